@@ -1,0 +1,251 @@
+//! The C ABI that `export!` emits, which `docs/abi.md` defines. A game never names this module.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::Sim;
+use crate::encoding::{self, Reader, Writer, tag};
+use crate::sim::if_implemented;
+
+/// What `samerun_abi` returns.
+pub const VERSION: u32 = 1;
+
+/// A reply starts with a `u32` status and a `u32` length.
+pub const REPLY_HEADER: usize = 8;
+
+/// The arguments of `samerun_call`.
+pub mod operation {
+    pub const GAMES: u32 = 0;
+    pub const SELECT: u32 = 1;
+    pub const INIT: u32 = 2;
+    pub const PLAY: u32 = 3;
+    pub const STATE: u32 = 4;
+    pub const SAVE: u32 = 5;
+    pub const LOAD: u32 = 6;
+    pub const RENDER: u32 = 7;
+    pub const INVARIANT: u32 = 8;
+    pub const DRAW: u32 = 9;
+    pub const LAST_PANIC: u32 = 10;
+}
+
+/// The statuses of a reply. The body of a failure is its message.
+pub mod status {
+    pub const OK: u32 = 0;
+    /// The game has no such hook.
+    pub const ABSENT: u32 = 1;
+    /// The game failed: a panic, a refused save, a broken invariant.
+    pub const FAILED: u32 = 2;
+    /// The game and its declaration do not fit each other.
+    pub const UNFIT: u32 = 3;
+}
+
+/// A status other than `OK`, and its message.
+pub struct Refusal(u32, String);
+
+/// A game's name, and a way to make its slot.
+pub type Export = (&'static str, fn() -> Box<dyn Slot>);
+
+/// Holds the current game of one type.
+pub trait Slot {
+    fn perform(
+        &mut self,
+        operation: u32,
+        argument: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal>;
+}
+
+pub fn slot<G: Sim + 'static>() -> Box<dyn Slot> {
+    Box::new(None::<G>)
+}
+
+fn unfit(what: &str) -> impl Fn(encoding::Error) -> Refusal {
+    move |error| Refusal(status::UNFIT, format!("{what}: {error}"))
+}
+
+fn failed(message: String) -> Refusal {
+    Refusal(status::FAILED, message)
+}
+
+fn absent() -> Refusal {
+    Refusal(status::ABSENT, String::new())
+}
+
+impl<G: Sim> Slot for Option<G> {
+    fn perform(
+        &mut self,
+        operation: u32,
+        argument: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        match (operation, self.as_mut()) {
+            (operation::INIT, _) => {
+                let setup = encoding::decode(&mut Reader::new(argument))
+                    .map_err(unfit("the declared setup does not fit the game's `Setup`"))?;
+                *self = Some(G::init(setup));
+            }
+            (operation::LOAD, _) => {
+                *self =
+                    Some(if_implemented(|| G::load(argument)).ok_or_else(absent)?.map_err(failed)?);
+            }
+            (operation::PLAY, Some(game)) => {
+                let played = play(game, Reader::new(argument))
+                    .map_err(unfit("the declared input does not fit the game's `Input`"))?;
+                out.extend(played.to_le_bytes());
+            }
+            (operation::STATE, Some(game)) => {
+                out.push(game.over().into());
+                encoding::encode(&game.state(), out)
+                    .map_err(unfit("the state cannot be compared"))?;
+            }
+            (operation::SAVE, Some(game)) => out.extend(game.save().ok_or_else(absent)?),
+            (operation::RENDER, Some(game)) => {
+                if_implemented(|| game.render()).ok_or_else(absent)?
+            }
+            (operation::INVARIANT, Some(game)) => {
+                if_implemented(|| game.invariant()).ok_or_else(absent)?.map_err(failed)?;
+            }
+            (operation::DRAW, Some(game)) => {
+                let shapes = if_implemented(|| game.draw()).ok_or_else(absent)?;
+                encoding::encode(&shapes, out).map_err(unfit("the shapes cannot be written"))?;
+            }
+            _ => return Err(absent()),
+        }
+        Ok(())
+    }
+}
+
+/// Plays pairs of a tick count and an input until they end or the game is over.
+fn play<G: Sim>(game: &mut G, mut tape: Reader<'_>) -> Result<u32, encoding::Error> {
+    let mut played = 0;
+    while !tape.eat(tag::END) {
+        let ticks: u32 = encoding::decode(&mut tape)?;
+        let input: G::Input = encoding::decode(&mut tape)?;
+        for _ in 0..ticks {
+            if game.over() {
+                return Ok(played);
+            }
+            game.step(&input);
+            played += 1;
+        }
+    }
+    Ok(played)
+}
+
+#[derive(Default)]
+struct Session {
+    slot: Option<Box<dyn Slot>>,
+    argument: Vec<u8>,
+    reply: Vec<u8>,
+}
+
+thread_local! {
+    static SESSION: RefCell<Session> = RefCell::default();
+    /// Apart from the session, which stays borrowed when a panic aborts a wasm call.
+    static PANIC_REPLY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The body of `samerun_argument`.
+pub fn argument(length: u32) -> *mut u8 {
+    SESSION.with_borrow_mut(|session| {
+        session.argument.resize(length as usize, 0);
+        session.argument.as_mut_ptr()
+    })
+}
+
+/// The body of `samerun_call`.
+pub fn call(exports: &[Export], operation: u32) -> *const u8 {
+    if operation == operation::LAST_PANIC {
+        return last_panic();
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(record_panics);
+    let answer = || SESSION.with_borrow_mut(|session| session.answer(exports, operation));
+    panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| last_panic())
+}
+
+fn last_panic() -> *const u8 {
+    PANIC_REPLY.with_borrow_mut(|reply| {
+        if reply.is_empty() {
+            refuse(reply, absent());
+        }
+        reply.as_ptr()
+    })
+}
+
+fn record_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let message = panic.to_string().replacen(":\n", ": ", 1);
+        PANIC_REPLY.with_borrow_mut(|reply| refuse(reply, failed(message)));
+        print(panic);
+    }));
+}
+
+fn refuse(reply: &mut Vec<u8>, Refusal(status, message): Refusal) {
+    reply.clear();
+    reply.extend(status.to_le_bytes());
+    reply.extend((message.len() as u32).to_le_bytes());
+    reply.extend(message.as_bytes());
+}
+
+impl Session {
+    fn answer(&mut self, exports: &[Export], operation: u32) -> *const u8 {
+        self.reply.clear();
+        self.reply.extend([0; REPLY_HEADER]);
+        match self.perform(exports, operation) {
+            Ok(()) => {
+                let length = (self.reply.len() - REPLY_HEADER) as u32;
+                self.reply[4..REPLY_HEADER].copy_from_slice(&length.to_le_bytes());
+            }
+            Err(refusal) => refuse(&mut self.reply, refusal),
+        }
+        self.reply.as_ptr()
+    }
+
+    fn perform(&mut self, exports: &[Export], operation: u32) -> Result<(), Refusal> {
+        match operation {
+            operation::GAMES => {
+                let mut out = Writer(&mut self.reply);
+                out.tag(tag::LIST);
+                exports.iter().for_each(|(name, _)| out.text(name.as_bytes()));
+                out.tag(tag::END);
+            }
+            operation::SELECT => {
+                let export = exports.iter().find(|(name, _)| name.as_bytes() == self.argument);
+                self.slot = Some(export.ok_or_else(absent)?.1());
+            }
+            _ => self.slot.as_mut().ok_or_else(absent)?.perform(
+                operation,
+                &self.argument,
+                &mut self.reply,
+            )?,
+        }
+        Ok(())
+    }
+}
+
+/// Exports games to samerun under the names that they have in `samerun.toml`. Use it once a crate.
+#[macro_export]
+macro_rules! export {
+    ($($name:literal => $game:ty),+ $(,)?) => {
+        const _: () = {
+            // The names are samerun's own, so no other symbol can clash with them.
+            #[unsafe(no_mangle)]
+            extern "C" fn samerun_abi() -> u32 {
+                $crate::abi::VERSION
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn samerun_argument(length: u32) -> *mut u8 {
+                $crate::abi::argument(length)
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn samerun_call(operation: u32) -> *const u8 {
+                $crate::abi::call(&[$(($name, $crate::abi::slot::<$game>)),+], operation)
+            }
+        };
+    };
+}

@@ -1,0 +1,35 @@
+//! The contract between a Rust game and samerun.
+//!
+//! Implement [`Sim`], name it in [`export!`], and samerun builds the crate for each runtime.
+//!
+//! ```
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Deserialize)]
+//! struct Setup { seed: u32 }
+//! #[derive(Deserialize)]
+//! struct Input { push: bool }
+//! #[derive(Serialize)]
+//! struct Counter { total: u32 }
+//!
+//! impl samerun_sdk::Sim for Counter {
+//!     type Setup = Setup;
+//!     type Input = Input;
+//!     fn init(setup: Setup) -> Self { Counter { total: setup.seed % 10 } }
+//!     fn step(&mut self, input: &Input) { self.total += u32::from(input.push) }
+//!     fn state(&self) -> impl Serialize { self }
+//! }
+//!
+//! samerun_sdk::export!("counter" => Counter);
+//! ```
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod abi;
+pub mod digest;
+pub mod encoding;
+mod shape;
+mod sim;
+
+pub use shape::Shape;
+pub use sim::Sim;

@@ -1,0 +1,73 @@
+//! The trait that a game implements.
+
+use std::cell::Cell;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Shape;
+
+/// A game as samerun drives it: a start, a step and a state.
+pub trait Sim: Sized {
+    /// The fields under `[game.NAME.setup]`.
+    type Setup: DeserializeOwned;
+    /// The fields under `[game.NAME.input]`; a `Vec` of them where `players` is declared.
+    type Input: DeserializeOwned;
+
+    /// Makes state 0.
+    fn init(setup: Self::Setup) -> Self;
+
+    /// Advances the game by one tick.
+    fn step(&mut self, input: &Self::Input);
+
+    /// What must match on every runtime.
+    fn state(&self) -> impl Serialize;
+
+    /// Whether the run has ended.
+    fn over(&self) -> bool {
+        false
+    }
+
+    /// Everything that [`load`](Sim::load) needs to continue the run.
+    fn save(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Continues from what [`save`](Sim::save) returned.
+    fn load(_saved: &[u8]) -> Result<Self, String> {
+        note_default_hook();
+        Err("this game has no `load`".into())
+    }
+
+    /// Fails when a rule of the game is broken.
+    fn invariant(&self) -> Result<(), String> {
+        note_default_hook();
+        Ok(())
+    }
+
+    /// The game's work for one displayed frame. It may fill caches, but must not change the run.
+    fn render(&mut self) {
+        note_default_hook();
+    }
+
+    /// A few shapes that picture the state in reports.
+    fn draw(&self) -> Vec<Shape> {
+        note_default_hook();
+        Vec::new()
+    }
+}
+
+thread_local! {
+    static DEFAULT_HOOK_RAN: Cell<bool> = const { Cell::new(false) };
+}
+
+fn note_default_hook() {
+    DEFAULT_HOOK_RAN.set(true);
+}
+
+/// Calls a hook, and gives `None` if the game left it at its default.
+pub(crate) fn if_implemented<T>(hook: impl FnOnce() -> T) -> Option<T> {
+    DEFAULT_HOOK_RAN.set(false);
+    let result = hook();
+    (!DEFAULT_HOOK_RAN.get()).then_some(result)
+}
