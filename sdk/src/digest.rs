@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::encoding::{Error, MAX_DEPTH, Reader, Token, tag};
 
@@ -14,7 +14,7 @@ use crate::encoding::{Error, MAX_DEPTH, Reader, Token, tag};
 pub const VERSION: u32 = 1;
 
 /// Which parts of a value are left out or unordered: a tree that mirrors the value.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mask {
     ignored: bool,
     unordered: bool,
@@ -77,7 +77,7 @@ impl Mask {
 }
 
 /// How states are compared.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     /// What is left out or unordered.
     pub mask: Mask,
