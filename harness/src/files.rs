@@ -1,0 +1,119 @@
+//! Reading users' files and writing ours.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+
+pub const MIB: u64 = 1 << 20;
+
+/// Reads UTF-8 text of at most `most_bytes`, without its byte-order mark.
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
+    let refuse = |cause: String| Error::file(path)(io::Error::other(cause));
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes))
+        .map_err(Error::file(path))?;
+    if bytes.len() as u64 > most_bytes {
+        return Err(refuse(format!("larger than the limit of {} MiB", most_bytes / MIB)));
+    }
+    let mut text = String::from_utf8(bytes).map_err(|error| {
+        let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = readable.split(|&byte| byte == b'\n').count();
+        refuse(format!("line {line} is not UTF-8; save the file with the UTF-8 encoding"))
+    })?;
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Writes a whole file or none of it, making its folder if need be.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // Opened by hand, as a temporary file would otherwise be readable by its owner alone.
+        let mut file = tempfile::Builder::new()
+            .prefix(".partial-")
+            .make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(Error::file(path))
+}
+
+/// The files in a folder that have this extension, by name. A missing folder has none.
+pub fn list(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.map_err(Error::file(folder))?,
+    };
+    let paths: io::Result<Vec<PathBuf>> = entries.map(|entry| Ok(entry?.path())).collect();
+    let mut paths = paths.map_err(Error::file(folder))?;
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.sort();
+    Ok(paths)
+}
+
+/// A user's text as one harmless part of a path. Different texts give different names.
+pub fn safe_name(text: &str) -> String {
+    use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    const LONGEST: usize = 120;
+    let name = utf8_percent_encode(text, ESCAPED).to_string();
+    if name.len() <= LONGEST {
+        name
+    } else {
+        format!("{}~{}", &name[..LONGEST], &sha256(text.as_bytes())[..16])
+    }
+}
+
+/// SHA-256, in hex.
+pub fn sha256(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// Waits until this process alone holds the lock file at `path`. Dropping the file frees it.
+pub fn lock(path: &Path) -> Result<File> {
+    let open = || {
+        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        File::options().create(true).append(true).open(path)
+    };
+    let file = open().map_err(Error::file(path))?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(fs::TryLockError::Error(error)) => return Err(Error::file(path)(error)),
+            Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+        }
+        crate::interrupt::check()?;
+    }
+}
+
+/// Makes a file in a cache folder unless it is there, and clears out what has long gone unused.
+pub fn cached(path: &Path, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+    const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+    if let Ok(file) = File::open(path) {
+        let _ = file.set_modified(SystemTime::now());
+        return Ok(());
+    }
+    write_atomic(path, &make()?)?;
+    for entry in path.parent().into_iter().flat_map(fs::read_dir).flatten().flatten() {
+        let age = entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|at| at.elapsed().ok());
+        if age.is_some_and(|age| age > KEPT_FOR) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok(())
+}
