@@ -1,0 +1,199 @@
+// Holds a game to its contract, the same way in every engine.
+(() => {
+  "use strict";
+
+  // A game may replace any global, so these are taken before it runs.
+  const { keys, getPrototypeOf } = Object;
+  const { stringify } = JSON;
+  const HOOKS = ["state", "over", "save", "load", "render", "invariant", "draw"];
+  const MISSING_FEATURE = /\b(WebAssembly|Intl|SharedArrayBuffer|Atomics|Temporal)\b/;
+  const OUT_OF_STACK = /call stack size|too much recursion|stack overflow/i;
+  const OUT_OF_MEMORY = /out of memory|allocation (failed|size overflow)|invalid string length|string too long/i;
+
+  class Unfit extends Error {}
+
+  /**
+   * A function from a list of values to a fresh object. A literal is several times faster than a loop.
+   * @param {string[]} names
+   * @param {number | null} players
+   * @returns {(values: Scalar[]) => unknown}
+   */
+  function objectMaker(names, players) {
+    const key = (/** @type {string} */ name) => (name === "__proto__" ? '["__proto__"]' : stringify(name));
+    const record = (/** @type {number} */ player) =>
+      `{${names.map((name, field) => `${key(name)}:v[${player * names.length + field}]`)}}`;
+    const value = players === null ? record(0) : `[${Array.from({ length: players }, (_, player) => record(player))}]`;
+    return /** @type {any} */ (new Function("v", `return ${value}`));
+  }
+
+  /**
+   * Text that changes when the value does, as far as its first few thousand parts go.
+   * @param {unknown} root
+   */
+  function outline(root) {
+    let text = "";
+    const queue = new Set([root]);
+    for (const value of queue) {
+      if (text.length > 50000) break;
+      const entries = value instanceof Map || value instanceof Set ? [...value] : Object.entries(value ?? {});
+      for (const part of entries.flat()) {
+        if (typeof part === "object" && part !== null) queue.add(part);
+        else text += `${String(part)},`;
+      }
+    }
+    return text;
+  }
+
+  /**
+   * Watches for a `step` written as a reducer. Other results, such as a list of events, are harmless.
+   * @returns {(game: any, result: any) => void}
+   */
+  function reducerCheck() {
+    /** @type {string | undefined} */
+    let before;
+    let changesInPlace = false;
+    const refuse = () => {
+      throw new Unfit(
+        "`step` returns a new state and leaves the game unchanged. It must change the game in place: " +
+          "`export const step = (game, input) => { Object.assign(game, next(game, input)); };`, " +
+          "or keep the state in `game.current` and replace that",
+      );
+    };
+    return (game, result) => {
+      if (typeof result.then === "function") {
+        result.then(undefined, () => {});
+        throw new Unfit("`step` returns a promise. It must finish before it returns: drop `async`, and await what it needs in `init`");
+      }
+      if (typeof game !== "object" || game === null) return typeof game === "function" ? undefined : refuse();
+      if (changesInPlace || typeof result !== "object" || getPrototypeOf(result) !== getPrototypeOf(game)) return;
+      if (!keys(game).every((key) => key in result)) return;
+      const now = outline(game);
+      if (before !== undefined && before !== now) changesInPlace = true;
+      else if (before === now && outline(result) !== now) refuse();
+      before = now;
+    };
+  }
+
+  /** @param {() => any} start */
+  async function wait(start) {
+    samerun.waiting = true;
+    try {
+      return await start();
+    } finally {
+      samerun.waiting = false;
+    }
+  }
+
+  /** @param {number} tick */
+  function enter(tick) {
+    samerun.tick = tick;
+    samerun.calls++;
+  }
+
+  /** @param {() => Promise<Record<string, any>>} factory */
+  async function loadModules(factory) {
+    const exports = await wait(factory).catch((error) => {
+      const { how, message, stack } = describe(error);
+      throw how ? Object.assign(new Unfit(`the game fails while loading: ${message}`), { stack }) : error;
+    });
+    // A CommonJS file's exports arrive as the default export.
+    const hooks = exports.init === undefined && exports.default?.init ? exports.default : exports;
+    for (const name of ["init", "step", ...HOOKS]) {
+      if (hooks[name] === undefined && !HOOKS.includes(name)) {
+        const found = keys(hooks).filter((key) => hooks[key] !== undefined);
+        throw new Unfit(`the game does not export \`${name}\`; it exports ${found.join(", ") || "nothing"}`);
+      }
+      if (hooks[name] !== undefined && typeof hooks[name] !== "function") {
+        throw new Unfit(`the export \`${name}\` is not a function`);
+      }
+    }
+    return hooks;
+  }
+
+  /** @type {Samerun["open"]} */
+  async function open(factory, settings) {
+    enter(0);
+    for (const reset of samerun.onOpen) reset(settings);
+    const { init, step, state, over, save, load, render, invariant, draw } = await loadModules(factory);
+    const makeSetup = objectMaker(settings.setup, null);
+    const makeInput = objectMaker(settings.input, settings.players);
+    const checkResult = reducerCheck();
+    /** @type {any} */
+    let game;
+    /** @type {Scalar[]} */
+    let held = [];
+
+    /** @type {(hook: ((game: any) => any) | undefined) => ((tick: number) => any) | undefined} */
+    const reader = (hook) =>
+      hook &&
+      ((tick) => {
+        samerun.tick = tick;
+        samerun.calls++;
+        return hook(game);
+      });
+    /** @type {(hook: string, tick: number, make: () => any) => Promise<void>} */
+    const replaceGame = async (hook, tick, make) => {
+      enter(tick);
+      game = await wait(make);
+      if (game === undefined && !state) throw new Unfit(`\`${hook}\` returns nothing; it must return the game`);
+    };
+    return {
+      init: (tick, setup) => replaceGame("init", tick, () => init(makeSetup(setup))),
+      hold(input) {
+        held = input;
+      },
+      step(tick) {
+        samerun.tick = tick - 1;
+        samerun.calls++;
+        if (over && over(game)) return false;
+        samerun.calls++;
+        const result = step(game, makeInput(held));
+        if (result !== undefined && result !== null && result !== game) checkResult(game, result);
+        return true;
+      },
+      over(tick) {
+        if (!over) return false;
+        enter(tick);
+        return !!over(game);
+      },
+      state: reader(state) ?? (() => game),
+      save:
+        save &&
+        ((tick) => {
+          enter(tick);
+          const saved = save(game);
+          if (typeof saved === "string" || saved instanceof Uint8Array) return saved;
+          throw new Unfit("`save` must return a string or a Uint8Array");
+        }),
+      load: load && ((tick, saved) => replaceGame("load", tick, () => load(saved))),
+      render: reader(render),
+      invariant: reader(invariant),
+      draw: reader(draw),
+    };
+  }
+
+  /** @type {Samerun["describe"]} */
+  function describe(error) {
+    let message = "an exception that cannot be printed";
+    let stack = "";
+    try {
+      stack = String(/** @type {any} */ (error)?.stack ?? "");
+      message = error instanceof Error || typeof error !== "object" ? String(error) : stringify(error);
+    } catch {
+      // The words above stand.
+    }
+    if (error instanceof Unfit) return { how: null, message: error.message, stack };
+    const feature = error instanceof ReferenceError && MISSING_FEATURE.exec(message)?.[1];
+    if (feature && !(feature in globalThis)) {
+      return { how: null, message: `this engine cannot run the game, since it has no ${feature}`, stack };
+    }
+    const how = OUT_OF_STACK.test(message) ? "stack" : OUT_OF_MEMORY.test(message) ? "memory" : "crash";
+    return { how, message: message.slice(0, 2000).replace(/\p{Surrogate}/gu, "\ufffd"), stack };
+  }
+
+  const unfit = (/** @type {string} */ message) => new Unfit(message);
+  const samerun = /** @type {Samerun} */ (
+    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], open, describe, unfit, stringify })
+  );
+  Object.defineProperty(globalThis, "__samerun", { value: samerun });
+})();

@@ -1,0 +1,39 @@
+// The stand-ins that every engine gives a game: a random stream, a silent console and timers.
+(() => {
+  "use strict";
+
+  const samerun = __samerun;
+  const { imul } = Math;
+  const global = /** @type {any} */ (globalThis);
+
+  samerun.onOpen.push(({ world }) => {
+    let seededAtCall = -1;
+    let generator = 0;
+    Math.random = () => {
+      if (seededAtCall !== samerun.calls) {
+        seededAtCall = samerun.calls;
+        generator = imul(samerun.tick + 1, 0x9e3779b1) ^ imul(world.randomSeed, 0x85ebca77);
+      }
+      generator = (generator + 0x6d2b79f5) | 0;
+      let mixed = imul(generator ^ (generator >>> 15), generator | 1);
+      mixed ^= mixed + imul(mixed ^ (mixed >>> 7), mixed | 61);
+      return ((mixed ^ (mixed >>> 14)) >>> 0) / 4294967296;
+    };
+
+    const ignore = () => {};
+    global.console = new Proxy({}, { get: () => ignore });
+    global.print = ignore;
+
+    // No time passes in a run, so a timer fires only to let an async `init` or `load` finish.
+    const cancelled = new Set();
+    let timers = 0;
+    global.setTimeout = (/** @type {Function} */ callback, /** @type {number} */ _delay, /** @type {unknown[]} */ ...rest) => {
+      const timer = ++timers;
+      if (samerun.waiting) void Promise.resolve().then(() => cancelled.has(timer) || callback(...rest));
+      return timer;
+    };
+    global.clearTimeout = (/** @type {number} */ timer) => void cancelled.add(timer);
+    global.setInterval = global.requestAnimationFrame = () => ++timers;
+    global.clearInterval = global.cancelAnimationFrame = ignore;
+  });
+})();

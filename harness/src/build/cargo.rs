@@ -1,0 +1,114 @@
+//! Builds a game's crate as a `cdylib`, whatever its manifest says.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cargo_metadata::{CrateType, Message};
+
+use super::toolchain;
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener};
+use crate::project::{Project, RustCrate};
+use crate::{child, files};
+
+/// Names a target folder that several projects share, in place of `.samerun/target`.
+const TARGET_FOLDER_VARIABLE: &str = "SAMERUN_TARGET_DIR";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    folder: PathBuf,
+    features: Vec<String>,
+    default_features: bool,
+    target: Option<String>,
+    overflow_checks: bool,
+}
+
+impl Recipe {
+    pub fn native(rust: &RustCrate) -> Self {
+        Self {
+            folder: rust.folder.clone(),
+            features: rust.features.clone(),
+            default_features: rust.default_features,
+            target: None,
+            overflow_checks: false,
+        }
+    }
+
+    pub fn wasm(rust: &RustCrate) -> Self {
+        Self { target: Some(rust.wasm_target.clone()), ..Self::native(rust) }
+    }
+
+    pub fn with_overflow_checks(self) -> Self {
+        Self { overflow_checks: true, ..self }
+    }
+
+    /// Builds, and gives the path of a copy that no later build overwrites.
+    pub fn build(&self, project: &Project, listener: Listener<'_>) -> Result<PathBuf> {
+        let manifest = project.relative(&self.folder.join("Cargo.toml"));
+        let checks = if self.overflow_checks { " with overflow checks" } else { "" };
+        let what =
+            format!("{manifest} for {}{checks}", self.target.as_deref().unwrap_or("this machine"));
+        listener(Event::Working(&format!("building {what}")));
+        if let Some(target) = &self.target {
+            toolchain::ensure_target(&self.folder, target, listener)?;
+        }
+        let target_folder = match std::env::var_os(TARGET_FOLDER_VARIABLE) {
+            Some(folder) => std::path::absolute(&folder).map_err(Error::file(folder.as_ref()))?,
+            None => project.cache_folder().join("target"),
+        };
+        // Cargo's own lock ends before the copy below, and another recipe writes the same file.
+        let _lock = files::lock(&target_folder.join("samerun.lock"))?;
+        let output = child::output(self.command(&target_folder))?;
+        if !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::Build(format!("cannot build {what}\n{}", stderr.trim_end())));
+        }
+        let extension =
+            if self.target.is_some() { "wasm" } else { std::env::consts::DLL_EXTENSION };
+        let built = artifact(&output.stdout, extension)
+            .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
+        keep_copy(&built, &project.cache_folder().join("builds"), extension)
+    }
+
+    fn command(&self, target_folder: &Path) -> Command {
+        let mut cargo = Command::new("cargo");
+        cargo.current_dir(&self.folder).args([
+            "rustc",
+            "--release",
+            "--lib",
+            "--crate-type",
+            "cdylib",
+            "--quiet",
+        ]);
+        cargo.args(["--message-format", "json-render-diagnostics", "--color", "never"]);
+        cargo.args(["--manifest-path", "Cargo.toml", "--target-dir"]).arg(target_folder);
+        cargo.args(self.target.iter().flat_map(|target| ["--target", target]));
+        cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
+        cargo.args((!self.default_features).then_some("--no-default-features"));
+        if self.overflow_checks {
+            // As a flag for the game's crate alone, this needs no second build of its dependencies.
+            cargo.args(["--", "-C", "overflow-checks=on"]);
+        }
+        cargo
+    }
+}
+
+fn artifact(messages: &[u8], extension: &str) -> Option<PathBuf> {
+    let libraries = Message::parse_stream(messages).filter_map(|message| match message {
+        Ok(Message::CompilerArtifact(artifact))
+            if artifact.target.crate_types.contains(&CrateType::CDyLib) =>
+        {
+            artifact.filenames.into_iter().find(|file| file.extension() == Some(extension))
+        }
+        _ => None,
+    });
+    libraries.last().map(Into::into)
+}
+
+fn keep_copy(built: &Path, folder: &Path, extension: &str) -> Result<PathBuf> {
+    let bytes = fs::read(built).map_err(Error::file(built))?;
+    let copy = folder.join(format!("{}.{extension}", &files::sha256(&bytes)[..32]));
+    files::cached(&copy, || Ok(bytes))?;
+    Ok(copy)
+}

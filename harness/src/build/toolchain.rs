@@ -1,0 +1,38 @@
+//! The Rust toolchain that builds a game.
+
+use std::path::Path;
+use std::process::Command;
+
+use super::run_tool;
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener};
+
+/// Tools run in the crate's folder, where its `rust-toolchain.toml` applies.
+fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    rustc.args(arguments).current_dir(folder);
+    Ok(run_tool(rustc, "rustc does not run")?.trim().into())
+}
+
+pub fn rustc_version(folder: &Path) -> Result<String> {
+    Ok(rustc(folder, &["--version"])?.split(' ').take(2).collect::<Vec<_>>().join(" "))
+}
+
+/// Adds a target's standard library through rustup if it is missing.
+pub fn ensure_target(folder: &Path, target: &str, listener: Listener<'_>) -> Result<()> {
+    if Path::new(&rustc(folder, &["--print", "target-libdir", "--target", target])?).is_dir() {
+        return Ok(());
+    }
+    listener(Event::Warning(&format!(
+        "the {target} target is missing; adding it with `rustup target add {target}`"
+    )));
+    let mut rustup = Command::new("rustup");
+    rustup.args(["target", "add", target]).current_dir(folder);
+    run_tool(rustup, "rustup failed").map(drop).map_err(|error| match error {
+        Error::Build(cause) => Error::Build(format!(
+            "the {target} target is missing and could not be added. Install it with `rustup target add \
+             {target}`, or install your distribution's Rust standard library for {target}\n{cause}"
+        )),
+        other => other,
+    })
+}

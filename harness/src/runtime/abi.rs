@@ -1,0 +1,162 @@
+//! The host's side of the C ABI, the same for a native library and a wasm module.
+
+use samerun_sdk::abi::{self, operation, status};
+use samerun_sdk::encoding::{self, Reader, Writer, tag};
+
+use super::drive::{Call, Instance, Refusal};
+use super::{Hook, How};
+use crate::case::{Case, Scalar, Schema};
+use crate::error::suggest;
+use crate::event::Place;
+
+/// The three functions of `docs/abi.md`.
+pub trait Exports {
+    fn version(&mut self) -> Call<u32>;
+    fn set_argument(&mut self, bytes: &[u8]) -> Call<()>;
+    /// The reply's status and body.
+    fn call(&mut self, operation: u32) -> Call<(u32, &[u8])>;
+    /// See [`Instance::enter`].
+    fn enter(&mut self, _hook: Hook, _tick: u32) {}
+}
+
+pub struct AbiInstance<'a, E> {
+    pub exports: E,
+    /// Whether to play a whole tape in one call where no tick needs looking at.
+    pub leaps: bool,
+    /// Whether the game failed within a leap, at a tick that is not known.
+    pub failed_in_leap: bool,
+    schema: &'a Schema,
+    argument: Vec<u8>,
+}
+
+impl<'a, E: Exports> AbiInstance<'a, E> {
+    /// Selects the game that is exported as `name`.
+    pub fn new(mut exports: E, name: &str, schema: &'a Schema) -> Call<Self> {
+        let version = exports.version()?;
+        if version != abi::VERSION {
+            return Err(Refusal::Unfit(format!(
+                "the game has ABI {version}, and this samerun knows {}",
+                abi::VERSION
+            )));
+        }
+        exports.set_argument(name.as_bytes())?;
+        if exports.call(operation::SELECT)?.0 != status::OK {
+            let names: Vec<String> =
+                encoding::decode(&mut Reader::new(exports.call(operation::GAMES)?.1))
+                    .unwrap_or_default();
+            let advice = suggest(name, names.iter().map(String::as_str));
+            return Err(Refusal::Unfit(format!(
+                "the build exports no game `{name}`; {advice} Name it in `export!`, or set `export` in samerun.toml"
+            )));
+        }
+        Ok(Self { exports, leaps: true, failed_in_leap: false, schema, argument: Vec::new() })
+    }
+
+    #[inline]
+    fn call(&mut self, operation: u32) -> Call<&[u8]> {
+        match self.exports.call(operation)? {
+            (status::OK, body) => Ok(body),
+            (status::ABSENT, _) => Err(Refusal::Absent),
+            (status::FAILED, message) => Err(crash(&String::from_utf8_lossy(message))),
+            (_, message) => Err(Refusal::Unfit(String::from_utf8_lossy(message).into())),
+        }
+    }
+
+    fn add_stretch(&mut self, input: &[Scalar], ticks: u32) {
+        Writer(&mut self.argument).integer(ticks.into());
+        self.schema.encode_input(input, &mut self.argument);
+    }
+
+    fn send_tape(&mut self) -> Call<()> {
+        self.argument.push(tag::END);
+        self.exports.set_argument(&self.argument)
+    }
+
+    #[inline]
+    fn play(&mut self) -> Call<u32> {
+        let played = self.call(operation::PLAY)?.first_chunk().copied();
+        played
+            .map(u32::from_le_bytes)
+            .ok_or_else(|| Refusal::Unfit("`play` did not say how far it got".into()))
+    }
+}
+
+impl<E: Exports> Instance for AbiInstance<'_, E> {
+    #[inline]
+    fn enter(&mut self, hook: Hook, tick: u32) {
+        self.exports.enter(hook, tick);
+    }
+
+    fn init(&mut self, setup: &[Scalar]) -> Call<()> {
+        self.argument.clear();
+        self.schema.encode_setup(setup, &mut self.argument);
+        self.exports.set_argument(&self.argument)?;
+        self.call(operation::INIT).map(drop)
+    }
+
+    fn hold(&mut self, input: &[Scalar]) -> Call<()> {
+        self.argument.clear();
+        self.add_stretch(input, 1);
+        self.send_tape()
+    }
+
+    fn step(&mut self) -> Call<bool> {
+        Ok(self.play()? > 0)
+    }
+
+    fn leap(&mut self, case: &Case, from: u32, until: u32) -> Call<u32> {
+        if !self.leaps {
+            return Err(Refusal::Absent);
+        }
+        self.argument.clear();
+        let mut stretches = case.stretches(self.schema, from..until);
+        while let Some((input, ticks)) = stretches.advance() {
+            self.add_stretch(input, ticks);
+        }
+        let played = self.send_tape().and_then(|()| self.play());
+        self.failed_in_leap = matches!(played, Err(Refusal::Failed { .. }));
+        Ok(played?.min(until.saturating_sub(from)))
+    }
+
+    fn state(&mut self) -> Call<(bool, &[u8])> {
+        let (over, state) = self
+            .call(operation::STATE)?
+            .split_first()
+            .ok_or_else(|| Refusal::Unfit("the state is empty".into()))?;
+        Ok((*over != 0, state))
+    }
+
+    fn save(&mut self) -> Call<Vec<u8>> {
+        self.call(operation::SAVE).map(<[u8]>::to_vec)
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Call<()> {
+        self.exports.set_argument(saved)?;
+        self.call(operation::LOAD).map(drop)
+    }
+
+    fn render(&mut self) -> Call<()> {
+        self.call(operation::RENDER).map(drop)
+    }
+
+    fn invariant(&mut self) -> Call<()> {
+        self.call(operation::INVARIANT).map(drop)
+    }
+
+    fn draw(&mut self) -> Call<&[u8]> {
+        self.call(operation::DRAW)
+    }
+}
+
+/// A failure with the game's own message. A Rust panic's place is read out of it.
+pub fn crash(message: &str) -> Refusal {
+    let panic = || {
+        let (location, reason) = message.strip_prefix("panicked at ")?.split_once(": ")?;
+        let (file, line) = location.rsplit_once(':')?.0.rsplit_once(':')?;
+        Some((format!("panicked: {reason}"), Place { file: file.into(), line: line.parse().ok()? }))
+    };
+    match panic() {
+        Some((message, place)) => Refusal::Failed { how: How::Crash, message, place: Some(place) },
+        None => Refusal::failed(How::Crash, message),
+    }
+}

@@ -1,0 +1,279 @@
+//! Which runtimes a game is run on.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::engines::{self, Guest};
+use super::quickjs::QuickJs;
+use super::wasm::Wasm;
+use super::{About, Report, Request, Runtime, Watch};
+use crate::build::{Builder, Builds, Bundle, Wanted};
+use crate::case::Case;
+use crate::error::{Error, Result, suggest};
+use crate::event::{RuntimeSummary, Skipped};
+use crate::project::{Engine, Game, Project};
+
+const QUICKJS: &str = "quickjs";
+/// The wasm build inside a JavaScript engine is called this and then the engine's name.
+const WASM_IN: &str = "wasm@";
+
+/// Which of a game's runtimes to use.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Runtimes or engines by name. With none, all that the game has.
+    pub names: Vec<String>,
+    /// Whether to leave out engines that the project does not name.
+    pub declared_only: bool,
+}
+
+/// A game, built and ready on each of its runtimes.
+#[derive(Clone)]
+pub struct Lineup {
+    pub game: Game,
+    pub builds: Builds,
+    /// Never empty.
+    pub runtimes: Vec<Arc<dyn Runtime>>,
+    pub skipped: Vec<Skipped>,
+    /// The wasm build with overflow checks, which only a condition runs.
+    pub overflow_checked: Option<Arc<dyn Runtime>>,
+}
+
+impl Selection {
+    fn takes(&self, name: &str) -> bool {
+        self.names.is_empty() || self.names_exactly(name)
+    }
+
+    fn names_exactly(&self, name: &str) -> bool {
+        self.names.iter().any(|wanted| wanted == name)
+    }
+
+    /// The engines to try, each with whether it is required.
+    fn engines(&self, game: &Game) -> Vec<(Engine, bool)> {
+        let mut engines: Vec<(Engine, bool)> = match &game.engines {
+            Some(declared) => declared.iter().map(|engine| (engine.clone(), true)).collect(),
+            None if self.declared_only => vec![(Engine::plain(QUICKJS), true)],
+            None if !self.names.is_empty() => Vec::new(),
+            None => [Engine::plain(QUICKJS)]
+                .into_iter()
+                .chain(engines::on_path())
+                .map(|found| (found, false))
+                .collect(),
+        };
+        for name in self.names.iter().map(|name| engine_of(name)) {
+            if is_engine_kind(name) && engines.iter().all(|(engine, _)| engine.name != name) {
+                engines.push((Engine::plain(name), true));
+            }
+        }
+        engines
+    }
+
+    /// Fails for a name that no game has, which is a misspelling.
+    pub fn check_names(&self, games: &[&Game]) -> Result<()> {
+        let mut known: Vec<String> = ["native", "wasm", QUICKJS]
+            .into_iter()
+            .chain(engines::kinds())
+            .map(Into::into)
+            .collect();
+        for game in games {
+            known.extend(game.sources.commands.iter().map(|(name, _)| name.clone()));
+            for (engine, _) in self.engines(game) {
+                known.extend(script_names(game, &engine.name));
+                known.extend([format!("{WASM_IN}{}", engine.name), engine.name]);
+            }
+        }
+        known.sort();
+        known.dedup();
+        self.names.iter().find(|name| !known.contains(name)).map_or(Ok(()), |name| {
+            let advice = suggest(name, known.iter().map(String::as_str));
+            Err(Error::Refused(format!("there is no runtime `{name}`; {advice}")))
+        })
+    }
+}
+
+fn is_engine_kind(name: &str) -> bool {
+    name == QUICKJS || engines::kinds().any(|kind| kind == name)
+}
+
+fn engine_of(runtime: &str) -> &str {
+    runtime.strip_prefix(WASM_IN).unwrap_or_else(|| runtime.split(':').next().unwrap_or(runtime))
+}
+
+/// One name for each JS file. Files with one stem are told apart by their folders.
+fn script_names(game: &Game, engine: &str) -> Vec<String> {
+    let files = &game.sources.js;
+    let name = |file: &Path| {
+        let parts: Vec<_> = file.iter().collect();
+        let tail =
+            |length: usize| parts[parts.len() - length..].iter().collect::<std::path::PathBuf>();
+        let stems = (1..parts.len()).map(|length| tail(length).with_extension(""));
+        let mut unique = stems.filter(|stem| {
+            files.iter().filter(|other| other.with_extension("").ends_with(stem)).count() == 1
+        });
+        format!("{engine}:{}", unique.next().unwrap_or_else(|| tail(1)).display())
+    };
+    if files.len() == 1 {
+        vec![engine.into()]
+    } else {
+        files.iter().map(|file| name(file)).collect()
+    }
+}
+
+impl Lineup {
+    /// Builds a game and starts its runtimes.
+    pub fn assemble(builder: &mut Builder<'_>, game: &Game, selection: &Selection) -> Result<Self> {
+        let engines = selection.engines(game);
+        let wanted = Wanted {
+            native: selection.takes("native"),
+            wasm: selection.takes("wasm")
+                || engines.iter().any(|(engine, _)| takes_wasm_in(selection, game, engine)),
+            js: !engines.is_empty(),
+        };
+        let builds = builder.build(game, wanted)?;
+        Self::from_builds(builder.project, game.clone(), builds, selection)
+    }
+
+    /// Starts the runtimes of builds that are at hand, such as a release's.
+    ///
+    /// `game.sources.js` must have one path for each bundle. They only name the runtimes.
+    pub fn from_builds(
+        project: &Project,
+        game: Game,
+        builds: Builds,
+        selection: &Selection,
+    ) -> Result<Self> {
+        let mut lineup = Self {
+            game,
+            builds,
+            runtimes: Vec::new(),
+            skipped: Vec::new(),
+            overflow_checked: None,
+        };
+        let (game, builds) = (lineup.game.clone(), lineup.builds.clone());
+        if let Some(module) = builds.wasm.as_ref().filter(|_| selection.takes("wasm")) {
+            lineup.admit("wasm", true, Wasm::open(project, &game, "wasm", module))?;
+        }
+        let engines = selection.engines(&game);
+        for (engine, required) in &engines {
+            if !is_engine_kind(&engine.kind) {
+                let advice = suggest(&engine.kind, [QUICKJS].into_iter().chain(engines::kinds()));
+                return Err(Error::Refused(format!(
+                    "`engines` of {}: unknown engine `{}`; {advice}",
+                    game.name, engine.kind
+                )));
+            }
+            for (name, bundle) in script_names(&game, &engine.name).into_iter().zip(&builds.bundles)
+            {
+                if selection.takes(&name) || selection.names_exactly(&engine.name) {
+                    let runtime = match engine.kind.as_str() {
+                        QUICKJS => QuickJs::open(&game, engine, name.clone(), bundle),
+                        _ => engines::open(
+                            project,
+                            &game,
+                            engine,
+                            name.clone(),
+                            Guest::JavaScript(bundle),
+                        ),
+                    };
+                    lineup.admit(&name, *required, runtime)?;
+                }
+            }
+        }
+        builds
+            .bundles
+            .iter()
+            .filter(|_| selection.names.is_empty())
+            .try_for_each(|bundle| lineup.require_some_engine(bundle))?;
+        for (engine, required) in
+            engines.iter().filter(|(engine, _)| takes_wasm_in(selection, &game, engine))
+        {
+            if let Some(module) = &builds.wasm {
+                let name = format!("{WASM_IN}{}", engine.name);
+                lineup.admit(
+                    &name,
+                    *required,
+                    engines::open(project, &game, engine, name.clone(), Guest::Wasm(module)),
+                )?;
+            }
+        }
+        if lineup.runtimes.is_empty() {
+            return Err(Error::Refused(format!(
+                "{} has none of the runtimes asked for, so nothing can be compared",
+                game.name
+            )));
+        }
+        Ok(lineup)
+    }
+
+    /// Adds the overflow-checked build, if the game is in Rust and its compiled code is under test.
+    pub fn add_overflow_checks(&mut self, builder: &mut Builder<'_>) -> Result<()> {
+        if self.builds.wasm.is_some() {
+            let module = builder.overflow_checked(&self.game)?;
+            let open = |module| Wasm::open(builder.project, &self.game, "wasm", &module);
+            self.overflow_checked = module.map(open).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Takes in a runtime once it has started a game.
+    fn admit(
+        &mut self,
+        name: &str,
+        required: bool,
+        runtime: Result<Arc<dyn Runtime>>,
+    ) -> Result<()> {
+        if self.runtime(name).is_some() {
+            return Err(Error::Refused(format!(
+                "{} has two runtimes called `{name}`",
+                self.game.name
+            )));
+        }
+        let case = Case::idle(&self.game.schema, 0);
+        let trial = Request::new(Watch::last(Report::Digest), &self.game.rules, self.game.limits)
+            .whole(&case);
+        match runtime.and_then(|runtime| runtime.run(&trial).map(|_| runtime)) {
+            Ok(runtime) => self.runtimes.push(runtime),
+            Err(Error::Runtime { reason, .. }) if !required => {
+                self.skipped.push(Skipped { name: name.into(), reason })
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Optional engines may be skipped, but a JS file that none of them ran has not been tested.
+    fn require_some_engine(&self, bundle: &Arc<Bundle>) -> Result<()> {
+        if self
+            .runtimes
+            .iter()
+            .any(|runtime| runtime.about().bundle().is_some_and(|own| Arc::ptr_eq(own, bundle)))
+        {
+            return Ok(());
+        }
+        let own_file = self.skipped.iter().find(|skipped| skipped.reason.contains(&bundle.entry));
+        Err(match own_file.or(self.skipped.first()) {
+            Some(skipped) => Error::runtime(&skipped.name, &skipped.reason),
+            None => Error::Refused(format!(
+                "`engines` of {} is empty, so nothing runs {}",
+                self.game.name, bundle.entry
+            )),
+        })
+    }
+
+    pub fn runtime(&self, name: &str) -> Option<&Arc<dyn Runtime>> {
+        self.runtimes.iter().find(|runtime| runtime.about().name == name)
+    }
+
+    pub fn summaries(&self) -> Vec<RuntimeSummary> {
+        let summary = |About { name, version, .. }: &About| RuntimeSummary {
+            name: name.clone(),
+            version: version.clone(),
+        };
+        self.runtimes.iter().map(|runtime| summary(runtime.about())).collect()
+    }
+}
+
+/// An engine's name selects its wasm runtime only for a game that has no JavaScript.
+fn takes_wasm_in(selection: &Selection, game: &Game, engine: &Engine) -> bool {
+    let by_engine = game.sources.js.is_empty() && selection.names_exactly(&engine.name);
+    engine.kind != QUICKJS && (selection.takes(&format!("{WASM_IN}{}", engine.name)) || by_engine)
+}

@@ -1,0 +1,280 @@
+//! A game's wasm build under wasmtime, with fuel and a memory limit.
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, LazyLock};
+
+use samerun_sdk::abi::{REPLY_HEADER, operation, status};
+use wasmtime::{
+    Config, Engine, InstancePre, Linker, Memory, ResourceLimiter, Store, Trap, TypedFunc,
+    WasmBacktrace,
+};
+
+use super::abi::{self, AbiInstance, Exports};
+use super::{About, Call, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World, drive};
+use crate::build::Module;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::project::{Game, Limits, Project};
+
+const WASI: &str = "wasi_snapshot_preview1";
+/// The major version in Cargo.toml, which wasmtime does not tell its callers.
+const WASMTIME_VERSION: u32 = 48;
+
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let mut config = Config::new();
+    config.consume_fuel(true).max_wasm_stack(1 << 20);
+    Engine::new(&config).expect("wasmtime supports this machine")
+});
+
+pub struct Wasm {
+    about: About,
+    game: Game,
+    linked: InstancePre<Host>,
+}
+
+/// What the host keeps for one instance.
+pub struct Host {
+    limits: Limits,
+    passed_memory_limit: bool,
+    /// The tick that the stand-in clock shows.
+    tick: u32,
+}
+
+impl Wasm {
+    pub fn open(
+        project: &Project,
+        game: &Game,
+        name: &str,
+        module: &Module,
+    ) -> Result<Arc<dyn Runtime>> {
+        Ok(Arc::new(Self::compile(project, game, name, module)?))
+    }
+
+    pub fn compile(project: &Project, game: &Game, name: &str, module: &Module) -> Result<Self> {
+        let compiled = compile_cached(project, name, &module.bytes)?;
+        let uses_wasi = compiled.imports().any(|import| import.module() == WASI);
+        let mut linker = Linker::new(&ENGINE);
+        // Crates often link glue that they never call, so only a call to it is an error.
+        let linked = linker
+            .define_unknown_imports_as_traps(&compiled)
+            .and_then(|()| linker.instantiate_pre(&compiled));
+        let compiler =
+            module.compiler.as_ref().map(|compiler| format!(", {compiler}")).unwrap_or_default();
+        let about = About {
+            name: name.into(),
+            engine: None,
+            version: format!("wasmtime {}{compiler}", WASMTIME_VERSION),
+            code: Code::Wasm { uses_wasi },
+            metered: true,
+        };
+        let linked = linked
+            .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;
+        Ok(Self { about, game: game.clone(), linked })
+    }
+
+    /// A fresh instance, with the game selected.
+    pub fn instantiate(
+        &self,
+        limits: Limits,
+        world: &World,
+    ) -> Result<AbiInstance<'_, WasmExports>> {
+        let exports = WasmExports::new(&self.linked, limits, world);
+        let instance = exports.and_then(|exports| {
+            AbiInstance::new(exports, &self.game.sources.export, &self.game.schema)
+        });
+        instance.map_err(|refusal| Error::runtime(&self.about.name, refusal.at_start()))
+    }
+}
+
+impl Runtime for Wasm {
+    fn about(&self) -> &About {
+        &self.about
+    }
+
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        let attempt = |leaps: bool, observer: Observer<'_>| {
+            let mut instance = self.instantiate(request.limits, &request.world)?;
+            // WASI's clock follows the tick, which the host cannot see within a leap.
+            instance.leaps = leaps && !matches!(self.about.code, Code::Wasm { uses_wasi: true });
+            let run = drive(&self.about.name, &mut instance, &self.game.schema, request, observer)?;
+            Ok((run, instance.failed_in_leap))
+        };
+        let mut seen = 0;
+        let (run, failed_in_leap) = attempt(true, &mut |sight| {
+            seen += 1;
+            observer(sight);
+        })?;
+        if !failed_in_leap {
+            return Ok(run);
+        }
+        // A leap has the fuel of one call and hides the tick, so its failure is no verdict yet.
+        attempt(false, &mut super::skipping(seen, observer)).map(|(run, _)| run)
+    }
+}
+
+fn compile_cached(project: &Project, name: &str, bytes: &[u8]) -> Result<wasmtime::Module> {
+    let invalid = |error| Error::runtime(name, format!("not a usable wasm module: {error:#}"));
+    let mut engine_hash = rustc_hash::FxHasher::default();
+    ENGINE.precompile_compatibility_hash().hash(&mut engine_hash);
+    let file_name = format!("{}-{:016x}.cwasm", &files::sha256(bytes)[..32], engine_hash.finish());
+    let path = project.cache_folder().join("wasm").join(file_name);
+    let compile = || ENGINE.precompile_module(bytes).map_err(invalid);
+    if files::cached(&path, compile).is_ok() {
+        // SAFETY: the file is what `precompile_module` gave for these bytes and this engine. It is
+        // written whole and never changed, in a folder that is as trusted as the project's own code.
+        match unsafe { wasmtime::Module::deserialize_file(&ENGINE, &path) } {
+            Ok(module) => return Ok(module),
+            Err(_) => drop(std::fs::remove_file(&path)),
+        }
+    }
+    // A cache that is damaged or cannot be written costs only time.
+    wasmtime::Module::new(&ENGINE, bytes).map_err(invalid)
+}
+
+impl ResourceLimiter for Host {
+    fn memory_growing(
+        &mut self,
+        _current: usize,
+        desired: usize,
+        _most: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.passed_memory_limit |= desired as u64 > self.limits.memory_bytes;
+        Ok(desired as u64 <= self.limits.memory_bytes)
+    }
+
+    fn table_growing(
+        &mut self,
+        _current: usize,
+        desired: usize,
+        _most: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        Ok(desired <= 1 << 20)
+    }
+}
+
+pub struct WasmExports {
+    pub store: Store<Host>,
+    pub instance: wasmtime::Instance,
+    memory: Memory,
+    version: TypedFunc<(), u32>,
+    argument: TypedFunc<u32, u32>,
+    call: TypedFunc<u32, u32>,
+    /// Fuel used by the calls so far.
+    pub work_done: u64,
+}
+
+impl WasmExports {
+    fn new(linked: &InstancePre<Host>, limits: Limits, _world: &World) -> Call<Self> {
+        let unfit = |error: wasmtime::Error| {
+            Refusal::Unfit(format!(
+                "the module does not export samerun's ABI ({error:#}); is `export!` or `samerun.h` in it?"
+            ))
+        };
+        let cannot_start =
+            |error: wasmtime::Error| Refusal::Unfit(format!("the module cannot start: {error:#}"));
+        let mut store = Store::new(&ENGINE, Host { limits, passed_memory_limit: false, tick: 0 });
+        store.limiter(|host| host);
+        store.set_fuel(limits.work.max(Limits::default().work)).map_err(cannot_start)?;
+        let instance = linked.instantiate(&mut store).map_err(cannot_start)?;
+        if let Ok(initialize) = instance.get_typed_func::<(), ()>(&mut store, "_initialize") {
+            initialize.call(&mut store, ()).map_err(cannot_start)?;
+        }
+        Ok(Self {
+            version: instance.get_typed_func(&mut store, "samerun_abi").map_err(unfit)?,
+            argument: instance.get_typed_func(&mut store, "samerun_argument").map_err(unfit)?,
+            call: instance.get_typed_func(&mut store, "samerun_call").map_err(unfit)?,
+            memory: instance
+                .get_memory(&mut store, "memory")
+                .ok_or_else(|| Refusal::Unfit("the module exports no `memory`".into()))?,
+            store,
+            instance,
+            work_done: 0,
+        })
+    }
+
+    #[inline]
+    fn fuelled<T>(
+        &mut self,
+        call: impl FnOnce(&mut Self) -> wasmtime::Result<T>,
+    ) -> wasmtime::Result<T> {
+        let work = self.store.data().limits.work;
+        self.store.set_fuel(work)?;
+        let result = call(self);
+        self.work_done += work - self.store.get_fuel()?;
+        result
+    }
+
+    #[inline]
+    fn reply(&self, address: u32) -> Option<(u32, &[u8])> {
+        let reply = self.memory.data(&self.store).get(address as usize..)?;
+        let word = |at: usize| Some(u32::from_le_bytes(*reply.get(at..)?.first_chunk()?));
+        Some((word(0)?, reply.get(REPLY_HEADER..)?.get(..word(4)? as usize)?))
+    }
+
+    #[cold]
+    fn explain(&mut self, error: &wasmtime::Error) -> Refusal {
+        let host = self.store.data();
+        let trap = error.downcast_ref::<Trap>();
+        if host.passed_memory_limit {
+            return Refusal::out_of_memory(host.limits);
+        } else if trap == Some(&Trap::OutOfFuel) {
+            return Refusal::out_of_work();
+        } else if let Some(import) = error.downcast_ref::<wasmtime::UnknownImportError>() {
+            return Refusal::Unfit(format!(
+                "the game calls `{}` of `{}`, which samerun does not provide",
+                import.name(),
+                import.module()
+            ));
+        }
+        let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
+        // Rust's own stack lies at the bottom of memory, so running out of it is an access out of bounds.
+        let recursing = frames.len() >= 20
+            && frames.iter().filter(|frame| frame.func_index() == frames[1].func_index()).count()
+                > 3;
+        if trap == Some(&Trap::StackOverflow) || trap == Some(&Trap::MemoryOutOfBounds) && recursing
+        {
+            return Refusal::failed(How::Stack, "the stack overflowed");
+        }
+        let last_panic =
+            self.fuelled(|this| this.call.call(&mut this.store, operation::LAST_PANIC));
+        if let Some((status::FAILED, message)) =
+            last_panic.ok().and_then(|address| self.reply(address))
+        {
+            return abi::crash(&String::from_utf8_lossy(message));
+        }
+        let function = frames.first().and_then(|frame| frame.func_name());
+        let function = function
+            .map(|name| format!(" in {:#}", rustc_demangle::demangle(name)))
+            .unwrap_or_default();
+        Refusal::failed(How::Crash, format!("{}{function}", error.root_cause()))
+    }
+}
+
+impl Exports for WasmExports {
+    fn version(&mut self) -> Call<u32> {
+        self.fuelled(|this| this.version.call(&mut this.store, ()))
+            .map_err(|error| self.explain(&error))
+    }
+
+    fn set_argument(&mut self, bytes: &[u8]) -> Call<()> {
+        let address = self.fuelled(|this| this.argument.call(&mut this.store, bytes.len() as u32));
+        let address = address.map_err(|error| self.explain(&error))?;
+        self.memory.write(&mut self.store, address as usize, bytes).map_err(|_| outside_memory())
+    }
+
+    #[inline]
+    fn call(&mut self, operation: u32) -> Call<(u32, &[u8])> {
+        let address = self.fuelled(|this| this.call.call(&mut this.store, operation));
+        let address = address.map_err(|error| self.explain(&error))?;
+        self.reply(address).ok_or_else(outside_memory)
+    }
+
+    #[inline]
+    fn enter(&mut self, hook: Hook, tick: u32) {
+        self.store.data_mut().tick = tick - u32::from(hook == Hook::Step);
+    }
+}
+
+fn outside_memory() -> Refusal {
+    Refusal::failed(How::Crash, "the game gave an address outside its memory")
+}
