@@ -28,6 +28,7 @@
 pub mod abi;
 pub mod digest;
 pub mod encoding;
+pub mod math;
 mod shape;
 mod sim;
 
