@@ -12,6 +12,7 @@ mod interrupt;
 mod project;
 mod runtime;
 mod state;
+mod syntax;
 
 pub use error::{Error, Mistake, Result};
 pub use project::Project;

@@ -4,9 +4,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::esbuild::{self, Output};
+use super::link::{Graph, Linked, Loaded, Module, link};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::project::Project;
+use crate::syntax;
 
 /// The name under which engines must evaluate a bundle, so that its stack frames can be found.
 pub const SCRIPT_NAME: &str = "samerun-game.js";
@@ -19,28 +22,115 @@ pub struct Bundle {
     /// A script whose value is an async function. Each call of it runs the game's modules with fresh
     /// state, and gives the entry's exports.
     pub code: String,
+    /// The files that the code comes from, relative to the project.
+    #[serde(default)]
+    files: Vec<String>,
+    /// In the order of the code. The lines between stretches are the linker's or the bundler's.
+    #[serde(default)]
+    stretches: Vec<Stretch>,
+}
+
+/// Lines of the code that are consecutive lines of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[u32; 4]", into = "[u32; 4]")]
+struct Stretch {
+    first_line: u32,
+    length: u32,
+    file: u32,
+    first_line_in_file: u32,
+}
+
+impl From<[u32; 4]> for Stretch {
+    fn from([first_line, length, file, first_line_in_file]: [u32; 4]) -> Self {
+        Self { first_line, length, file, first_line_in_file }
+    }
+}
+
+impl From<Stretch> for [u32; 4] {
+    fn from(stretch: Stretch) -> Self {
+        [stretch.first_line, stretch.length, stretch.file, stretch.first_line_in_file]
+    }
+}
+
+impl Place {
+    /// Whether this is in an installed package, and not in the user's own code.
+    pub fn is_library(&self) -> bool {
+        syntax::is_library(&self.file)
+    }
 }
 
 impl Bundle {
     pub const SCRIPT_NAME: &str = SCRIPT_NAME;
 
     pub fn build(project: &Project, entry: &Path) -> Result<Self> {
-        // Stand-in until the linker lands: one file, with `export` declarations only.
-        let text = crate::files::read_text(entry, 64 << 20)?;
-        let hooks =
-            ["init", "step", "state", "over", "save", "load", "render", "invariant", "draw"];
-        let exports = hooks.map(|hook| format!("{hook}: typeof {hook} === 'undefined' || {hook} === globalThis.{hook} ? undefined : {hook}"));
-        let code = format!(
-            "(async () => {{ 'use strict'; {}\nreturn {{ {} }}; }})",
-            text.replace("export ", ""),
-            exports.join(", ")
-        );
-        Ok(Self { entry: project.relative(entry), code })
+        let name = project.relative(entry);
+        match Graph::load(project, entry)? {
+            Loaded::Plain(graph) => Self::of_modules(name, &graph),
+            Loaded::NeedsBundler(reason) => {
+                Self::of_output(name, esbuild::bundle(project, entry, &reason)?)
+            }
+        }
     }
 
-    /// The user's file and line behind a line and column of `code`, all counted from 1.
+    fn of_modules(entry: String, graph: &Graph) -> Result<Self> {
+        let Linked { code, first_lines } = link(graph)?;
+        let files = graph.modules.iter().map(|module| module.file.clone()).collect();
+        let stretches = (0..).zip(&graph.modules).zip(first_lines);
+        let stretches = stretches.map(|((file, module), first_line)| {
+            let length = module.text.lines().count() as u32;
+            Stretch { first_line, length, file, first_line_in_file: 1 }
+        });
+        Ok(Self { entry, code, files, stretches: stretches.collect() })
+    }
+
+    fn of_output(entry: String, Output { text, places }: Output) -> Result<Self> {
+        let parsed = Module::parse(entry.clone(), text).and_then(|module| {
+            let Some((name, span)) = module.requests.first() else { return Ok(module) };
+            Err(module
+                .mistake(*span, format!("`{name}` cannot be bundled; install it as a package")))
+        });
+        let module = parsed.map_err(|error| {
+            let Error::Mistake(mistake) = &error else { return error };
+            let place = places.get(mistake.line - 1).and_then(Option::as_ref);
+            let place = place.map_or_else(|| entry.clone(), Place::to_string);
+            Error::Build(format!("{place}: {}", mistake.message))
+        })?;
+        let Linked { code, first_lines } = link(&Graph::single(module))?;
+        let mut bundle = Self { entry, code, files: Vec::new(), stretches: Vec::new() };
+        for (line, place) in (first_lines[0]..).zip(places) {
+            if let Some(place) = place {
+                bundle.add_line(line, place);
+            }
+        }
+        Ok(bundle)
+    }
+
+    fn add_line(&mut self, line: u32, place: Place) {
+        let file = self.files.iter().rposition(|file| *file == place.file).unwrap_or_else(|| {
+            self.files.push(place.file);
+            self.files.len() - 1
+        }) as u32;
+        let next = Stretch { first_line: line, length: 1, file, first_line_in_file: place.line };
+        match self.stretches.last_mut() {
+            Some(last)
+                if last.file == file
+                    && last.first_line + last.length == line
+                    && last.first_line_in_file + last.length == place.line =>
+            {
+                last.length += 1;
+            }
+            _ => self.stretches.push(next),
+        }
+    }
+
+    /// The user's file and line behind a line of `code`, counted from 1. No line of the code has
+    /// two places, so the column does not matter.
     pub fn place(&self, line: u32, _column: u32) -> Option<Place> {
-        Some(Place { file: self.entry.clone(), line })
+        let started = self.stretches.partition_point(|stretch| stretch.first_line <= line);
+        let stretch = self.stretches[..started].last()?;
+        let offset = line.checked_sub(stretch.first_line).filter(|&at| at < stretch.length)?;
+        let file = self.files.get(stretch.file as usize)?.clone();
+        Some(Place { file, line: stretch.first_line_in_file.checked_add(offset)? })
     }
 
     /// The places of the game's frames in any engine's stack trace, innermost first.

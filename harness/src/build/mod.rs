@@ -2,6 +2,8 @@
 
 mod bundle;
 mod cargo;
+mod esbuild;
+mod link;
 mod toolchain;
 
 use std::collections::HashMap;

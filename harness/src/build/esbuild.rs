@@ -1,0 +1,112 @@
+//! Turns TypeScript, packages and CommonJS into one ES module, with the user's own esbuild.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sourcemap::{SourceMap, Token};
+
+use crate::error::{Error, Result};
+use crate::event::Place;
+use crate::project::Project;
+use crate::syntax;
+
+const FLAGS: &[&str] = &[
+    "--bundle",
+    "--format=esm",
+    "--platform=browser",
+    // Old enough for every engine, and new enough that `**` and BigInts stay as they are written.
+    "--target=es2022",
+    "--loader:.js=jsx",
+    "--loader:.wasm=binary",
+    "--sourcemap=inline",
+    "--sources-content=false",
+    "--log-level=error",
+    "--color=false",
+];
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    /// Where each line of the text comes from.
+    pub places: Vec<Option<Place>>,
+}
+
+/// `reason` says why the game needs a bundler.
+pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
+    let program = find(project, entry).ok_or_else(|| {
+        Error::Build(format!(
+            "{reason}, so the game needs esbuild, which is neither in node_modules nor on PATH\n\
+             install it with `npm install --save-dev esbuild`, or with `npm install` if package.json lists it"
+        ))
+    })?;
+    let name = project.relative(entry);
+    let mut command = Command::new(program);
+    command.arg(format!("./{name}")).args(FLAGS).current_dir(&project.root);
+    let printed = super::run_tool(command, &format!("esbuild cannot bundle {name}"))?;
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Error::Build(format!("esbuild gave no usable source map for {name}: {cause}"))
+    };
+    let (code, url) =
+        printed.rsplit_once("//# sourceMappingURL=").ok_or_else(|| unreadable(&"it is missing"))?;
+    match sourcemap::decode_data_url(url.trim_end()).map_err(|error| unreadable(&error))? {
+        sourcemap::DecodedMap::Regular(map) => Ok(one_place_a_line(project, code, &map)),
+        _ => Err(unreadable(&"it is an index of maps")),
+    }
+}
+
+fn find(project: &Project, entry: &Path) -> Option<PathBuf> {
+    let folders = entry.ancestors().skip(1).chain(project.root.ancestors());
+    let mut installed = folders.map(|folder| folder.join("node_modules/.bin/esbuild"));
+    installed.find(|path| path.is_file()).or_else(|| which::which("esbuild").ok())
+}
+
+/// Breaks up the lines that esbuild has joined, so that a line alone tells the place: engines
+/// disagree on columns, and instrumenting moves them.
+fn one_place_a_line(project: &Project, code: &str, map: &SourceMap) -> Output {
+    // A package's own source map may name files on its author's machine.
+    let files: Vec<Option<String>> = (map.sources())
+        .map(|file| percent_encoding::percent_decode_str(file).decode_utf8_lossy().into_owned())
+        .map(|file| {
+            let path = project.root.join(&file);
+            (syntax::is_library(&file) || path.is_file()).then(|| project.relative(&path))
+        })
+        .collect();
+    let place = |token: &Token<'_>| {
+        let file = files.get(token.get_src_id() as usize)?.clone()?;
+        Some(Place { file, line: token.get_src_line() + 1 })
+    };
+    let mut output = Output::default();
+    let mut push = |text: &str, token: Option<&Token<'_>>| {
+        output.text.extend([text, "\n"]);
+        output.places.push(token.and_then(place));
+    };
+    let mut tokens = map.tokens().peekable();
+    for (number, line) in (0..).zip(code.lines()) {
+        let mut on_line =
+            std::iter::from_fn(|| tokens.next_if(|next| next.get_dst_line() == number));
+        // esbuild starts an indented line with a filler, which repeats the mapping before it.
+        let indent = line.len() - line.trim_start().len();
+        let is_ascii = line.is_ascii();
+        let (mut start, mut current) = (0, on_line.next());
+        for token in on_line {
+            let column = token.get_dst_col() as usize;
+            let origin = |token: &Token<'_>| (token.get_src_id(), token.get_src_line());
+            if column <= indent {
+                current = Some(token);
+            } else if current.as_ref().map(origin) != Some(origin(&token))
+                && is_ascii
+                && line.get(start..column).is_some_and(may_end_a_line)
+            {
+                push(&line[start..column], current.as_ref());
+                (start, current) = (column, Some(token));
+            }
+        }
+        push(&line[start..], current.as_ref());
+    }
+    output
+}
+
+/// After punctuation, a line break never ends a statement early.
+fn may_end_a_line(code: &str) -> bool {
+    code.trim_end().ends_with(|last| ",.;:?([{=<>+-*/%&|^".contains(last))
+}

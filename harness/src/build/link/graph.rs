@@ -1,0 +1,160 @@
+//! A game's modules, and the variable that each imported name stands for.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::module::{Export, Foreign, Module};
+use crate::error::{Error, Result, suggest};
+use crate::project::Project;
+use crate::syntax;
+
+const MAX_MODULES: usize = 10_000;
+
+/// Modules are numbered as they are found. The entry is 0.
+pub struct Graph {
+    pub modules: Vec<Module>,
+    /// For each module, the module that each of its requests names.
+    requested: Vec<Vec<usize>>,
+}
+
+pub enum Loaded {
+    Plain(Graph),
+    /// Why the game is more than plain modules.
+    NeedsBundler(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding<'a> {
+    Variable { module: usize, name: &'a str, reassigned: bool },
+    Namespace(usize),
+}
+
+impl Graph {
+    /// A bundler's output, which imports nothing.
+    pub fn single(module: Module) -> Self {
+        Self { modules: vec![module], requested: vec![Vec::new()] }
+    }
+
+    pub fn load(project: &Project, entry: &Path) -> Result<Loaded> {
+        let mut paths = vec![entry.canonicalize().map_err(Error::file(entry))?];
+        let mut numbers: HashMap<PathBuf, usize> = HashMap::from([(paths[0].clone(), 0)]);
+        let mut graph = Self { modules: Vec::new(), requested: Vec::new() };
+        while let Some(path) = paths.get(graph.modules.len()).cloned() {
+            let file = project.relative(&path);
+            if !path.extension().is_some_and(|ending| ending == "js" || ending == "mjs") {
+                return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module")));
+            }
+            let module = Module::parse(file, syntax::read(&path)?)?;
+            if let Some(feature) = module.needs_bundler {
+                return Ok(Loaded::NeedsBundler(format!("{} uses {feature}", module.file)));
+            }
+            let mut requested = Vec::new();
+            for (specifier, span) in &module.requests {
+                let named = path.with_file_name(specifier);
+                let is_relative = syntax::is_relative(specifier);
+                if !is_relative || !named.is_file() {
+                    if is_relative && !named.is_dir() && syntax::resolve(&path, specifier).is_none()
+                    {
+                        return Err(
+                            module.mistake(*span, format!("there is no file `{specifier}`"))
+                        );
+                    }
+                    let reason = format!("{} imports `{specifier}`", module.file);
+                    return Ok(Loaded::NeedsBundler(reason));
+                }
+                let named = named.canonicalize().map_err(Error::file(&named))?;
+                requested.push(*numbers.entry(named).or_insert_with_key(|named| {
+                    paths.push(named.clone());
+                    paths.len() - 1
+                }));
+                if paths.len() > MAX_MODULES {
+                    let message =
+                        format!("the game has more than the limit of {MAX_MODULES} files");
+                    return Err(module.mistake(*span, message));
+                }
+            }
+            graph.modules.push(module);
+            graph.requested.push(requested);
+        }
+        Ok(Loaded::Plain(graph))
+    }
+
+    /// The order in which the language runs the modules: depth first, each after what it requests.
+    pub fn order(&self) -> Vec<usize> {
+        let mut order = Vec::new();
+        let mut seen = HashSet::from([0]);
+        let mut open = vec![(0, self.requested[0].iter())];
+        while let Some((module, requests)) = open.last_mut() {
+            match requests.find(|&&next| seen.insert(next)) {
+                Some(&next) => open.push((next, self.requested[next].iter())),
+                None => {
+                    order.push(*module);
+                    open.pop();
+                }
+            }
+        }
+        order
+    }
+
+    /// What an import or a forwarded export of `importer` stands for.
+    pub fn binding(&self, importer: usize, from: &Foreign) -> Result<Binding<'_>> {
+        let exporter = self.requested[importer][from.request];
+        let Some(name) = &from.name else { return Ok(Binding::Namespace(exporter)) };
+        let file = &self.modules[exporter].file;
+        let message = match self.candidates(exporter, name)[..] {
+            [binding] => return Ok(binding),
+            [] => {
+                let known = self.namespace(exporter).into_keys();
+                format!("{file} does not export `{name}`; {}", suggest(name, known))
+            }
+            _ => format!("`{name}` is ambiguous: more than one `export *` of {file} gives it"),
+        };
+        Err(self.modules[importer].mistake(from.span, message))
+    }
+
+    /// Everything that a module exports, but for the names that `export *` leaves ambiguous.
+    pub fn namespace(&self, module: usize) -> BTreeMap<&str, Binding<'_>> {
+        let mut names = BTreeSet::new();
+        let mut seen = HashSet::from([module]);
+        let mut pending = vec![module];
+        while let Some(next) = pending.pop() {
+            names.extend(self.modules[next].exports.keys().map(String::as_str));
+            pending.extend(self.starred(next).filter(|&starred| seen.insert(starred)));
+        }
+        let unambiguous = |name| match self.candidates(module, name)[..] {
+            [binding] => Some((name, binding)),
+            _ => None,
+        };
+        names.into_iter().filter_map(unambiguous).collect()
+    }
+
+    fn candidates(&self, module: usize, name: &str) -> Vec<Binding<'_>> {
+        let mut found = BTreeSet::new();
+        let mut seen = HashSet::new();
+        let mut pending = vec![(module, name)];
+        while let Some((module, name)) = pending.pop() {
+            if !seen.insert((module, name)) {
+                continue;
+            }
+            match self.modules[module].exports.get(name) {
+                Some(Export::Local { name, reassigned }) => {
+                    found.insert(Binding::Variable { module, name, reassigned: *reassigned });
+                }
+                Some(Export::Forwarded(from)) => {
+                    let exporter = self.requested[module][from.request];
+                    match &from.name {
+                        Some(name) => pending.push((exporter, name)),
+                        None => _ = found.insert(Binding::Namespace(exporter)),
+                    }
+                }
+                None if name == "default" => {}
+                None => pending.extend(self.starred(module).map(|starred| (starred, name))),
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    fn starred(&self, module: usize) -> impl Iterator<Item = usize> {
+        self.modules[module].stars.iter().map(move |&request| self.requested[module][request])
+    }
+}

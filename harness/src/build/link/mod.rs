@@ -1,0 +1,208 @@
+//! Joins ES modules into one script, with the language's semantics and the users' own lines.
+//!
+//! Each module becomes a generator. Up to its one `yield`, it hands out a reader for each exported
+//! variable, so that functions are hoisted across a cycle; after it comes the module's own text.
+//! An import is a plain constant wherever that cannot be told from a live binding, since a call
+//! for each use is slow in an interpreter.
+
+mod graph;
+mod module;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use graph::{Graph, Loaded};
+pub use module::Module;
+
+use crate::error::Result;
+use graph::Binding;
+use module::{Export, Use};
+
+/// The start of every name that the linker and the instrumenters add.
+const RESERVED: &str = "__samerun";
+
+/// Namespaces start out with getters, and settle into plain values once all modules have run.
+const HELPERS: &str = "\
+const { create: $$create, defineProperty: $$define, freeze: $$freeze } = Object; \
+const $$namespace = () => $$define($$create(null), Symbol.toStringTag, { value: 'Module' }); \
+const $$live = (namespace, name, get) => $$define(namespace, name, { get, enumerable: true, configurable: true }); \
+const $$settle = (namespace, name) => $$define(namespace, name, { value: namespace[name] }); \
+const $$import = async (name) => { throw new Error(`cannot import ${name}: only a literal path can be bundled`); };";
+
+pub struct Linked {
+    pub code: String,
+    /// For each of the graph's modules, the line of `code` at which its text starts.
+    pub first_lines: Vec<u32>,
+}
+
+pub fn link(graph: &Graph) -> Result<Linked> {
+    let plan = Plan::new(graph)?;
+    let mut code =
+        format!("(async () => {{ 'use strict';\n{}", HELPERS.replace("$$", "__samerun$"));
+    for binding in &plan.variables {
+        code += &format!(" let {};", reader(*binding));
+    }
+    for module in plan.namespaces.keys() {
+        code += &format!(" const {} = {RESERVED}$namespace();", namespace(*module));
+    }
+    let mut first_lines = Vec::new();
+    let mut line = 2;
+    for number in 0..graph.modules.len() {
+        let (head, body) = plan.function(number);
+        code += &format!("\n{head}\n{body}\n}})(); {RESERVED}$run{number}.next();");
+        first_lines.push(line + 2);
+        line += 3 + body.matches('\n').count() as u32;
+    }
+    code += &format!("\n{} return {}; }})\n", plan.evaluation(), namespace(0));
+    Ok(Linked { code, first_lines })
+}
+
+struct Plan<'a> {
+    graph: &'a Graph,
+    order: Vec<usize>,
+    /// Each module's place in `order`.
+    turns: Vec<usize>,
+    /// What each import of each module stands for.
+    imports: Vec<Vec<Binding<'a>>>,
+    namespaces: BTreeMap<usize, BTreeMap<&'a str, Binding<'a>>>,
+    /// The variables that are read from outside their module.
+    variables: BTreeSet<Binding<'a>>,
+    /// The modules whose functions can be called before their turn.
+    reached_early: BTreeSet<usize>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(graph: &'a Graph) -> Result<Self> {
+        let order = graph.order();
+        let mut turns = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(turn, &module)| turns[module] = turn);
+        let mut plan = Self {
+            graph,
+            order,
+            turns,
+            imports: Vec::new(),
+            namespaces: BTreeMap::new(),
+            variables: BTreeSet::new(),
+            reached_early: BTreeSet::new(),
+        };
+        for (number, module) in graph.modules.iter().enumerate() {
+            for export in module.exports.values() {
+                if let Export::Forwarded(from) = export {
+                    graph.binding(number, from)?;
+                }
+            }
+            let bindings = module.imports.iter().map(|import| graph.binding(number, &import.from));
+            let bindings: Vec<_> = bindings.collect::<Result<_>>()?;
+            plan.expose(bindings.clone(), plan.turns[number]);
+            plan.imports.push(bindings);
+        }
+        plan.expose(vec![Binding::Namespace(0)], usize::MAX);
+        Ok(plan)
+    }
+
+    /// Notes that these bindings, and all that is in them, are read by the module of this turn.
+    fn expose(&mut self, mut pending: Vec<Binding<'a>>, turn: usize) {
+        let mut seen = BTreeSet::new();
+        while let Some(binding) = pending.pop() {
+            match binding {
+                Binding::Variable { module, .. } => {
+                    self.variables.insert(binding);
+                    if self.turns[module] > turn {
+                        self.reached_early.insert(module);
+                    }
+                }
+                Binding::Namespace(module) if seen.insert(module) => {
+                    let members = self.namespaces.entry(module);
+                    pending
+                        .extend(members.or_insert_with(|| self.graph.namespace(module)).values());
+                }
+                Binding::Namespace(_) => {}
+            }
+        }
+    }
+
+    /// The line that opens a module's generator, and the module's edited text.
+    fn function(&self, number: usize) -> (String, String) {
+        let module = &self.graph.modules[number];
+        let kind = if module.awaits { "async function*" } else { "function*" };
+        let mut head = format!("const {RESERVED}$run{number} = ({kind} () {{");
+        for &binding in &self.variables {
+            if let Binding::Variable { module, name, .. } = binding
+                && module == number
+            {
+                head += &format!(" {} = () => {name};", reader(binding));
+            }
+        }
+        if module.reads_meta {
+            let url = quoted(&format!("file:///{}", module.file));
+            head += &format!(" const {RESERVED}$meta = {{ url: {url} }};");
+        }
+        let mut constants = String::new();
+        let mut edits = module.edits.clone();
+        for (import, &binding) in module.imports.iter().zip(&self.imports[number]) {
+            let (local, value) = (&import.local, value(binding));
+            match binding {
+                Binding::Namespace(_) => head += &format!(" const {local} = {value};"),
+                Binding::Variable { module, reassigned: false, .. }
+                    if self.turns[module] < self.turns[number]
+                        && !self.reached_early.contains(&number) =>
+                {
+                    constants += &format!(" const {local} = {value};");
+                }
+                Binding::Variable { .. } => {
+                    for &(span, how) in &import.uses {
+                        let text = match how {
+                            Use::Plain => value.clone(),
+                            Use::Shorthand => format!("{local}: {value}"),
+                            Use::Constructed => format!("({value})"),
+                        };
+                        edits.replace(span, text);
+                    }
+                }
+            }
+        }
+        (format!("{head} yield;{constants}"), edits.apply(&module.text))
+    }
+
+    fn evaluation(&self) -> String {
+        let (mut before, mut after) = (String::new(), String::new());
+        for (&module, members) in &self.namespaces {
+            let object = namespace(module);
+            for (name, &binding) in members {
+                let name = quoted(name);
+                before += &format!("{RESERVED}$live({object}, {name}, {}); ", reader(binding));
+                if !matches!(binding, Binding::Variable { reassigned: true, .. }) {
+                    after += &format!("{RESERVED}$settle({object}, {name}); ");
+                }
+            }
+            after += &format!("{RESERVED}$freeze({object}); ");
+        }
+        for &number in &self.order {
+            let wait = if self.graph.modules[number].awaits { "await " } else { "" };
+            before += &format!("{wait}{RESERVED}$run{number}.next(); ");
+        }
+        before + &after
+    }
+}
+
+fn namespace(module: usize) -> String {
+    format!("{RESERVED}$exports{module}")
+}
+
+/// An expression for a function that gives a binding's present value.
+fn reader(binding: Binding<'_>) -> String {
+    match binding {
+        Binding::Variable { module, name, .. } => format!("{RESERVED}${module}${name}"),
+        Binding::Namespace(module) => format!("() => {}", namespace(module)),
+    }
+}
+
+fn value(binding: Binding<'_>) -> String {
+    match binding {
+        Binding::Variable { .. } => format!("{}()", reader(binding)),
+        Binding::Namespace(module) => namespace(module),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
