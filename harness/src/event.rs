@@ -135,8 +135,46 @@ pub struct GameSummary {
     pub coverage: Vec<CoveragePoint>,
     /// Lines of JavaScript that no case reached.
     pub unreached: Vec<Unreached>,
+    /// What `gate` learned from each release.
+    pub archive: Vec<ReleaseSummary>,
     /// Remarks for the user, such as that a lone runtime was compared with itself.
     pub notes: Vec<String>,
+}
+
+/// The replays of one release, as `gate` found them. Shards add these up.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReleaseSummary {
+    pub version: u32,
+    /// How many were checked.
+    pub replays: u64,
+    /// For the release before a bump: what today's rules do to its replays.
+    pub bump: Option<Bump>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bump {
+    pub to_version: u32,
+    pub replays_changed: u64,
+    /// The earliest tick at which any replay changes, and the field that does.
+    pub first_tick: Option<u32>,
+    pub first_path: Option<String>,
+    pub scores_changed: u64,
+    /// Ranked within the replays that this run checked.
+    pub ranks_changed: u64,
+    /// The largest moves, up to a limit.
+    pub moves: Vec<ScoreMove>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScoreMove {
+    pub replay: String,
+    pub old_score: Option<f64>,
+    pub new_score: Option<f64>,
+    pub old_rank: u64,
+    pub new_rank: u64,
 }
 
 /// A runtime that took part.

@@ -59,6 +59,33 @@ impl Case {
         }
     }
 
+    /// This case, and then the play of `next` from resting inputs.
+    pub fn followed_by(mut self, next: &Case, schema: &Schema) -> Self {
+        let start = self.ticks;
+        let resting = (0..schema.slots()).map(|slot| Change {
+            tick: start,
+            slot,
+            value: schema.field(slot).default.clone(),
+        });
+        self.tape.extend(resting.chain(
+            next.tape.iter().map(|change| Change { tick: start + change.tick, ..change.clone() }),
+        ));
+        self.ticks += next.ticks;
+        self.tidy(schema);
+        self
+    }
+
+    /// Cuts ticks out. What follows them moves up, and keeps the inputs that it held.
+    pub fn remove_ticks(&mut self, schema: &Schema, ticks: Range<u32>) {
+        self.tape
+            .retain(|change| !(ticks.contains(&change.tick) && schema.field(change.slot).pulse));
+        for change in &mut self.tape {
+            change.tick -= change.tick.clamp(ticks.start, ticks.end) - ticks.start;
+        }
+        self.ticks -= self.ticks.clamp(ticks.start, ticks.end) - ticks.start;
+        self.tidy(schema);
+    }
+
     pub fn changes_before(&self, tick: u32) -> usize {
         self.tape.partition_point(|change| change.tick < tick)
     }

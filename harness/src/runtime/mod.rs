@@ -5,15 +5,18 @@ mod drive;
 mod engines;
 mod javascript;
 mod lineup;
+mod preludes;
 mod quickjs;
 mod request;
 mod wasm;
 
 pub use drive::{Call, Instance, Refusal, drive};
 pub use lineup::{Lineup, Selection};
+pub use quickjs::{QuickJs, QuickJsInstance};
 pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,
 };
+pub use wasm::Wasm;
 
 use std::sync::Arc;
 

@@ -18,6 +18,9 @@ pub struct Difference {
 
 /// The first `most` differences, in the order of the first state's fields, with `$over` last.
 pub fn differences(states: &[&State], most: usize) -> Vec<Difference> {
+    if states.is_empty() {
+        return Vec::new();
+    }
     let mut walk =
         Walk { path: Path::default(), pattern: Path::default(), found: Vec::new(), most };
     walk.compare(&states.iter().map(|state| &state.value).collect::<Vec<_>>());

@@ -50,6 +50,34 @@ impl Value {
         reader.finish().map(|()| value)
     }
 
+    /// Decodes only the value at a path. What is missing is null.
+    pub fn find(bytes: &[u8], path: &Path) -> Result<Self, Error> {
+        let mut reader = Reader::new(bytes);
+        for step in &path.0 {
+            let wanted = step.text().unwrap_or_default();
+            match (reader.token()?, step) {
+                (Token::List, Step::Index(index)) => {
+                    for position in 0..=*index {
+                        if reader.eat(tag::END) {
+                            return Ok(Self::Null);
+                        } else if position < *index {
+                            reader.skip()?;
+                        }
+                    }
+                }
+                (Token::Record | Token::Map, _) => loop {
+                    match reader.key()? {
+                        Some(key) if key == wanted.as_bytes() => break,
+                        Some(_) => reader.skip()?,
+                        None => return Ok(Self::Null),
+                    }
+                },
+                _ => return Ok(Self::Null),
+            }
+        }
+        read(&mut reader, None, false, path.0.len())
+    }
+
     /// The value at a path. What is missing is null.
     pub fn at(&self, path: &Path) -> &Value {
         path.0.iter().fold(self, Value::child)

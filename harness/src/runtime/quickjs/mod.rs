@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex};
 
 pub use instance::QuickJsInstance;
 
-use super::javascript::{self, PRELUDES, Prelude};
+use super::javascript;
+use super::preludes::{PRELUDES, Prelude};
 use super::{About, Code, Observer, Request, Run, Runtime, World, drive};
 use crate::build::Bundle;
 use crate::error::{Error, Result};

@@ -1,0 +1,93 @@
+//! The flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::event::Shard;
+use crate::parallel;
+use crate::project::Project;
+use crate::runtime::Selection;
+use crate::search::{Options, Strategy};
+
+const USUAL_CASES: u64 = 200;
+
+#[derive(clap::Args)]
+pub struct Shared {
+    /// The samerun.toml to use [default: the nearest, from the working folder up]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub config: Option<PathBuf>,
+    /// Print JSON on standard output, and nothing else there
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Use only these runtimes or engines
+    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
+    pub runtime: Vec<String>,
+    /// How many workers to run [default: one for each core]
+    #[arg(long, short, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Shared {
+    pub fn project(&self) -> Result<Project> {
+        self.config.as_ref().map_or_else(Project::discover, Project::load)
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection { names: self.runtime.clone(), ..Selection::default() }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.map_or_else(parallel::cores, usize::from)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SearchFlags {
+    /// How many cases to search for each game [default: 200; for fuzz, no limit]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<u64>,
+    /// How long to search in all, such as 30s or 2h. Alone, it lifts the case count
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Chooses the cases [default: 0; for fuzz, a fresh one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How cases are made
+    #[arg(long, value_enum, default_value = "guided")]
+    strategy: Strategy,
+    /// Do part I of N of the work, counted from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<Shard>,
+    /// Compare runtimes only, without running any again under changed conditions
+    #[arg(long)]
+    no_conditions: bool,
+    /// Stop at the first finding
+    #[arg(long)]
+    fail_fast: bool,
+}
+
+impl SearchFlags {
+    pub fn options(&self, shared: &Shared) -> Options {
+        Options {
+            cases: self.cases.or(self.time.is_none().then_some(USUAL_CASES)),
+            time: self.time,
+            seed: self.seed.unwrap_or_default(),
+            strategy: self.strategy,
+            shard: self.shard,
+            conditions: !self.no_conditions,
+            fail_fast: self.fail_fast,
+            jobs: shared.jobs(),
+        }
+    }
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let parts = text.split_once('/').and_then(|(index, count)| {
+        Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? })
+    });
+    parts
+        .filter(|shard| (1..=shard.count).contains(&shard.index))
+        .ok_or_else(|| "write it as I/N with I from 1 to N, such as 2/4".into())
+}

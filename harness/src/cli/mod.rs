@@ -1,0 +1,140 @@
+//! The command line.
+
+mod check;
+mod corpus;
+mod doctor;
+mod flags;
+mod gate;
+mod init;
+mod lint;
+mod release;
+mod replay;
+mod report;
+#[cfg(feature = "serve")]
+mod serve;
+mod session;
+mod verify;
+mod worker;
+
+use std::process::ExitCode;
+
+use anstyle::AnsiColor;
+use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
+
+use self::flags::Shared;
+use crate::error::{Error, Result};
+use crate::event::{OUTCOME_FORMAT, Verdict};
+use crate::report::{print, print_aside, printable};
+use crate::{interrupt, parallel};
+
+/// Checks that the same seed and inputs give the same run of a game on every runtime
+#[derive(Parser)]
+#[command(
+    name = "samerun",
+    version,
+    after_help = "Exit status: 0 nothing found; 1 findings; 2 samerun could not do the job."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a small working project
+    Init(init::Args),
+    /// Replay the repros, then search a fixed number of cases
+    Check(check::Args),
+    /// Search from a fresh seed until --time or Ctrl-C, resuming earlier progress
+    Fuzz(check::Args),
+    /// Run one case everywhere and explain it
+    Replay(replay::ReplayArgs),
+    /// Minimize a failing case that came from elsewhere
+    Shrink(replay::ShrinkArgs),
+    /// List, merge or prune the stored cases
+    Corpus(corpus::Args),
+    /// Freeze the current rules version
+    Release(release::Args),
+    /// Check, and hold the game to its archive and its version: the one command for CI
+    Gate(gate::Args),
+    /// Re-simulate receipts, and tell a cheat from a desync
+    Verify(verify::Args),
+    /// Run the referee over HTTP
+    #[cfg(feature = "serve")]
+    Serve(serve::Args),
+    /// Point out hazards in a game's JavaScript or TypeScript without running it
+    Lint(lint::Args),
+    /// List the runtimes and tools that are installed, and how to get the rest
+    Doctor(doctor::Args),
+    /// Write the reports of earlier runs again, joining shards
+    Report(report::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    #[command(name = "__worker", hide = true)]
+    Worker(worker::Args),
+}
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    /// It could not do the job, and has said why.
+    Failed = 2,
+}
+
+/// Runs the command that this process was given.
+pub fn main() -> ExitCode {
+    let Cli { command, shared } = Cli::parse();
+    let status = match command {
+        // The worker forks, so it must start no thread.
+        Command::Worker(args) => worker::run(args),
+        #[cfg(feature = "serve")]
+        Command::Serve(args) => parallel::with_game_stack(|| serve::run(args, &shared)),
+        command => {
+            interrupt::listen().and_then(|()| parallel::with_game_stack(|| run(command, &shared)))
+        }
+    };
+    let status = status.unwrap_or_else(|error| {
+        if shared.json {
+            print(json!({ "format": OUTCOME_FORMAT, "verdict": Verdict::Error, "games": [], "findings": [], "error": error.to_string() }));
+        }
+        print_error(&error);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command, shared: &Shared) -> Result<Status> {
+    match command {
+        Command::Init(args) => init::run(args, shared),
+        Command::Check(args) => check::check(args, shared),
+        Command::Fuzz(args) => check::fuzz(args, shared),
+        Command::Replay(args) => replay::replay(args, shared),
+        Command::Shrink(args) => replay::shrink(args, shared),
+        Command::Corpus(args) => corpus::run(args, shared),
+        Command::Release(args) => release::run(args, shared),
+        Command::Gate(args) => gate::run(args, shared),
+        Command::Verify(args) => verify::run(args, shared),
+        #[cfg(feature = "serve")]
+        Command::Serve(args) => serve::run(args, shared),
+        Command::Lint(args) => lint::run(args, shared),
+        Command::Doctor(args) => doctor::run(args, shared),
+        Command::Report(args) => report::run(args, shared),
+        Command::Worker(args) => worker::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "samerun", &mut script);
+            print(String::from_utf8_lossy(&script));
+            Ok(Status::Clean)
+        }
+    }
+}
+
+fn print_error(error: &Error) {
+    let style = AnsiColor::Red.on_default().bold();
+    print_aside(format!("{style}error:{style:#} {}", printable(&error.to_string())));
+}

@@ -1,0 +1,75 @@
+//! The frame around every command that ends in findings: events in, output and a status out.
+
+use std::sync::Mutex;
+
+use super::{Shared, Status, print_error};
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener, Outcome, Shard, Verdict};
+use crate::project::Project;
+use crate::report::{Terminal, documents, print};
+
+/// Whether an outcome goes to `reports/` too.
+#[derive(Clone, Copy)]
+pub enum Filing {
+    Reports(Option<Shard>),
+    Nothing,
+}
+
+/// A terminal for the events of a command on this project.
+pub fn terminal(shared: &Shared, project: &Project) -> Terminal {
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    let folder = Project { root: here, games: Vec::new() }.relative(&project.root);
+    Terminal::new(
+        !shared.json,
+        if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" },
+    )
+}
+
+/// Runs `work`, which sends `GameFinished` for each game, and prints the outcome.
+pub fn run(
+    shared: &Shared,
+    filing: Filing,
+    work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
+) -> Result<Status> {
+    let project = shared.project()?;
+    let terminal = terminal(shared, &project);
+    let finished = Mutex::new((Vec::new(), Vec::new()));
+    let result = work(&project, &|event| {
+        terminal.show(&event);
+        if let (Event::GameFinished { game, findings }, Ok(mut finished)) = (event, finished.lock())
+        {
+            finished.0.push(game.clone());
+            finished.1.extend_from_slice(findings);
+        }
+    });
+    let (games, findings) = finished.into_inner().unwrap_or_default();
+    let mut error = result.err();
+    if matches!(error, Some(Error::Interrupted)) && findings.iter().any(|finding| !finding.allowed)
+    {
+        error = None;
+    }
+    let mut outcome = Outcome::new(games, findings, error.as_ref().map(Error::to_string));
+    if let Filing::Reports(shard) = filing {
+        outcome.shard = shard;
+        if let (Err(failure), None) = (documents::write(&project, &outcome), &error) {
+            (outcome.verdict, outcome.error) = (Verdict::Error, Some(failure.to_string()));
+            error = Some(failure);
+        }
+    }
+    terminal.conclude(&outcome);
+    if shared.json {
+        print(serde_json::json!(outcome));
+    }
+    error.iter().for_each(print_error);
+    Ok(outcome.verdict.into())
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Clean,
+            Verdict::Fail => Self::Findings,
+            Verdict::Error => Self::Failed,
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Plays another case first in the same instance. It does not run two games side by side.
+
+use fastrand::Rng;
+
+use super::{Choices, Condition, Stage, unless_aside_fails};
+use crate::case::{Case, Schema, generate};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{Observer, Operation, Run};
+
+#[derive(Debug)]
+pub struct Leak;
+
+impl Condition for Leak {
+    fn name(&self) -> &'static str {
+        "leak"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Leak
+    }
+
+    fn choose(&self, schema: &Schema, case: &Case, rng: &mut Rng) -> Choices {
+        // The case itself reaches whatever the search has reached, and another fills caches wrongly.
+        let other = if rng.bool() {
+            case.clone()
+        } else {
+            generate::case(schema, rng).cut(case.ticks.max(60))
+        };
+        Choices { other: Some(other), ..Choices::default() }
+    }
+
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let earlier = choices.other.as_ref().unwrap_or(stage.case);
+        let mut request = stage.blank.clone();
+        let case = request.position(earlier);
+        let play = Operation::Play { case, until: earlier.ticks, watched: false, renders: 0 };
+        let request = request.then(Operation::Init { case }).then(play).whole(stage.case);
+        unless_aside_fails(&stage, stage.runtime.observe(&request, observer)?, [earlier.clone()])
+    }
+
+    fn describe(&self, _: &Choices) -> String {
+        "when another run was played before it in the same instance".into()
+    }
+
+    fn help(&self) -> &'static str {
+        "something outside the game outlives a run: move that counter, cache or generator into the game, or reset it in `init`"
+    }
+}

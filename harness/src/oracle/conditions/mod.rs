@@ -1,0 +1,113 @@
+//! Conditions: one runtime run again under a change that must not matter.
+
+mod leak;
+mod overflow;
+mod render;
+mod repeat;
+mod restore;
+mod rollback;
+
+use fastrand::Rng;
+
+use crate::case::{Case, Schema};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime};
+
+pub const REPEAT: &dyn Condition = &repeat::Repeat;
+
+/// Where several conditions show one fault, it is reported under the earliest here.
+pub const ALL: &[&dyn Condition] = &[
+    REPEAT,
+    &leak::Leak,
+    &restore::Restore,
+    &rollback::Rollback,
+    &render::Render,
+    &overflow::Overflow,
+];
+
+pub trait Condition: Sync + std::fmt::Debug {
+    /// Stored in repros, so it never changes.
+    fn name(&self) -> &'static str;
+
+    fn kind(&self) -> Kind;
+
+    /// Whether the change can be made on this runtime and could matter there.
+    fn applies(&self, _lineup: &Lineup, _runtime: &About) -> bool {
+        true
+    }
+
+    /// Draws the details of the change for one case.
+    fn choose(&self, _schema: &Schema, _case: &Case, _rng: &mut Rng) -> Choices {
+        Choices::default()
+    }
+
+    /// Plays the case under the change, reporting the same ticks as a plain run would.
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run>;
+
+    /// Ends the sentence "the run changes ...".
+    fn describe(&self, choices: &Choices) -> String;
+
+    /// What usually cures it.
+    fn help(&self) -> &'static str;
+}
+
+/// The details of a change, in a form that the shrinker can simplify without knowing the condition.
+/// Any part of them may be deleted, and ticks may come to lie past the end of the case.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Choices {
+    /// When things happen, in order.
+    pub ticks: Vec<u32>,
+    /// What is changed.
+    pub options: Vec<String>,
+    /// A second case to take play from.
+    pub other: Option<Case>,
+}
+
+/// Where a condition plays.
+pub struct Stage<'a> {
+    pub lineup: &'a Lineup,
+    pub runtime: &'a dyn Runtime,
+    pub case: &'a Case,
+    /// A request with no operations yet.
+    pub blank: Request<'a>,
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Condition> {
+    ALL.iter().copied().find(|condition| condition.name() == name)
+}
+
+/// A few ticks of a case, in order. Many lie just after an input, where hidden state builds up.
+fn some_ticks(case: &Case, most: usize, rng: &mut Rng) -> Vec<u32> {
+    let tick = |rng: &mut Rng| match rng.u8(..3) {
+        0 if !case.tape.is_empty() => case.tape[rng.usize(..case.tape.len())].tick + rng.u32(1..=3),
+        _ => rng.u32(0..case.ticks.max(1)),
+    };
+    let mut ticks: Vec<u32> = (0..rng.usize(1..=most)).map(|_| tick(rng)).collect();
+    ticks.sort_unstable();
+    ticks.dedup();
+    ticks
+}
+
+/// "tick 3", or "ticks 3, 9".
+fn list_ticks(ticks: &[u32]) -> String {
+    let numbers: Vec<String> = ticks.iter().map(u32::to_string).collect();
+    format!("tick{} {}", if ticks.len() == 1 { "" } else { "s" }, numbers.join(", "))
+}
+
+/// Where the play that a condition adds fails by itself, that failure is the plain comparison's to
+/// find. This gives a plain run in place of the varied one, which then shows nothing.
+fn unless_aside_fails(
+    stage: &Stage<'_>,
+    varied: Run,
+    asides: impl IntoIterator<Item = Case>,
+) -> Result<Run> {
+    if varied.failure().is_some() {
+        for aside in asides {
+            if stage.runtime.run(&stage.blank.clone().whole(&aside))?.failure().is_some() {
+                return stage.runtime.run(&stage.blank.clone().whole(stage.case));
+            }
+        }
+    }
+    Ok(varied)
+}

@@ -1,0 +1,57 @@
+//! Calls `render` none, once or several times a tick, where a plain run never calls it.
+
+use fastrand::Rng;
+
+use super::{Choices, Condition, Stage, some_ticks};
+use crate::case::{Case, Schema};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{Observer, Operation, Run};
+
+/// The choices' ticks cut a case into parts, which take these numbers of calls in turn.
+const CALLS_PER_TICK: [u8; 4] = [1, 3, 0, 2];
+
+#[derive(Debug)]
+pub struct Render;
+
+impl Condition for Render {
+    fn name(&self) -> &'static str {
+        "render"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Render
+    }
+
+    fn choose(&self, _: &Schema, case: &Case, rng: &mut Rng) -> Choices {
+        Choices { ticks: some_ticks(case, 6, rng), ..Choices::default() }
+    }
+
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let mut request = stage.blank.start(stage.case);
+        let case = request.position(stage.case);
+        let ends =
+            choices.ticks.iter().chain([&stage.case.ticks]).map(|&tick| tick.min(stage.case.ticks));
+        let parts = ends.zip(CALLS_PER_TICK.into_iter().cycle());
+        request.operations.extend(parts.map(|(until, renders)| Operation::Play {
+            case,
+            until,
+            watched: true,
+            renders,
+        }));
+        stage.runtime.observe(&request.finish(), observer)
+    }
+
+    fn describe(&self, choices: &Choices) -> String {
+        let how_often = if choices.ticks.is_empty() {
+            "once a tick"
+        } else {
+            "a varying number of times a tick"
+        };
+        format!("when `render` is called {how_often}")
+    }
+
+    fn help(&self) -> &'static str {
+        "`render` changes something that `step` reads, such as the game's generator or the order of a list"
+    }
+}

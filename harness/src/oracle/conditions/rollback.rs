@@ -1,0 +1,69 @@
+//! Saves, plays wrong inputs, loads the save into the same instance, and plays the right ones.
+
+use fastrand::Rng;
+
+use super::{Choices, Condition, Stage, list_ticks, some_ticks, unless_aside_fails};
+use crate::case::{Case, Schema, generate};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{Observer, Operation, Run};
+
+/// The most ticks of wrong input before a rollback.
+const DEEPEST: u32 = 60;
+
+#[derive(Debug)]
+pub struct Rollback;
+
+impl Condition for Rollback {
+    fn name(&self) -> &'static str {
+        "rollback"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Restore
+    }
+
+    /// The other case is the wrong play, counted from each save.
+    fn choose(&self, schema: &Schema, case: &Case, rng: &mut Rng) -> Choices {
+        let mut wrong = Case::idle(schema, rng.u32(1..=DEEPEST));
+        let ticks = 0..wrong.ticks;
+        generate::play(schema, &mut wrong, ticks, rng);
+        Choices { ticks: some_ticks(case, 12, rng), other: Some(wrong), ..Choices::default() }
+    }
+
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let (schema, case) = (&stage.lineup.game.schema, stage.case);
+        let idle = Case::idle(schema, 1);
+        let wrong = choices.other.as_ref().unwrap_or(&idle);
+        let saves = choices.ticks.iter().copied().filter(|&tick| tick < case.ticks);
+        let detours: Vec<(u32, Case)> =
+            saves.map(|tick| (tick, case.cut(tick).followed_by(wrong, schema))).collect();
+        let mut request = stage.blank.clone().start(case);
+        for (tick, detour) in &detours {
+            let stray = Operation::Play {
+                case: request.position(detour),
+                until: detour.ticks,
+                watched: false,
+                renders: 0,
+            };
+            request = request
+                .play(case, *tick)
+                .then(Operation::Save)
+                .then(stray)
+                .then(Operation::Load(None));
+        }
+        let run = stage.runtime.observe(&request.play(case, case.ticks).finish(), observer)?;
+        unless_aside_fails(&stage, run, detours.into_iter().map(|(_, detour)| detour))
+    }
+
+    fn describe(&self, choices: &Choices) -> String {
+        format!(
+            "when it is saved at {}, played on with other inputs, and rolled back",
+            list_ticks(&choices.ticks)
+        )
+    }
+
+    fn help(&self) -> &'static str {
+        "`load` does not undo everything that `step` does: look for state that is unsaved, shared or outside the game"
+    }
+}

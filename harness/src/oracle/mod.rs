@@ -1,0 +1,171 @@
+//! Decides whether a case shows a fault.
+//!
+//! An *experiment* is a case and perhaps a *condition*. Its *sides* are the runs that must agree:
+//! every runtime, or one runtime with and without the condition. What goes wrong in one experiment
+//! is a *symptom*; the search turns the many symptoms of one fault into a finding.
+
+mod compare;
+pub mod conditions;
+mod draws;
+mod side;
+mod symptom;
+
+use std::borrow::Cow;
+
+pub use compare::Comparison;
+pub use conditions::{Choices, Condition};
+pub use side::Side;
+pub use symptom::{Evidence, Signature, Symptom, group};
+
+use crate::case::Case;
+use crate::error::Result;
+use crate::event::Kind;
+use crate::project::Limits;
+use crate::runtime::{Lineup, Run, World};
+use crate::state::Rules;
+
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub case: Case,
+    pub variation: Option<Variation>,
+}
+
+/// One condition on one runtime.
+#[derive(Clone, Debug)]
+pub struct Variation {
+    pub condition: &'static dyn Condition,
+    pub runtime: String,
+    pub choices: Choices,
+}
+
+impl Experiment {
+    pub fn plain(case: Case) -> Self {
+        Self { case, variation: None }
+    }
+}
+
+impl Variation {
+    pub fn repeat(runtime: &str) -> Self {
+        Self { condition: conditions::REPEAT, runtime: runtime.into(), choices: Choices::default() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Oracle<'a> {
+    pub lineup: &'a Lineup,
+    /// What it is called when the lineup's runtimes disagree: `Mismatch`, or `Drift` where they are
+    /// today's build and a frozen one.
+    pub disagreement: Kind,
+    pub rules: Cow<'a, Rules>,
+    pub limits: Limits,
+    /// The runtimes that take part in an experiment with no condition. `None` is all of them.
+    pub only: Option<Vec<String>>,
+    /// How often a repeat is tried, since a flaky game may agree with itself by luck.
+    pub repeats: u32,
+    /// What surrounds every side, before a condition makes its change.
+    pub world: World,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(lineup: &'a Lineup, disagreement: Kind) -> Self {
+        let (rules, limits) = (Cow::Borrowed(&lineup.game.rules), lineup.game.limits);
+        Self {
+            lineup,
+            disagreement,
+            rules,
+            limits,
+            only: None,
+            repeats: 1,
+            world: World::default(),
+        }
+    }
+
+    /// The same oracle, but so thorough that luck will not hide a flaky game.
+    pub fn thorough(&self) -> Self {
+        Self { repeats: 24, ..self.clone() }
+    }
+
+    /// The same oracle, blind to the paths that `allow` accepts for this kind.
+    pub fn masking(&self, kind: Kind) -> Self {
+        let mut masked = self.clone();
+        for path in self
+            .lineup
+            .game
+            .allow
+            .iter()
+            .filter(|entry| entry.kind == kind)
+            .filter_map(|entry| entry.path.as_ref())
+        {
+            path.with_steps(|steps| masked.rules.to_mut().mask.ignore(steps));
+        }
+        masked
+    }
+
+    /// The oracle under which a symptom is the first thing that its experiment shows.
+    pub fn focused_on(&self, symptom: &Symptom) -> Self {
+        if symptom.allowed_by.is_some() { self.clone() } else { self.masking(symptom.kind) }
+    }
+
+    pub fn sides<'e>(&self, experiment: &'e Experiment) -> Vec<Side<'e>>
+    where
+        'a: 'e,
+    {
+        let runtimes = self.lineup.runtimes.iter().map(|runtime| Side::plain(runtime.as_ref()));
+        match &experiment.variation {
+            Some(variation) => {
+                let chosen = runtimes.filter(|side| side.runtime.about().name == variation.runtime);
+                chosen
+                    .flat_map(|plain| [plain, Side { variation: Some(variation), ..plain }])
+                    .collect()
+            }
+            None => runtimes
+                .filter(|side| self.only.as_ref().is_none_or(|only| only.contains(&side.name())))
+                .collect(),
+        }
+    }
+
+    /// Runs an experiment's sides and compares them. `baseline` is the first side's run, if the
+    /// caller has it.
+    pub fn judge(&self, experiment: &Experiment, baseline: Option<&Run>) -> Result<Comparison> {
+        let condition = experiment.variation.as_ref().map(|variation| variation.condition);
+        let mut comparison = compare::compare(self, experiment, baseline)?;
+        if condition.is_some_and(|condition| condition.kind() == Kind::Flaky) {
+            for _ in 1..self.repeats {
+                if comparison.symptom.is_none() {
+                    comparison = compare::compare(self, experiment, comparison.runs.first())?;
+                }
+            }
+        } else if condition.is_none() {
+            let agreed = experiment.case.cut(comparison.ticks);
+            if let Some(symptom) = draws::check(self, &agreed)? {
+                comparison.symptom = Some(symptom);
+            }
+        }
+        if let Some(symptom) = &mut comparison.symptom {
+            symptom.allowed_by =
+                self.lineup.game.allow.iter().position(|entry| symptom.is_accepted_by(entry));
+        }
+        Ok(comparison)
+    }
+
+    /// [`judge`](Self::judge), and then any symptom that an allowed one hides.
+    pub fn judge_fully(
+        &self,
+        experiment: &Experiment,
+        baseline: Option<&Run>,
+    ) -> Result<(Comparison, Vec<Symptom>)> {
+        let mut comparison = self.judge(experiment, baseline)?;
+        let mut symptoms = Vec::from_iter(comparison.symptom.take());
+        if let Some(allowed) = symptoms
+            .first()
+            .filter(|symptom| symptom.allowed_by.is_some() && symptom.path().is_some())
+        {
+            if allowed.kind != Kind::Invariant {
+                let masked = self.masking(allowed.kind).judge(experiment, None)?;
+                comparison.ticks = masked.ticks;
+                symptoms.extend(masked.symptom.filter(|symptom| symptom.allowed_by.is_none()));
+            }
+        }
+        Ok((comparison, symptoms))
+    }
+}

@@ -1,0 +1,39 @@
+//! Turns a run's events and outcome into output for people and programs.
+
+pub mod documents;
+mod finding;
+mod terminal;
+
+pub use terminal::Terminal;
+
+/// Users' text with its control characters spelled out, so that it cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
+
+/// Prints a line on standard output. A closed pipe is no error: the reader has what it wanted.
+pub fn print(line: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(anstream::stdout(), "{line}");
+}
+
+/// Prints a line on standard error.
+pub fn print_aside(line: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// A number with thousands separators, and a noun that agrees with it.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}

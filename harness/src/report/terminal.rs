@@ -1,0 +1,242 @@
+//! Events as lines for people. Results go to standard output, and progress to standard error.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::{count, finding, grouped, print, print_aside, printable};
+use crate::event::{Bump, Event, Finding, GameSummary, Outcome, Unreached, Verdict};
+
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+pub struct Terminal {
+    /// Hidden unless standard error is a terminal.
+    bar: ProgressBar,
+    /// False where standard output is kept for JSON.
+    prints_results: bool,
+    /// The project's folder as seen from the working folder, ending in a slash, or nothing.
+    project: String,
+}
+
+impl Terminal {
+    pub fn new(prints_results: bool, project: String) -> Self {
+        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        if std::io::stderr().is_terminal() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Self { bar, prints_results, project }
+    }
+
+    pub fn show(&self, event: &Event<'_>) {
+        match *event {
+            Event::Working(what) => self.set_bar("{spinner} {wide_msg}", printable(what)),
+            Event::Warning(text) => self.bar.suspend(|| {
+                print_aside(format!("{WARNING}warning:{WARNING:#} {}", printable(text)))
+            }),
+            Event::Progress { game, planned_cases, findings } => {
+                self.show_progress(game, planned_cases, findings)
+            }
+            Event::GameFinished { game, findings } if self.prints_results => {
+                self.bar.suspend(|| self.show_game(game, findings))
+            }
+            Event::GameFinished { .. } => {}
+        }
+    }
+
+    /// The closing line. An error is left to the caller.
+    pub fn conclude(&self, outcome: &Outcome) {
+        self.bar.finish_and_clear();
+        let allowed = outcome.findings.iter().filter(|finding| finding.allowed).count();
+        let open = count((outcome.findings.len() - allowed) as u64, "finding");
+        let allowed = if allowed > 0 { format!(", and {allowed} allowed") } else { String::new() };
+        match outcome.verdict {
+            Verdict::Pass if self.prints_results => {
+                print(format!("{GOOD}pass{GOOD:#}: no findings{allowed}"))
+            }
+            Verdict::Fail if self.prints_results => {
+                print(format!("{BAD}fail{BAD:#}: {open}{allowed}"))
+            }
+            _ => {}
+        }
+    }
+
+    fn set_bar(&self, template: &str, message: String) {
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            self.bar.set_style(style);
+        }
+        self.bar.set_message(message);
+    }
+
+    fn show_progress(&self, game: &GameSummary, planned_cases: Option<u64>, findings: usize) {
+        let rate = (game.ticks + game.explored_ticks) as f64 / game.seconds.max(0.001);
+        let coverage = game.coverage.last().map(|point| {
+            format!(
+                ", {} and {} reached",
+                count(point.blocks, "block"),
+                count(point.features, "state feature")
+            )
+        });
+        let message = format!(
+            "{}: {}, {} ticks/s{}, {}",
+            printable(&game.name),
+            count(game.cases, "case"),
+            grouped(rate as u64),
+            coverage.unwrap_or_default(),
+            count(findings as u64, "finding")
+        );
+        self.bar.set_length(planned_cases.unwrap_or_default());
+        self.bar.set_position(game.cases);
+        self.set_bar(
+            if planned_cases.is_some() {
+                "{bar:20} {wide_msg}"
+            } else {
+                "{spinner} {elapsed} {wide_msg}"
+            },
+            message,
+        );
+    }
+
+    fn show_game(&self, game: &GameSummary, findings: &[Finding]) {
+        findings
+            .iter()
+            .for_each(|found| print(format!("{}\n", finding::render(found, &self.project))));
+        let runtimes: Vec<&str> =
+            game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
+        let (cases, ticks) = (count(game.cases, "case"), count(game.ticks, "tick"));
+        print(printable(&format!(
+            "{}: {cases} and {ticks} on {} in {:.1} s",
+            game.name,
+            runtimes.join(", "),
+            game.seconds
+        )));
+        details(game)
+            .iter()
+            .for_each(|(label, text)| print(printable(&format!("  {label:12} {text}"))));
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn details(game: &GameSummary) -> Vec<(&'static str, String)> {
+    let mut rows = Vec::new();
+    if game.replayed > 0 {
+        let fixed = if game.fixed > 0 {
+            format!("; {} now pass", count(game.fixed, "repro"))
+        } else {
+            String::new()
+        };
+        rows.push(("replayed", format!("{}{fixed}", count(game.replayed, "stored case"))));
+    }
+    let ran: Vec<&str> = game
+        .conditions
+        .iter()
+        .filter(|condition| condition.runs > 0)
+        .map(|condition| condition.name.as_str())
+        .collect();
+    if !ran.is_empty() {
+        rows.push(("conditions", ran.join(", ")));
+    }
+    rows.extend(conditions_not_run(game).into_iter().map(|text| ("not run", text)));
+    rows.extend(
+        game.skipped
+            .iter()
+            .map(|skipped| ("skipped", format!("{}: {}", skipped.name, skipped.reason))),
+    );
+    if game.inconclusive > 0 {
+        rows.push((
+            "inconclusive",
+            format!(
+                "in {}, an engine reached a ceiling of its own",
+                count(game.inconclusive, "case")
+            ),
+        ));
+    }
+    rows.extend(game.unreached.iter().map(|unreached| ("unreached", line_ranges(unreached))));
+    for release in &game.archive {
+        rows.push((
+            "archive",
+            format!("version {}: {}", release.version, count(release.replays, "replay")),
+        ));
+        rows.extend(
+            release
+                .bump
+                .iter()
+                .flat_map(|bump| bump_lines(bump, release.replays))
+                .map(|line| ("bump", line)),
+        );
+    }
+    rows.extend(game.notes.iter().map(|note| ("note", note.clone())));
+    rows
+}
+
+/// One line for each reason, naming the conditions that it stopped, and where.
+fn conditions_not_run(game: &GameSummary) -> Vec<String> {
+    let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
+    for condition in &game.conditions {
+        for group in condition.skipped.chunk_by(|a, b| a.reason == b.reason) {
+            let runtimes: Vec<&str> = group.iter().map(|skipped| skipped.name.as_str()).collect();
+            let what = if condition.runtimes.is_empty() {
+                condition.name.clone()
+            } else {
+                format!("{} on {}", condition.name, runtimes.join(" and "))
+            };
+            match reasons.iter_mut().find(|(reason, _)| *reason == group[0].reason) {
+                Some((_, stopped)) => stopped.push(what),
+                None => reasons.push((&group[0].reason, vec![what])),
+            }
+        }
+    }
+    reasons
+        .into_iter()
+        .map(|(reason, stopped)| format!("{}: {reason}", stopped.join(", ")))
+        .collect()
+}
+
+fn line_ranges(Unreached { file, lines }: &Unreached) -> String {
+    const RANGES_SHOWN: usize = 12;
+    let range = |lines: &[u32]| match lines {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => lines[0].to_string(),
+    };
+    let ranges: Vec<String> = lines.chunk_by(|a, b| a + 1 == *b).map(range).collect();
+    let more = if ranges.len() > RANGES_SHOWN { ", and more (--json lists them)" } else { "" };
+    format!("{file}:{}{more}", ranges[..ranges.len().min(RANGES_SHOWN)].join(", "))
+}
+
+fn bump_lines(bump: &Bump, replays: u64) -> Vec<String> {
+    const MOVES_SHOWN: usize = 3;
+    let first = bump
+        .first_path
+        .as_ref()
+        .zip(bump.first_tick)
+        .map(|(path, tick)| format!(", first {path} at tick {tick}"));
+    let summary = format!(
+        "version {} changes {} of {}{}; {} and {} move",
+        bump.to_version,
+        grouped(bump.replays_changed),
+        count(replays, "replay"),
+        first.unwrap_or_default(),
+        count(bump.scores_changed, "score"),
+        count(bump.ranks_changed, "rank")
+    );
+    let score = |score: Option<f64>| score.map_or_else(|| "none".into(), |score| score.to_string());
+    let moves = bump.moves.iter().take(MOVES_SHOWN).map(|moved| {
+        format!(
+            "{}: score {} to {}, rank {} to {}",
+            moved.replay,
+            score(moved.old_score),
+            score(moved.new_score),
+            moved.old_rank,
+            moved.new_rank
+        )
+    });
+    [summary].into_iter().chain(moves).collect()
+}

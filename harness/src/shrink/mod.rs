@@ -1,0 +1,167 @@
+//! Minimizes an experiment while it keeps showing the same fault.
+//!
+//! Named passes are repeated until none helps. A candidate is better if it has fewer tape entries,
+//! then fewer ticks, then simpler values. The budget counts ticks and never time, so a result
+//! depends on nothing but its input.
+
+mod choices;
+mod tape;
+mod values;
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::case::{Case, Schema};
+use crate::error::{Error, Result};
+use crate::oracle::Experiment;
+
+/// What a run costs before its first tick, in ticks.
+const START_COST: u64 = 60;
+/// Several seconds of QuickJS on a typical game.
+pub const USUAL_BUDGET: u64 = 500_000;
+
+/// What a test of a candidate showed.
+pub struct Tested {
+    /// The length that the case needs to show the fault, or `None` if it does not show it.
+    pub needs_ticks: Option<u32>,
+    pub ticks_played: u32,
+}
+
+type Pass = fn(&mut Shrinker<'_>) -> Result<(), Halt>;
+
+/// Passes that take much away cheaply come first.
+const PASSES: [Pass; 11] = [
+    tape::truncate,
+    choices::simplify,
+    tape::neutralize_inputs,
+    tape::delete_time,
+    tape::delete_changes,
+    tape::try_fresh_starts,
+    tape::close_gaps,
+    tape::merge_entries,
+    tape::delete_pairs,
+    values::simplify_setup,
+    values::simplify_inputs,
+];
+
+/// The smallest experiment that the test was seen to accept. Ctrl-C gives the best so far.
+pub fn shrink(
+    schema: &Schema,
+    start: Experiment,
+    budget_ticks: u64,
+    test: &mut dyn FnMut(&Experiment) -> Result<Tested>,
+) -> Result<Experiment> {
+    let size = size(schema, &start);
+    let mut shrinker =
+        Shrinker { schema, best: start, size, test, tried: FxHashSet::default(), budget_ticks };
+    loop {
+        let before = shrinker.size;
+        match PASSES.iter().try_for_each(|pass| pass(&mut shrinker)) {
+            Ok(()) if shrinker.size < before => {}
+            Ok(()) | Err(Halt::Spent | Halt::Failed(Error::Interrupted)) => {
+                return Ok(shrinker.best);
+            }
+            Err(Halt::Failed(error)) => return Err(error),
+        }
+    }
+}
+
+enum Halt {
+    Spent,
+    Failed(Error),
+}
+
+struct Shrinker<'a> {
+    schema: &'a Schema,
+    best: Experiment,
+    size: Size,
+    test: &'a mut dyn FnMut(&Experiment) -> Result<Tested>,
+    tried: FxHashSet<u64>,
+    budget_ticks: u64,
+}
+
+/// Compared field by field.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Size {
+    entries: usize,
+    ticks: u32,
+    changes: usize,
+    choices: u64,
+    setup_complexity: u128,
+    input_complexity: u128,
+    lateness: u64,
+}
+
+fn size(schema: &Schema, Experiment { case, variation }: &Experiment) -> Size {
+    Size {
+        entries: case.entries(schema).count(),
+        ticks: case.ticks,
+        changes: case.tape.len(),
+        choices: variation.as_ref().map_or(0, |variation| choices::weight(&variation.choices)),
+        setup_complexity: schema
+            .setup
+            .iter()
+            .zip(&case.setup)
+            .map(|(field, value)| values::complexity(field, value))
+            .sum(),
+        input_complexity: case
+            .tape
+            .iter()
+            .map(|change| values::complexity(schema.field(change.slot), &change.value))
+            .sum(),
+        lateness: case.tape.iter().map(|change| u64::from(change.tick)).sum(),
+    }
+}
+
+impl Shrinker<'_> {
+    fn case(&self) -> &Case {
+        &self.best.case
+    }
+
+    /// Tests the best experiment with an edit, and keeps it if it fails alike and is smaller.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Experiment)) -> Result<bool, Halt> {
+        let mut candidate = self.best.clone();
+        edit(&mut candidate);
+        candidate.case.tidy(self.schema);
+        let choices = candidate.variation.as_ref().map(|variation| &variation.choices);
+        if !self.tried.insert(FxBuildHasher.hash_one((&candidate.case, choices))) {
+            return Ok(false);
+        } else if self.budget_ticks == 0 {
+            return Err(Halt::Spent);
+        }
+        let tested = (self.test)(&candidate).map_err(Halt::Failed)?;
+        self.budget_ticks =
+            self.budget_ticks.saturating_sub(START_COST + u64::from(tested.ticks_played));
+        let Some(ticks) = tested.needs_ticks else { return Ok(false) };
+        candidate.case = candidate.case.cut(ticks);
+        let size = size(self.schema, &candidate);
+        let is_better = size < self.size;
+        if is_better {
+            (self.best, self.size) = (candidate, size);
+        }
+        Ok(is_better)
+    }
+
+    /// Finds about the lowest number from `low` to below `high` with which the edit is kept.
+    fn lower(
+        &mut self,
+        mut low: u128,
+        mut high: u128,
+        edit: impl Fn(&mut Experiment, u128),
+    ) -> Result<(), Halt> {
+        let mut probe = low;
+        while low < high {
+            if self.attempt(|experiment| edit(experiment, probe))? {
+                high = probe;
+            } else {
+                low = probe + 1;
+            }
+            probe = low + high.saturating_sub(low) / 2;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;
