@@ -11,5 +11,7 @@ pub mod stars;
 samerun_sdk::export!(
     "arena" => arena::Arena,
     "blocks" => blocks::Blocks,
+    "rogue" => rogue::Rogue,
     "snake" => snake::Snake,
+    "stars" => stars::Stars,
 );
