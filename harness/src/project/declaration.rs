@@ -1,5 +1,7 @@
 //! From the text of `samerun.toml` to checked games.
 
+mod referee;
+
 use std::path::{Path as FilePath, PathBuf};
 
 use serde::Deserialize;
@@ -56,6 +58,10 @@ struct GameTable {
     draws: Option<Draws>,
     #[serde(default)]
     allow: Vec<Spanned<AllowTable>>,
+    #[serde(default)]
+    receipts: referee::ReceiptsTable,
+    #[serde(default)]
+    referee: referee::RefereeTable,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -159,6 +165,7 @@ impl Reader<'_> {
             Rules { signed_zero: table.floats == Some(Floats::Bits), ..Rules::default() };
         table.ignore.iter().for_each(|path| path.with_steps(|steps| rules.mask.ignore(steps)));
         table.unordered.iter().for_each(|path| path.with_steps(|steps| rules.mask.unorder(steps)));
+        self.check_referee(table.referee, &schema)?;
         Ok(Game {
             name: name.into_inner(),
             version: table.version.unwrap_or(1),
@@ -173,6 +180,7 @@ impl Reader<'_> {
             limits: self.limits(table.limits)?,
             draws: table.draws,
             allow: table.allow.into_iter().map(|entry| self.allow(entry)).collect::<Result<_>>()?,
+            receipts: self.receipt_limits(table.receipts)?,
             declaration,
         })
     }

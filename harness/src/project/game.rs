@@ -28,6 +28,7 @@ pub struct Game {
     pub limits: Limits,
     pub draws: Option<Draws>,
     pub allow: Vec<Allow>,
+    pub receipts: ReceiptLimits,
     /// The game's table as the file has it.
     pub declaration: toml::Table,
 }
@@ -93,6 +94,19 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { work: 2_000_000_000, time: Duration::from_secs(5), memory_bytes: 512 * MIB }
+    }
+}
+
+/// How large a receipt may be. Past one of these it is `invalid`, and is never replayed.
+#[derive(Clone, Copy, Debug)]
+pub struct ReceiptLimits {
+    pub entries: usize,
+    pub bytes: usize,
+}
+
+impl Default for ReceiptLimits {
+    fn default() -> Self {
+        Self { entries: 6000, bytes: 2 * MIB as usize }
     }
 }
 
