@@ -8,6 +8,7 @@ use samerun_sdk::{Shape, Sim};
 use serde::{Deserialize, Serialize};
 
 use crate::generators::{Mulberry32, fnv1a};
+use crate::saving;
 use actors::FULL_HEALTH;
 pub use actors::{Boss, Enemy, Hero, Kind};
 use map::{CENTRE, HEADINGS};
@@ -149,11 +150,11 @@ impl Sim for Rogue {
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        serde_json::to_vec(self).ok()
+        saving::save(self)
     }
 
     fn load(saved: &[u8]) -> Result<Self, String> {
-        serde_json::from_slice(saved).map_err(|error| error.to_string())
+        saving::load(saved)
     }
 
     fn invariant(&self) -> Result<(), String> {

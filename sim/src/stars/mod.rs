@@ -6,6 +6,7 @@ use samerun_sdk::{Shape, Sim};
 use serde::{Deserialize, Serialize};
 
 use crate::generators::{fnv1a, level_seed};
+use crate::saving;
 pub use board::{Board, LARGEST_UNIQUE};
 
 const TICKS_PER_SECOND: u32 = 10;
@@ -118,11 +119,11 @@ impl Sim for Stars {
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        serde_json::to_vec(self).ok()
+        saving::save(self)
     }
 
     fn load(saved: &[u8]) -> Result<Self, String> {
-        serde_json::from_slice(saved).map_err(|error| error.to_string())
+        saving::load(saved)
     }
 
     fn invariant(&self) -> Result<(), String> {
