@@ -6,7 +6,7 @@ use std::process::Command;
 
 use cargo_metadata::{CrateType, Message};
 
-use super::toolchain;
+use super::{keep_copy, toolchain};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{Project, RustCrate};
@@ -68,7 +68,7 @@ impl Recipe {
             if self.target.is_some() { "wasm" } else { std::env::consts::DLL_EXTENSION };
         let built = artifact(&output.stdout, extension)
             .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
-        keep_copy(&built, &project.cache_folder().join("builds"), extension)
+        keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)
     }
 
     fn command(&self, target_folder: &Path) -> Command {
@@ -104,11 +104,4 @@ fn artifact(messages: &[u8], extension: &str) -> Option<PathBuf> {
         _ => None,
     });
     libraries.last().map(Into::into)
-}
-
-fn keep_copy(built: &Path, folder: &Path, extension: &str) -> Result<PathBuf> {
-    let bytes = fs::read(built).map_err(Error::file(built))?;
-    let copy = folder.join(format!("{}.{extension}", &files::sha256(&bytes)[..32]));
-    files::cached(&copy, || Ok(bytes))?;
-    Ok(copy)
 }

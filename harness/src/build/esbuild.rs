@@ -33,7 +33,7 @@ pub struct Output {
 
 /// `reason` says why the game needs a bundler.
 pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
-    let program = find(project, entry).ok_or_else(|| {
+    let program = find(entry.ancestors().skip(1).chain(project.root.ancestors())).ok_or_else(|| {
         Error::Build(format!(
             "{reason}, so the game needs esbuild, which is neither in node_modules nor on PATH\n\
              install it with `npm install --save-dev esbuild`, or with `npm install` if package.json lists it"
@@ -54,8 +54,8 @@ pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
     }
 }
 
-fn find(project: &Project, entry: &Path) -> Option<PathBuf> {
-    let folders = entry.ancestors().skip(1).chain(project.root.ancestors());
+/// The esbuild that is installed in the first of these folders to have one, or else on PATH.
+pub fn find<'a>(folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
     let mut installed = folders.map(|folder| folder.join("node_modules/.bin/esbuild"));
     installed.find(|path| path.is_file()).or_else(|| which::which("esbuild").ok())
 }

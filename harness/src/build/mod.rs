@@ -1,9 +1,11 @@
 //! From a game's sources to the things that runtimes load.
 
 mod bundle;
+mod c;
 mod cargo;
 mod esbuild;
 mod link;
+mod survey;
 mod toolchain;
 
 use std::collections::HashMap;
@@ -12,11 +14,12 @@ use std::process::Command;
 use std::sync::Arc;
 
 pub use bundle::Bundle;
+pub use survey::survey;
 
-use crate::child;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{Game, Project};
+use crate::{child, files};
 
 /// What one game runs from.
 #[derive(Clone, Debug, Default)]
@@ -85,8 +88,12 @@ impl<'a> Builder<'a> {
         Ok(Some(if let Some(path) = &sources.native {
             Library { path: path.canonicalize().map_err(Error::file(path))?, compiler: None }
         } else if let Some(rust) = &sources.rust {
-            let path = self.build_crate(cargo::Recipe::native(rust))?;
-            Library { path, compiler: Some(toolchain::rustc_version(&rust.folder)?) }
+            let compiler = Some(toolchain::rustc_version(&rust.folder)?);
+            Library { path: self.build_crate(cargo::Recipe::native(rust))?, compiler }
+        } else if let Some(c) = &sources.c {
+            let compiler = c::Compiler::native()?;
+            let path = compiler.build(self.project, c, self.listener)?;
+            Library { path, compiler: Some(compiler.version) }
         } else {
             return Ok(None);
         }))
@@ -101,6 +108,9 @@ impl<'a> Builder<'a> {
                 self.build_crate(cargo::Recipe::wasm(rust))?,
                 Some(toolchain::rustc_version(&rust.folder)?),
             )
+        } else if let Some(c) = &sources.c {
+            let compiler = c::Compiler::wasm()?;
+            (compiler.build(self.project, c, self.listener)?, Some(compiler.version))
         } else {
             return Ok(None);
         };
@@ -130,6 +140,7 @@ impl<'a> Builder<'a> {
         (self.listener)(Event::Working(&format!("running `{command_line}`")));
         let mut shell = Command::new("sh");
         shell.args(["-c", command_line]).current_dir(&self.project.root);
+        shell.env("SAMERUN_INCLUDE", c::write_header(self.project)?);
         run_tool(shell, &format!("the build command `{command_line}` failed"))?;
         self.commands_run.push(command_line.into());
         Ok(())
@@ -138,6 +149,22 @@ impl<'a> Builder<'a> {
 
 fn read(path: &Path) -> Result<Arc<[u8]>> {
     Ok(std::fs::read(path).map_err(Error::file(path))?.into())
+}
+
+/// Stores a build under a name that no different build has.
+fn keep_copy(project: &Project, bytes: Vec<u8>, extension: &str) -> Result<PathBuf> {
+    let name = format!("{}.{extension}", &files::sha256(&bytes)[..32]);
+    let copy = project.cache_folder().join("builds").join(name);
+    files::cached(&copy, || Ok(bytes))?;
+    Ok(copy)
+}
+
+/// The first line of a tool's `--version`.
+fn tool_version(program: &Path) -> Result<String> {
+    let mut command = Command::new(program);
+    command.arg("--version");
+    let printed = run_tool(command, &format!("{} does not run", program.display()))?;
+    Ok(printed.lines().next().unwrap_or_default().into())
 }
 
 /// Runs a tool and gives its standard output. If it fails, the error is `failure` and all it printed.

@@ -1,15 +1,19 @@
 //! The Rust toolchain that builds a game.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::run_tool;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 
+pub const GET_RUST: &str = "install Rust from https://rustup.rs";
+
 /// Tools run in the crate's folder, where its `rust-toolchain.toml` applies.
 fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    let name = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+    let missing = |_| Error::Build(format!("a Rust game needs cargo and rustc; {GET_RUST}"));
+    let mut rustc = Command::new(which::which(name).map_err(missing)?);
     rustc.args(arguments).current_dir(folder);
     Ok(run_tool(rustc, "rustc does not run")?.trim().into())
 }
@@ -18,9 +22,14 @@ pub fn rustc_version(folder: &Path) -> Result<String> {
     Ok(rustc(folder, &["--version"])?.split(' ').take(2).collect::<Vec<_>>().join(" "))
 }
 
+/// Where a target's standard library is, or would be.
+pub fn target_library(folder: &Path, target: &str) -> Result<PathBuf> {
+    rustc(folder, &["--print", "target-libdir", "--target", target]).map(Into::into)
+}
+
 /// Adds a target's standard library through rustup if it is missing.
 pub fn ensure_target(folder: &Path, target: &str, listener: Listener<'_>) -> Result<()> {
-    if Path::new(&rustc(folder, &["--print", "target-libdir", "--target", target])?).is_dir() {
+    if target_library(folder, target)?.is_dir() {
         return Ok(());
     }
     listener(Event::Warning(&format!(

@@ -1,5 +1,7 @@
 //! A game's wasm build under wasmtime, with fuel and a memory limit.
 
+mod wasi;
+
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
@@ -9,6 +11,7 @@ use wasmtime::{
     WasmBacktrace,
 };
 
+use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
 use super::{About, Call, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World, drive};
 use crate::build::Module;
@@ -16,7 +19,6 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::project::{Game, Limits, Project};
 
-const WASI: &str = "wasi_snapshot_preview1";
 /// The major version in Cargo.toml, which wasmtime does not tell its callers.
 const WASMTIME_VERSION: u32 = 48;
 
@@ -36,8 +38,7 @@ pub struct Wasm {
 pub struct Host {
     limits: Limits,
     passed_memory_limit: bool,
-    /// The tick that the stand-in clock shows.
-    tick: u32,
+    wasi: Wasi,
 }
 
 impl Wasm {
@@ -52,18 +53,18 @@ impl Wasm {
 
     pub fn compile(project: &Project, game: &Game, name: &str, module: &Module) -> Result<Self> {
         let compiled = compile_cached(project, name, &module.bytes)?;
-        let uses_wasi = compiled.imports().any(|import| import.module() == WASI);
+        let uses_wasi = compiled.imports().any(|import| import.module() == wasi::MODULE);
         let mut linker = Linker::new(&ENGINE);
         // Crates often link glue that they never call, so only a call to it is an error.
-        let linked = linker
-            .define_unknown_imports_as_traps(&compiled)
+        let linked = wasi::link(&mut linker, &compiled)
+            .and_then(|()| linker.define_unknown_imports_as_traps(&compiled))
             .and_then(|()| linker.instantiate_pre(&compiled));
         let compiler =
             module.compiler.as_ref().map(|compiler| format!(", {compiler}")).unwrap_or_default();
         let about = About {
             name: name.into(),
             engine: None,
-            version: format!("wasmtime {}{compiler}", WASMTIME_VERSION),
+            version: Self::engine_version() + &compiler,
             code: Code::Wasm { uses_wasi },
             metered: true,
         };
@@ -72,13 +73,17 @@ impl Wasm {
         Ok(Self { about, game: game.clone(), linked })
     }
 
+    pub fn engine_version() -> String {
+        format!("wasmtime {WASMTIME_VERSION}")
+    }
+
     /// A fresh instance, with the game selected.
     pub fn instantiate(
         &self,
         limits: Limits,
         world: &World,
     ) -> Result<AbiInstance<'_, WasmExports>> {
-        let exports = WasmExports::new(&self.linked, limits, world);
+        let exports = WasmExports::new(&self.linked, limits, Wasi::new(world, self.game.tick_rate));
         let instance = exports.and_then(|exports| {
             AbiInstance::new(exports, &self.game.sources.export, &self.game.schema)
         });
@@ -164,7 +169,7 @@ pub struct WasmExports {
 }
 
 impl WasmExports {
-    fn new(linked: &InstancePre<Host>, limits: Limits, _world: &World) -> Call<Self> {
+    fn new(linked: &InstancePre<Host>, limits: Limits, wasi: Wasi) -> Call<Self> {
         let unfit = |error: wasmtime::Error| {
             Refusal::Unfit(format!(
                 "the module does not export samerun's ABI ({error:#}); is `export!` or `samerun.h` in it?"
@@ -172,12 +177,18 @@ impl WasmExports {
         };
         let cannot_start =
             |error: wasmtime::Error| Refusal::Unfit(format!("the module cannot start: {error:#}"));
-        let mut store = Store::new(&ENGINE, Host { limits, passed_memory_limit: false, tick: 0 });
+        let mut store = Store::new(&ENGINE, Host { limits, passed_memory_limit: false, wasi });
         store.limiter(|host| host);
         store.set_fuel(limits.work.max(Limits::default().work)).map_err(cannot_start)?;
         let instance = linked.instantiate(&mut store).map_err(cannot_start)?;
         if let Ok(initialize) = instance.get_typed_func::<(), ()>(&mut store, "_initialize") {
             initialize.call(&mut store, ()).map_err(cannot_start)?;
+        } else if let Ok(main) = instance.get_typed_func::<(), ()>(&mut store, "_start") {
+            // A command sets up its language's runtime and then exits, which is no failure yet.
+            match main.call(&mut store, ()) {
+                Err(error) if matches!(error.downcast_ref(), Some(Exit(0))) => {}
+                ended => ended.map_err(cannot_start)?,
+            }
         }
         Ok(Self {
             version: instance.get_typed_func(&mut store, "samerun_abi").map_err(unfit)?,
@@ -219,6 +230,8 @@ impl WasmExports {
             return Refusal::out_of_memory(host.limits);
         } else if trap == Some(&Trap::OutOfFuel) {
             return Refusal::out_of_work();
+        } else if let Some(exit) = error.downcast_ref::<Exit>() {
+            return Refusal::failed(How::Crash, exit.to_string());
         } else if let Some(import) = error.downcast_ref::<wasmtime::UnknownImportError>() {
             return Refusal::Unfit(format!(
                 "the game calls `{}` of `{}`, which samerun does not provide",
@@ -227,7 +240,7 @@ impl WasmExports {
             ));
         }
         let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
-        // Rust's own stack lies at the bottom of memory, so running out of it is an access out of bounds.
+        // The stack of Rust and of C lies at the bottom of memory, so running out of it is an access out of bounds.
         let recursing = frames.len() >= 20
             && frames.iter().filter(|frame| frame.func_index() == frames[1].func_index()).count()
                 > 3;
@@ -271,7 +284,7 @@ impl Exports for WasmExports {
 
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
-        self.store.data_mut().tick = tick - u32::from(hook == Hook::Step);
+        self.store.data_mut().wasi.enter(tick - u32::from(hook == Hook::Step));
     }
 }
 

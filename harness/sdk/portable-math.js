@@ -1,0 +1,1 @@
+../../sdk/js/portable-math.js

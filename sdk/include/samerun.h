@@ -1,0 +1,468 @@
+/* samerun.h: the contract between a C game and samerun. MIT licence.
+ *
+ * Write the hooks and export them, once in the program:
+ *
+ *     static int64_t total;
+ *     static void init(samerun_fields setup) { total = samerun_get_int(setup, "seed") % 10; }
+ *     static void step(samerun_fields input) { total += samerun_get_bool(input, "push"); }
+ *     static void state(samerun_out *out) { samerun_put_int(out, "total", total); }
+ *
+ *     SAMERUN_EXPORT({.name = "counter", .init = init, .step = step, .state = state})
+ *
+ * The header is C99 and C++20, and needs no C library on wasm32. Names that end in an underscore
+ * are its own.
+ */
+#ifndef SAMERUN_H
+#define SAMERUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#if __STDC_HOSTED__ || !defined(__wasm__)
+#include <stdlib.h>
+#endif
+
+/* The declared fields of a setup or an input. They last until the hook returns. */
+typedef struct { const uint8_t *at_; } samerun_fields;
+
+/* UTF-8 with no zero at its end. */
+typedef struct { const char *bytes; size_t length; } samerun_text;
+
+typedef struct { uint8_t *bytes; size_t length, room; } samerun_buffer_;
+
+enum { SAMERUN_MOST_DEPTH_ = 256, SAMERUN_REPLY_HEADER_ = 8 };
+
+/* Where a hook writes a state, a save or a picture. */
+typedef struct {
+    samerun_buffer_ reply_;
+    uint32_t status_;
+    char message_[512];
+    int depth_;
+    bool keyed_[SAMERUN_MOST_DEPTH_ + 1];
+} samerun_out;
+
+/* A game keeps its own state, usually in static variables. `init` and `load` must set all of it. */
+typedef struct {
+    const char *name; /* as in samerun.toml */
+    void (*init)(samerun_fields setup);
+    void (*step)(samerun_fields input);
+    void (*state)(samerun_out *out); /* puts the fields that must match */
+    /* The rest are optional. */
+    bool (*over)(void);
+    void (*save)(samerun_out *out);                    /* calls samerun_write */
+    bool (*load)(const uint8_t *saved, size_t length); /* false refuses the save */
+    void (*render)(void);                              /* must not change the run */
+    const char *(*invariant)(void);                    /* the broken rule, or NULL */
+    void (*draw)(samerun_out *out);                    /* calls samerun_rect and its kin */
+} samerun_game;
+
+enum {
+    SAMERUN_NULL_, SAMERUN_FALSE_, SAMERUN_TRUE_, SAMERUN_I32_, SAMERUN_I64_, SAMERUN_U64_,
+    SAMERUN_F64_, SAMERUN_BIG_, SAMERUN_TEXT_, SAMERUN_LIST_, SAMERUN_RECORD_, SAMERUN_MAP_,
+    SAMERUN_END_
+};
+enum { SAMERUN_OK_, SAMERUN_ABSENT_, SAMERUN_FAILED_, SAMERUN_UNFIT_ };
+enum {
+    SAMERUN_GAMES_, SAMERUN_SELECT_, SAMERUN_INIT_, SAMERUN_PLAY_, SAMERUN_STATE_, SAMERUN_SAVE_,
+    SAMERUN_LOAD_, SAMERUN_RENDER_, SAMERUN_INVARIANT_, SAMERUN_DRAW_
+};
+
+/* SAMERUN_EXPORT defines it, so that any file of the game may include this header. */
+extern samerun_out samerun_out_;
+
+/* ---- Bytes ---- */
+
+static inline void samerun_reserve_(samerun_buffer_ *buffer, size_t more) {
+    if (more <= buffer->room - buffer->length) return;
+    if (more > SIZE_MAX / 4 - buffer->length) __builtin_trap();
+    size_t room = 2 * (buffer->length + more);
+#if __STDC_HOSTED__ || !defined(__wasm__)
+    uint8_t *bytes = (uint8_t *)realloc(buffer->bytes, room);
+    if (!bytes) abort();
+#else
+    size_t pages = room / 65536 + 1, first = __builtin_wasm_memory_grow(0, pages);
+    if (first == SIZE_MAX) __builtin_trap();
+    uint8_t *bytes = (uint8_t *)(first * 65536);
+    for (size_t i = 0; i < buffer->length; i++) bytes[i] = buffer->bytes[i];
+    room = pages * 65536;
+#endif
+    buffer->bytes = bytes;
+    buffer->room = room;
+}
+
+static inline void samerun_append_(samerun_buffer_ *buffer, const void *bytes, size_t length) {
+    samerun_reserve_(buffer, length);
+    for (size_t i = 0; i < length; i++) buffer->bytes[buffer->length + i] = ((const uint8_t *)bytes)[i];
+    buffer->length += length;
+}
+
+static inline void samerun_store_(uint8_t *at, uint64_t word, int width) {
+    for (int i = 0; i < width; i++) at[i] = (uint8_t)(word >> 8 * i);
+}
+
+static inline uint64_t samerun_word_(const uint8_t *at, int width) {
+    uint64_t word = 0;
+    for (int i = 0; i < width; i++) word |= (uint64_t)at[i] << 8 * i;
+    return word;
+}
+
+static inline void samerun_token_(samerun_buffer_ *buffer, int tag, uint64_t payload, int width) {
+    samerun_reserve_(buffer, 9);
+    buffer->bytes[buffer->length] = (uint8_t)tag;
+    samerun_store_(buffer->bytes + buffer->length + 1, payload, width);
+    buffer->length += 1 + (size_t)width;
+}
+
+static inline size_t samerun_length_(const char *text) {
+    size_t length = 0;
+    while (text[length]) length++;
+    return length;
+}
+
+static inline void samerun_text_token_(samerun_buffer_ *buffer, const char *text, size_t length) {
+    samerun_token_(buffer, SAMERUN_TEXT_, length, 4);
+    samerun_append_(buffer, text, length);
+}
+
+static inline bool samerun_equals_(samerun_text text, const char *other) {
+    for (size_t i = 0; i < text.length; i++)
+        if (!other[i] || other[i] != text.bytes[i]) return false;
+    return !other[text.length];
+}
+
+/* ---- Failing ---- */
+
+/* Keeps the first refusal of a call. */
+static inline void samerun_refuse_(uint32_t status, const char *before, const char *name, const char *after) {
+    samerun_out *out = &samerun_out_;
+    if (out->status_ != SAMERUN_OK_) return;
+    const char *parts[] = {before, name, after};
+    size_t length = 0;
+    for (int i = 0; i < 3; i++)
+        for (const char *c = parts[i]; *c && length + 1 < sizeof out->message_; c++) out->message_[length++] = *c;
+    out->message_[length] = 0;
+    out->status_ = status;
+}
+
+/* Ends the run as a crash with this message, once the hook has returned. */
+static inline void samerun_fail(const char *message) { samerun_refuse_(SAMERUN_FAILED_, message, "", ""); }
+
+/* ---- Reading a setup or an input ---- */
+
+static inline samerun_text samerun_text_at_(const uint8_t *at) {
+    samerun_text text = {(const char *)at + 5, (size_t)samerun_word_(at + 1, 4)};
+    return text;
+}
+
+static inline const uint8_t *samerun_skip_(const uint8_t *at) {
+    int depth = 0;
+    do {
+        int tag = *at++;
+        if (tag == SAMERUN_END_) depth--;
+        else if (tag >= SAMERUN_LIST_) depth++;
+        else if (tag >= SAMERUN_BIG_) at += 4 + samerun_word_(at, 4);
+        else if (tag >= SAMERUN_I32_) at += tag == SAMERUN_I32_ ? 4 : 8;
+    } while (depth > 0);
+    return at;
+}
+
+/* The value of a field whose tag is in a range, or NULL after a refusal. */
+static inline const uint8_t *samerun_find_(samerun_fields fields, const char *name, int first, int last, const char *otherwise) {
+    if (*fields.at_ == SAMERUN_LIST_) {
+        samerun_refuse_(SAMERUN_UNFIT_, "`players` is declared, so read `", name, "` from samerun_player(input, n)");
+        return NULL;
+    }
+    for (const uint8_t *key = fields.at_ + 1; *key != SAMERUN_END_; key = samerun_skip_(samerun_skip_(key))) {
+        if (!samerun_equals_(samerun_text_at_(key), name)) continue;
+        const uint8_t *value = samerun_skip_(key);
+        if (*value >= first && *value <= last) return value;
+        samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name, otherwise);
+        return NULL;
+    }
+    samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name, "`, which samerun.toml does not declare");
+    return NULL;
+}
+
+static inline int64_t samerun_integer_at_(const uint8_t *at) {
+    return *at == SAMERUN_I32_ ? (int32_t)samerun_word_(at + 1, 4) : (int64_t)samerun_word_(at + 1, 8);
+}
+
+static inline double samerun_float_at_(const uint8_t *at) {
+    if (*at == SAMERUN_U64_) return (double)samerun_word_(at + 1, 8);
+    if (*at != SAMERUN_F64_) return (double)samerun_integer_at_(at);
+    union { uint64_t bits; double value; } number = {samerun_word_(at + 1, 8)};
+    return number.value;
+}
+
+static inline bool samerun_get_bool(samerun_fields fields, const char *name) {
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_FALSE_, SAMERUN_TRUE_, "` as a bool, which it is not");
+    return at && *at == SAMERUN_TRUE_;
+}
+
+static inline int64_t samerun_get_int(samerun_fields fields, const char *name) {
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_I32_, SAMERUN_U64_, "` as an integer, which it is not");
+    return at ? samerun_integer_at_(at) : 0;
+}
+
+static inline uint64_t samerun_get_uint(samerun_fields fields, const char *name) {
+    return (uint64_t)samerun_get_int(fields, name);
+}
+
+static inline double samerun_get_float(samerun_fields fields, const char *name) {
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_I32_, SAMERUN_F64_, "` as a number, which it is not");
+    return at ? samerun_float_at_(at) : 0;
+}
+
+static inline samerun_text samerun_get_text(samerun_fields fields, const char *name) {
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_TEXT_, SAMERUN_TEXT_, "` as text, which it is not");
+    samerun_text none = {"", 0};
+    return at ? samerun_text_at_(at) : none;
+}
+
+/* Whether a text field, such as one of a list of choices, has this value. */
+static inline bool samerun_is(samerun_fields fields, const char *name, const char *value) {
+    return samerun_equals_(samerun_get_text(fields, name), value);
+}
+
+/* One player's fields, counted from 0, where `players` is declared. */
+static inline samerun_fields samerun_player(samerun_fields input, int player) {
+    static const uint8_t no_fields[] = {SAMERUN_RECORD_, SAMERUN_END_};
+    samerun_fields found = {input.at_ + 1};
+    bool listed = *input.at_ == SAMERUN_LIST_ && player >= 0;
+    for (; listed && player > 0 && *found.at_ != SAMERUN_END_; player--) found.at_ = samerun_skip_(found.at_);
+    if (listed && *found.at_ != SAMERUN_END_) return found;
+    samerun_refuse_(SAMERUN_UNFIT_, "the game reads a player that `players` in samerun.toml does not declare", "", "");
+    found.at_ = no_fields;
+    return found;
+}
+
+/* ---- Writing a state. A value has a name, except in a list, where the name is NULL. ---- */
+
+static inline void samerun_put_(samerun_out *out, const char *name, int tag, uint64_t payload, int width) {
+    bool keyed = out->keyed_[out->depth_];
+    if (keyed && name) samerun_text_token_(&out->reply_, name, samerun_length_(name));
+    else if (keyed) samerun_refuse_(SAMERUN_UNFIT_, "a value outside a list has no name", "", "");
+    else if (name) samerun_refuse_(SAMERUN_UNFIT_, "`", name, "` is put in a list, whose items take NULL for a name");
+    samerun_token_(&out->reply_, tag, payload, width);
+}
+
+static inline void samerun_put_null(samerun_out *out, const char *name) {
+    samerun_put_(out, name, SAMERUN_NULL_, 0, 0);
+}
+
+static inline void samerun_put_bool(samerun_out *out, const char *name, bool value) {
+    samerun_put_(out, name, value ? SAMERUN_TRUE_ : SAMERUN_FALSE_, 0, 0);
+}
+
+static inline void samerun_put_int(samerun_out *out, const char *name, int64_t value) {
+    if (value == (int32_t)value) samerun_put_(out, name, SAMERUN_I32_, (uint64_t)value, 4);
+    else samerun_put_(out, name, SAMERUN_I64_, (uint64_t)value, 8);
+}
+
+static inline void samerun_put_uint(samerun_out *out, const char *name, uint64_t value) {
+    samerun_put_(out, name, SAMERUN_U64_, value, 8);
+}
+
+static inline void samerun_put_float(samerun_out *out, const char *name, double value) {
+    union { double value; uint64_t bits; } number = {value};
+    samerun_put_(out, name, SAMERUN_F64_, number.bits, 8);
+}
+
+static inline void samerun_put_utf8(samerun_out *out, const char *name, const char *bytes, size_t length) {
+    samerun_put_(out, name, SAMERUN_TEXT_, length, 4);
+    samerun_append_(&out->reply_, bytes, length);
+}
+
+static inline void samerun_put_text(samerun_out *out, const char *name, const char *text) {
+    if (text) samerun_put_utf8(out, name, text, samerun_length_(text));
+    else samerun_put_null(out, name);
+}
+
+static inline void samerun_open_(samerun_out *out, const char *name, int tag) {
+    samerun_put_(out, name, tag, 0, 0);
+    if (out->depth_ < SAMERUN_MOST_DEPTH_) out->keyed_[++out->depth_] = tag != SAMERUN_LIST_;
+    else samerun_refuse_(SAMERUN_UNFIT_, "the state is nested more than 256 deep", "", "");
+}
+
+/* Each of these lasts until its samerun_close. A map is a record whose names are data. */
+static inline void samerun_open_list(samerun_out *out, const char *name) { samerun_open_(out, name, SAMERUN_LIST_); }
+static inline void samerun_open_record(samerun_out *out, const char *name) { samerun_open_(out, name, SAMERUN_RECORD_); }
+static inline void samerun_open_map(samerun_out *out, const char *name) { samerun_open_(out, name, SAMERUN_MAP_); }
+
+static inline void samerun_close(samerun_out *out) {
+    samerun_token_(&out->reply_, SAMERUN_END_, 0, 0);
+    if (out->depth_ > 1) out->depth_--;
+    else samerun_refuse_(SAMERUN_UNFIT_, "samerun_close is called with nothing open", "", "");
+}
+
+/* ---- Writing a save ---- */
+
+static inline void samerun_write(samerun_out *out, const void *bytes, size_t length) {
+    samerun_append_(&out->reply_, bytes, length);
+}
+
+/* ---- Drawing, in the game's own units, with y growing downwards and CSS colours ---- */
+
+static inline void samerun_shape_(samerun_out *out, const char *kind, double x, double y, const char *color) {
+    samerun_open_record(out, NULL);
+    samerun_put_text(out, "kind", kind);
+    samerun_put_float(out, "x", x);
+    samerun_put_float(out, "y", y);
+    samerun_put_text(out, "color", color);
+}
+
+static inline void samerun_rect(samerun_out *out, double x, double y, double w, double h, const char *color) {
+    samerun_shape_(out, "rect", x, y, color);
+    samerun_put_float(out, "w", w);
+    samerun_put_float(out, "h", h);
+    samerun_close(out);
+}
+
+static inline void samerun_circle(samerun_out *out, double x, double y, double r, const char *color) {
+    samerun_shape_(out, "circle", x, y, color);
+    samerun_put_float(out, "r", r);
+    samerun_close(out);
+}
+
+static inline void samerun_line(samerun_out *out, double x, double y, double x2, double y2, const char *color) {
+    samerun_shape_(out, "line", x, y, color);
+    samerun_put_float(out, "x2", x2);
+    samerun_put_float(out, "y2", y2);
+    samerun_close(out);
+}
+
+static inline void samerun_label(samerun_out *out, double x, double y, double size, const char *text, const char *color) {
+    samerun_shape_(out, "text", x, y, color);
+    samerun_put_float(out, "size", size);
+    samerun_put_text(out, "text", text);
+    samerun_close(out);
+}
+
+/* ---- The ABI, which docs/abi.md defines ---- */
+
+typedef struct {
+    const samerun_game *games, *selected;
+    size_t count;
+    samerun_buffer_ argument;
+} samerun_session_;
+
+static inline void samerun_fill_(samerun_out *out, int tag, void (*hook)(samerun_out *)) {
+    out->depth_ = 0;
+    samerun_open_(out, NULL, tag);
+    hook(out);
+    if (out->depth_ > 1) samerun_refuse_(SAMERUN_UNFIT_, "a list, record or map lacks its samerun_close", "", "");
+    samerun_token_(&out->reply_, SAMERUN_END_, 0, 0);
+}
+
+static inline uint32_t samerun_play_(const samerun_game *game, const uint8_t *tape) {
+    uint32_t played = 0;
+    while (*tape != SAMERUN_END_) {
+        samerun_fields input = {samerun_skip_(tape)};
+        for (int64_t ticks = samerun_integer_at_(tape); ticks > 0; ticks--, played++) {
+            if (samerun_out_.status_ != SAMERUN_OK_ || (game->over && game->over())) return played;
+            game->step(input);
+        }
+        tape = samerun_skip_(input.at_);
+    }
+    return played;
+}
+
+/* False if there is no such game, hook or operation. */
+static inline bool samerun_perform_(samerun_session_ *session, uint32_t operation, samerun_out *out) {
+    const samerun_game *game = session->selected;
+    const samerun_buffer_ *argument = &session->argument;
+    if (operation == SAMERUN_GAMES_) {
+        samerun_token_(&out->reply_, SAMERUN_LIST_, 0, 0);
+        for (game = session->games; game < session->games + session->count; game++)
+            if (game->name) samerun_text_token_(&out->reply_, game->name, samerun_length_(game->name));
+        samerun_token_(&out->reply_, SAMERUN_END_, 0, 0);
+    } else if (operation == SAMERUN_SELECT_) {
+        samerun_text name = {(const char *)argument->bytes, argument->length};
+        session->selected = NULL;
+        for (game = session->games; game < session->games + session->count; game++)
+            if (game->name && samerun_equals_(name, game->name)) session->selected = game;
+        return session->selected != NULL;
+    } else if (!game) {
+        return false;
+    } else if (!game->init || !game->step || !game->state) {
+        samerun_refuse_(SAMERUN_UNFIT_, "SAMERUN_EXPORT gives `", game->name, "` no .init, .step or .state; it needs all three");
+    } else if (operation == SAMERUN_INIT_) {
+        samerun_fields setup = {argument->bytes};
+        game->init(setup);
+    } else if (operation == SAMERUN_PLAY_) {
+        uint8_t played[4];
+        samerun_store_(played, samerun_play_(game, argument->bytes), 4);
+        samerun_write(out, played, 4);
+    } else if (operation == SAMERUN_STATE_) {
+        uint8_t over = game->over && game->over();
+        samerun_write(out, &over, 1);
+        samerun_fill_(out, SAMERUN_RECORD_, game->state);
+    } else if (operation == SAMERUN_SAVE_ && game->save) {
+        game->save(out);
+    } else if (operation == SAMERUN_LOAD_ && game->load) {
+        if (!game->load(argument->bytes, argument->length)) samerun_fail("`load` refused the game's own save");
+    } else if (operation == SAMERUN_RENDER_ && game->render) {
+        game->render();
+    } else if (operation == SAMERUN_INVARIANT_ && game->invariant) {
+        const char *broken = game->invariant();
+        if (broken) samerun_fail(broken);
+    } else if (operation == SAMERUN_DRAW_ && game->draw) {
+        samerun_fill_(out, SAMERUN_LIST_, game->draw);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static inline uint8_t *samerun_argument_(samerun_session_ *session, uint32_t length) {
+    session->argument.length = 0;
+    samerun_reserve_(&session->argument, length ? length : 1);
+    session->argument.length = length;
+    return session->argument.bytes;
+}
+
+static inline const uint8_t *samerun_call_(samerun_session_ *session, uint32_t operation) {
+    samerun_out *out = &samerun_out_;
+    samerun_buffer_ *reply = &out->reply_;
+    out->status_ = SAMERUN_OK_;
+    reply->length = 0;
+    samerun_reserve_(reply, SAMERUN_REPLY_HEADER_);
+    reply->length = SAMERUN_REPLY_HEADER_;
+    if (!samerun_perform_(session, operation, out)) samerun_refuse_(SAMERUN_ABSENT_, "", "", "");
+    if (out->status_ != SAMERUN_OK_) {
+        reply->length = SAMERUN_REPLY_HEADER_;
+        samerun_append_(reply, out->message_, samerun_length_(out->message_));
+    }
+    samerun_store_(reply->bytes, out->status_, 4);
+    samerun_store_(reply->bytes + 4, reply->length - SAMERUN_REPLY_HEADER_, 4);
+    return reply->bytes;
+}
+
+#ifdef __cplusplus
+#define SAMERUN_LINKAGE_ extern "C"
+#else
+#define SAMERUN_LINKAGE_ extern
+#endif
+#ifdef __wasm__
+#define SAMERUN_VISIBLE_(name) __attribute__((export_name(#name)))
+#else
+#define SAMERUN_VISIBLE_(name) __attribute__((visibility("default")))
+#endif
+#define SAMERUN_FUNCTION_(result, name, parameters)                \
+    SAMERUN_LINKAGE_ SAMERUN_VISIBLE_(name) result name parameters; \
+    result name parameters
+
+#define SAMERUN_ENTRY_(session)                                                                            \
+    SAMERUN_FUNCTION_(uint32_t, samerun_abi, (void)) { return 1; }                                          \
+    SAMERUN_FUNCTION_(uint8_t *, samerun_argument, (uint32_t length)) { return samerun_argument_(session, length); } \
+    SAMERUN_FUNCTION_(const uint8_t *, samerun_call, (uint32_t operation)) { return samerun_call_(session, operation); }
+
+/* Exports one samerun_game or several, each in braces. Use it once in a program. */
+#define SAMERUN_EXPORT(...)                                                                  \
+    samerun_out samerun_out_;                                                                \
+    static const samerun_game samerun_games_[] = {__VA_ARGS__};                              \
+    static samerun_session_ samerun_current_ = {                                             \
+        samerun_games_, NULL, sizeof samerun_games_ / sizeof *samerun_games_, {NULL, 0, 0}}; \
+    SAMERUN_ENTRY_(&samerun_current_)
+
+#endif
