@@ -1,0 +1,65 @@
+//! The files of each template, embedded so that `init` needs no checkout.
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Template {
+    /// Plain ES modules, which need no other tool
+    Js,
+    /// A crate with its own copy of the SDK
+    Rust,
+    /// One C file, built with cc and clang
+    C,
+}
+
+/// Names in the new project, each with its text. `"name" = "stored"` is for a file whose own name
+/// would mean something to cargo or git here.
+macro_rules! embed {
+    ($from:literal => $to:literal: $($name:literal $(= $stored:literal)?),+ $(,)?) => {
+        [$((concat!($to, $name), embed!(@text $from, $($stored,)? $name))),+].as_slice()
+    };
+    (@text $from:literal, $stored:literal $(, $name:literal)?) => {
+        include_str!(concat!("../../", $from, $stored))
+    };
+}
+
+impl Template {
+    pub(super) fn files(self) -> Vec<(&'static str, &'static str)> {
+        match self {
+            Self::Js => [
+                embed!("templates/js/" => "": "samerun.toml", "game.js"),
+                embed!("sdk/" => "": "portable-math.js"),
+            ]
+            .concat(),
+            Self::Rust => [
+                embed!("templates/rust/" => "":
+                    "samerun.toml", "Cargo.toml" = "manifest.toml", "clippy.toml", "src/lib.rs"),
+                embed!("sdk/" => "samerun-sdk/":
+                    "Cargo.toml" = "manifest.toml",
+                    "LICENSE",
+                    "src/abi.rs",
+                    "src/digest.rs",
+                    "src/encoding/deserialize.rs",
+                    "src/encoding/mod.rs",
+                    "src/encoding/read.rs",
+                    "src/encoding/serialize.rs",
+                    "src/encoding/write.rs",
+                    "src/lib.rs",
+                    "src/math.rs",
+                    "src/shape.rs",
+                    "src/sim.rs",
+                ),
+            ]
+            .concat(),
+            Self::C => {
+                embed!("templates/c/" => "": "samerun.toml", "game.c", "compile_flags.txt").into()
+            }
+        }
+    }
+
+    pub(super) fn gitignore(self) -> &'static str {
+        match self {
+            Self::Js => include_str!("../../templates/js/gitignore"),
+            Self::Rust => include_str!("../../templates/rust/gitignore"),
+            Self::C => include_str!("../../templates/c/gitignore"),
+        }
+    }
+}
