@@ -13,7 +13,8 @@ use crate::project::{CSources, Project};
 const HEADER: &str = include_str!("../../sdk/samerun.h");
 
 pub const GET_CC: &str = "install gcc or clang (Debian: `apt install gcc`), or name one in CC";
-pub const GET_CLANG: &str = "install clang and lld (Debian: `apt install clang lld`), or name a wasi-sdk in WASI_SDK_PATH";
+pub const GET_CLANG: &str =
+    "install clang and lld (Debian: `apt install clang lld`), or name a wasi-sdk in WASI_SDK_PATH";
 pub const GET_WASI_LIBC: &str = "install wasi-libc (Debian: `apt install wasi-libc libclang-rt-dev-wasm32`), or name a wasi-sdk in WASI_SDK_PATH";
 
 /// A compiler, set up for one target.

@@ -86,9 +86,13 @@ impl Recipe {
         cargo.args(self.target.iter().flat_map(|target| ["--target", target]));
         cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
         cargo.args((!self.default_features).then_some("--no-default-features"));
+        // In a shared target folder, cargo would take another project's crate of the same name for
+        // a fresh build of this one. Different flags make it build again.
+        let folder = files::sha256(self.folder.as_os_str().as_encoded_bytes());
+        cargo.args(["--", "--cfg", &format!("samerun_{}", &folder[..16])]);
         if self.overflow_checks {
             // As a flag for the game's crate alone, this needs no second build of its dependencies.
-            cargo.args(["--", "-C", "overflow-checks=on"]);
+            cargo.args(["-C", "overflow-checks=on"]);
         }
         cargo
     }
