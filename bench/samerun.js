@@ -1,0 +1,46 @@
+// Runs the samerun binary on the scratch project, and reads its JSON.
+
+import { spawnSync } from "node:child_process";
+import path from "node:path";
+
+import { CONFIG, ROOT, forgetRepros } from "./suite.js";
+
+/** @typedef {import("./suite.js").Fault} Fault */
+/** @typedef {{ ticks: number, tape: unknown[] }} Case */
+/**
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string} message
+ * @property {{ file?: string, line?: number }[]} causes
+ * @property {Case} case
+ * @property {number} found_after_cases
+ * @property {number} found_after_seconds
+ * @property {number} shrink_seconds
+ */
+
+export const DEFAULT_BINARY = path.join(ROOT, "target/release/samerun");
+
+/** @param {string} binary @param {string[]} words @returns {Finding[]} */
+function findings(binary, words) {
+  const shared = ["--config", CONFIG, "--runtime", "native,wasm,quickjs", "--json"];
+  const run = spawnSync(binary, [...words, ...shared], { encoding: "utf8", maxBuffer: Infinity });
+  if (run.error) throw new Error(`cannot run ${binary}: ${run.error.message}`);
+  if (run.status !== 0 && run.status !== 1) {
+    throw new Error(`samerun ${words.join(" ")} failed (${run.signal ?? run.status})\n${run.stderr}${run.stdout}`);
+  }
+  return JSON.parse(run.stdout).findings;
+}
+
+/** What a fault's witness shows on the scratch project as it stands.
+ * @param {string} binary @param {Fault} fault */
+export function replayWitness(binary, fault) {
+  return findings(binary, ["replay", fault.witness]);
+}
+
+/** Searches from nothing, and gives the first finding if there is one.
+ * @param {string} binary @param {Fault} fault @param {string[]} flags @returns {Finding | undefined} */
+export function search(binary, fault, flags) {
+  forgetRepros();
+  const found = findings(binary, ["check", fault.game, "--fail-fast", ...flags]);
+  return found.find(({ kind }) => kind === fault.kind) ?? found[0];
+}
