@@ -9,6 +9,9 @@
  *
  *     SAMERUN_EXPORT({.name = "counter", .init = init, .step = step, .state = state})
  *
+ * That makes a library or a wasm module. With SAMERUN_PROGRAM defined, it makes a program that speaks
+ * the line protocol instead.
+ *
  * The header is C99 and C++20, and needs no C library on wasm32. Names that end in an underscore
  * are its own.
  */
@@ -438,6 +441,168 @@ static inline const uint8_t *samerun_call_(samerun_session_ *session, uint32_t o
     return reply->bytes;
 }
 
+#ifdef SAMERUN_PROGRAM
+
+/* ---- The line protocol, which docs/protocol.md defines, as a translation to the ABI ---- */
+
+#include <stdio.h>
+#include <string.h>
+
+static inline uint8_t samerun_hex_byte_(const char *digits) {
+    char pair[] = {digits[0], digits[1], 0};
+    return (uint8_t)strtoul(pair, NULL, 16);
+}
+
+/* Reads from after a string's opening quote. samerun escapes only ASCII characters. */
+static inline const char *samerun_read_string_(const char *json, samerun_buffer_ *into) {
+    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
+    samerun_token_(into, SAMERUN_TEXT_, 0, 4);
+    size_t start = into->length;
+    for (; *json && *json != '"'; json++) {
+        char c = *json;
+        if (c == '\\' && json[1]) {
+            c = *++json;
+            if (c == 'u') c = (char)samerun_hex_byte_(json + 3), json += 4;
+            else if (strchr(letters, c)) c = controls[strchr(letters, c) - letters];
+        }
+        samerun_append_(into, &c, 1);
+    }
+    samerun_store_(into->bytes + start - 4, into->length - start, 4);
+    return json + (*json != 0);
+}
+
+/* Reads JSON as samerun writes it, and no other. */
+static inline void samerun_read_json_(const char *json, samerun_buffer_ *into) {
+    static const char wide[] = "{\"$int\":\"";
+    while (*json) {
+        if (strncmp(json, wide, sizeof wide - 1) == 0) {
+            samerun_token_(into, SAMERUN_U64_, strtoull(json + sizeof wide - 1, NULL, 10), 8);
+            json += strcspn(json, "}") + 1;
+        } else if (*json == '"') {
+            json = samerun_read_string_(json + 1, into);
+        } else if (strchr("{[]}", *json)) {
+            samerun_token_(into, *json == '{' ? SAMERUN_RECORD_ : *json == '[' ? SAMERUN_LIST_ : SAMERUN_END_, 0, 0);
+            json++;
+        } else if (strchr(",:", *json)) {
+            json++;
+        } else {
+            size_t length = strcspn(json, ",]}");
+            union { double value; uint64_t bits; } number = {strtod(json, NULL)};
+            if (strchr("tf", *json)) samerun_token_(into, *json == 't' ? SAMERUN_TRUE_ : SAMERUN_FALSE_, 0, 0);
+            else if (strspn(json, "-0123456789") < length) samerun_token_(into, SAMERUN_F64_, number.bits, 8);
+            else samerun_token_(into, SAMERUN_I64_, (uint64_t)strtoll(json, NULL, 10), 8);
+            json += length;
+        }
+    }
+}
+
+static inline void samerun_print_string_(samerun_text text) {
+    putchar('"');
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t c = (uint8_t)text.bytes[i];
+        if (c < ' ' || c == '"' || c == '\\') printf("\\u%04x", c);
+        else putchar(c);
+    }
+    putchar('"');
+}
+
+/* Prints one value, and gives what follows it. */
+static inline const uint8_t *samerun_print_value_(const uint8_t *at) {
+    int tag = *at;
+    if (tag >= SAMERUN_LIST_) {
+        /* A first key that starts with a dollar could be taken for one of the protocol's own. */
+        bool wrapped = tag == SAMERUN_MAP_ || (tag == SAMERUN_RECORD_ && at[1] != SAMERUN_END_ && at[6] == '$');
+        fputs(wrapped ? "{\"$map\":{" : tag == SAMERUN_LIST_ ? "[" : "{", stdout);
+        at++;
+        for (size_t count = 0; *at != SAMERUN_END_; count++) {
+            if (count) putchar(tag != SAMERUN_LIST_ && count % 2 ? ':' : ',');
+            at = samerun_print_value_(at);
+        }
+        fputs(wrapped ? "}}" : tag == SAMERUN_LIST_ ? "]" : "}", stdout);
+        return at + 1;
+    } else if (tag == SAMERUN_TEXT_) {
+        samerun_print_string_(samerun_text_at_(at));
+    } else if (tag == SAMERUN_F64_) {
+        /* By its bits, since -ffast-math assumes that every number is finite. */
+        uint64_t bits = samerun_word_(at + 1, 8);
+        if ((bits >> 52 & 0x7ff) != 0x7ff) printf("%.16e", samerun_float_at_(at));
+        else fputs(bits << 12 ? "NaN" : bits >> 63 ? "-Infinity" : "Infinity", stdout);
+    } else if (tag == SAMERUN_U64_) {
+        printf("%llu", (unsigned long long)samerun_word_(at + 1, 8));
+    } else if (tag >= SAMERUN_I32_) {
+        printf("%lld", (long long)samerun_integer_at_(at));
+    } else {
+        fputs(tag == SAMERUN_NULL_ ? "null" : tag == SAMERUN_TRUE_ ? "true" : "false", stdout);
+    }
+    return samerun_skip_(at);
+}
+
+/* Makes the argument that the ABI takes. A save travels as a string of hex digits. */
+static inline void samerun_read_argument_(uint32_t operation, const char *json, samerun_buffer_ *into) {
+    if (operation == SAMERUN_PLAY_) samerun_token_(into, SAMERUN_I32_, 1, 4);
+    if (operation == SAMERUN_LOAD_) {
+        for (json++; json[0] && json[1]; json += 2) samerun_token_(into, samerun_hex_byte_(json), 0, 0);
+    } else {
+        samerun_read_json_(json, into);
+    }
+    if (operation == SAMERUN_PLAY_) samerun_token_(into, SAMERUN_END_, 0, 0);
+    if (operation == SAMERUN_SELECT_) {
+        samerun_fields hello = {into->bytes};
+        samerun_text name = samerun_get_text(hello, "game");
+        memmove(into->bytes, name.bytes, name.length);
+        into->length = name.length;
+    }
+}
+
+static inline void samerun_print_reply_(uint32_t operation, const uint8_t *reply) {
+    const uint8_t *body = reply + SAMERUN_REPLY_HEADER_;
+    samerun_text whole = {(const char *)body, (size_t)samerun_word_(reply + 4, 4)};
+    fputs("@samerun ", stdout);
+    if (*reply == SAMERUN_ABSENT_) {
+        fputs(operation == SAMERUN_SELECT_ ? "unfit \"SAMERUN_EXPORT names no such game\"" : "absent", stdout);
+    } else if (*reply != SAMERUN_OK_) {
+        fputs(*reply == SAMERUN_FAILED_ ? "failed " : "unfit ", stdout);
+        samerun_print_string_(whole);
+    } else if (operation == SAMERUN_SELECT_) {
+        fputs("ok {\"protocol\":1,\"version\":\"C, " __VERSION__ "\"}", stdout);
+    } else if (operation == SAMERUN_STATE_ || operation == SAMERUN_DRAW_) {
+        fputs(operation == SAMERUN_STATE_ && *body++ ? "over " : "ok ", stdout);
+        samerun_print_value_(body);
+    } else if (operation == SAMERUN_SAVE_) {
+        fputs("ok \"", stdout);
+        for (size_t i = 0; i < whole.length; i++) printf("%02x", body[i]);
+        putchar('"');
+    } else {
+        fputs(operation == SAMERUN_PLAY_ && !*body ? "over" : "ok", stdout);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+/* `reset` is absent, as only a new process has fresh statics. */
+static inline int samerun_serve_(samerun_session_ *session) {
+    static const char *const words[] = {"hello", "init", "step", "state", "save", "load", "render", "invariant", "draw"};
+    samerun_buffer_ line = {NULL, 0, 0};
+    for (int c; (c = getchar()) != EOF;) {
+        if (c != '\r') samerun_token_(&line, c == '\n' ? 0 : c, 0, 0);
+        if (c != '\n') continue;
+        samerun_text word = {(const char *)line.bytes, strcspn((const char *)line.bytes, " ")};
+        uint32_t operation = SAMERUN_SELECT_;
+        while (operation <= SAMERUN_DRAW_ && !samerun_equals_(word, words[operation - SAMERUN_SELECT_])) operation++;
+        samerun_argument_(session, 0);
+        if (operation <= SAMERUN_DRAW_ && word.bytes[word.length])
+            samerun_read_argument_(operation, word.bytes + word.length + 1, &session->argument);
+        samerun_print_reply_(operation, samerun_call_(session, operation));
+        line.length = 0;
+    }
+    free(line.bytes);
+    return 0;
+}
+
+#define SAMERUN_ENTRY_(session) int main(void) { return samerun_serve_(session); }
+
+#else
+
 #ifdef __cplusplus
 #define SAMERUN_LINKAGE_ extern "C"
 #else
@@ -456,6 +621,8 @@ static inline const uint8_t *samerun_call_(samerun_session_ *session, uint32_t o
     SAMERUN_FUNCTION_(uint32_t, samerun_abi, (void)) { return 1; }                                          \
     SAMERUN_FUNCTION_(uint8_t *, samerun_argument, (uint32_t length)) { return samerun_argument_(session, length); } \
     SAMERUN_FUNCTION_(const uint8_t *, samerun_call, (uint32_t operation)) { return samerun_call_(session, operation); }
+
+#endif
 
 /* Exports one samerun_game or several, each in braces. Use it once in a program. */
 #define SAMERUN_EXPORT(...)                                                                  \
