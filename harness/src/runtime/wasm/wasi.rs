@@ -9,9 +9,12 @@ use crate::runtime::World;
 pub const MODULE: &str = "wasi_snapshot_preview1";
 
 /// What the wall clock shows at tick 0, as it does to a JavaScript game.
-const START_MS: i64 = 1_700_000_000_000;
+const START_MS: i64 = 1_704_110_400_000;
 /// The work that a call counts as, so that a loop around one reaches the limit soon.
 const FUEL_PER_CALL: u64 = 500;
+/// Lets a game that waits for the clock get on.
+const READS_PER_MS: u32 = 64;
+const DAY_MS: i64 = 86_400_000;
 const REALTIME_CLOCK: u32 = 0;
 const LAST_CLOCK: u32 = 3;
 
@@ -34,12 +37,14 @@ pub struct Wasi {
     random_seed: u32,
     tick: u32,
     generator: u32,
+    /// In this call into the game.
+    clock_reads: u32,
 }
 
 impl Wasi {
     pub fn new(world: &World, tick_rate: f64) -> Self {
         let World { clock_shift_ms, random_seed, .. } = *world;
-        let mut wasi = Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0 };
+        let mut wasi = Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0, clock_reads: 0 };
         wasi.enter(0);
         wasi
     }
@@ -49,14 +54,26 @@ impl Wasi {
     #[inline]
     pub fn enter(&mut self, tick: u32) {
         self.tick = tick;
+        self.clock_reads = 0;
         self.generator =
             (tick + 1).wrapping_mul(0x9e37_79b1) ^ self.random_seed.wrapping_mul(0x85eb_ca77);
     }
 
-    fn nanoseconds(&self, clock: u32) -> u64 {
-        let elapsed_ms = (f64::from(self.tick) * 1000.0 / self.tick_rate) as i64;
-        let start_ms = if clock == REALTIME_CLOCK { START_MS } else { 0 };
-        ((start_ms + self.clock_shift_ms + elapsed_ms) as u64).wrapping_mul(1_000_000)
+    /// In nanoseconds. It shows what `js/clock.js` does.
+    fn read_clock(&mut self, clock: u32) -> u64 {
+        let (tick, shift_ms) = (f64::from(self.tick), self.clock_shift_ms);
+        let (ticks, waited_ms) = if shift_ms == 0 {
+            (tick, self.clock_reads / READS_PER_MS)
+        } else {
+            // A shift alone would hide a game that steps by the time that has passed.
+            let jitter = f64::from(self.tick.wrapping_mul(0x9e37_79b1) >> 24) / 256.0;
+            (tick * 1.5 + jitter, self.clock_reads)
+        };
+        self.clock_reads = self.clock_reads.saturating_add(1);
+        let elapsed_ms = (ticks * 1000.0 / self.tick_rate) as i64 + i64::from(waited_ms);
+        let start_ms =
+            if clock == REALTIME_CLOCK { START_MS + shift_ms } else { shift_ms.rem_euclid(DAY_MS) };
+        ((start_ms + elapsed_ms) as u64).wrapping_mul(1_000_000)
     }
 
     /// Mulberry32, the generator behind the stand-in `Math.random`.
@@ -112,7 +129,7 @@ impl SystemCall<'_> {
         self.write(written, &total.to_le_bytes())
     }
 
-    /// No time passes within a call, so every wait is over at once.
+    /// Every wait is over at once.
     fn wake(&mut self, waits: u32, events: u32, count: u32, woken: u32) -> Result<(), i32> {
         let waits = self.bytes(waits, u64::from(count) * 48)?.to_vec();
         let events = self.bytes(events, u64::from(count) * 32)?;
@@ -172,7 +189,8 @@ pub fn link(linker: &mut Linker<Host>, module: &Module) -> wasmtime::Result<()> 
     }
     define!("clock_res_get", |call, clock: u32, at: u32| call.write_time(clock, at, 1_000_000));
     define!("clock_time_get", |call, clock: u32, _precision: u64, at: u32| {
-        call.write_time(clock, at, call.wasi.nanoseconds(clock))
+        let now = call.wasi.read_clock(clock);
+        call.write_time(clock, at, now)
     });
     define!("random_get", |call, at: u32, length: u32| call.fill_randomly(at, length));
     define!("fd_write", |call, file: u32, vectors: u32, count: u32, written: u32| {
