@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Holds samerun to the verdicts in examples/README.md.
+#
+#   scripts/check-examples.sh target/release/samerun [EXAMPLE...]
+#
+# It needs the tools that examples/README.md lists. The examples are checked in a copy, so that no
+# stored repro can stand in for the search.
+set -euo pipefail
+
+if [ $# -eq 0 ] || [ ! -x "$1" ]; then
+  echo "usage: $0 PATH-TO-SAMERUN [EXAMPLE...]" >&2
+  exit 2
+fi
+samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
+shift
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess rapier-js fma
+repository=$(cd "$(dirname "$0")/.." && pwd)
+# The copy has a fixed place, where cargo finds its earlier builds fresh.
+copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
+mkdir -p "$copy/examples"
+ln -sfn "$repository/sdk" "$copy/sdk"
+failures=0
+
+prepare() {
+  mkdir -p "$copy/examples/$1"
+  cd "$copy/examples/$1"
+  rm -rf corpus reports
+  tar -c -C "$repository/examples/$1" --exclude={node_modules,target,corpus,reports,.samerun,build} . | tar -x
+  if [ -f package.json ]; then npm ci --silent --no-audit --no-fund; fi
+}
+
+# expect CONFIG CASES STATUS CLAIM: the claim is JavaScript about the outcome.
+expect() {
+  local status=0 started=$SECONDS
+  "$samerun" check --config "$1" --cases "$2" --json >outcome.json || status=$?
+  if [ "$status" -eq "$3" ] && node -e '
+    const { games, findings } = JSON.parse(require("fs").readFileSync("outcome.json", "utf8"));
+    const ran = (...names) => names.every((name) => games[0].runtimes.some((runtime) => runtime.name === name));
+    const found = (kind, path) => findings.find((finding) => finding.kind === kind && path.test(finding.path));
+    const side = (finding, name) => finding?.groups.findIndex((group) => group.runtimes.includes(name)) ?? -1;
+    const parts = (finding, a, b) => side(finding, a) >= 0 && side(finding, b) >= 0 && side(finding, a) !== side(finding, b);
+    process.exit(games[0].ticks > 0 && eval(process.argv[1]) ? 0 : 1);' "$4"; then
+    echo "ok    $example/$1 ($((SECONDS - started)) s)"
+  else
+    echo "FAIL  $example/$1 gave status $status; expected $3 and $4; see $PWD/outcome.json"
+    failures=$((failures + 1))
+  fi
+}
+
+for example in "$@"; do
+  prepare "$example"
+  case $example in
+    rand)
+      expect samerun.toml 20 1 'parts(found("mismatch", /^gold$/), "native", "wasm") && findings[0].changes === 1'
+      expect fixed.toml 20 0 'ran("native", "wasm")'
+      ;;
+    rapier2d)
+      expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "native", "wasm")'
+      expect fixed.toml 3 0 'ran("native", "wasm")'
+      ;;
+    planck)
+      expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "node", "jsc")'
+      ;;
+    matter-js)
+      expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "node", "jsc") && found("leak", /\.id$/)'
+      ;;
+    chess)
+      expect samerun.toml 3 0 'ran("quickjs", "node", "jsc")'
+      ;;
+    rapier-js)
+      expect samerun.toml 3 0 'ran("node", "jsc") && games[0].skipped.some(({ name }) => name === "quickjs")'
+      ;;
+    fma)
+      expect samerun.toml 10 1 'parts(found("mismatch", /./), "native", "aarch64")'
+      expect fixed.toml 10 0 'ran("native", "wasm", "aarch64")'
+      ;;
+    *)
+      echo "no verdict is known for $example" >&2
+      exit 2
+      ;;
+  esac
+done
+[ "$failures" -eq 0 ]
