@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
 use crate::interrupt;
@@ -63,7 +63,13 @@ pub fn die_with_parent() {
 }
 
 /// Runs a tool to its end, or until Ctrl-C, and gives what it printed.
-pub fn output(mut command: Command) -> Result<Output> {
+pub fn output(command: Command) -> Result<Output> {
+    output_within(command, Duration::MAX)
+}
+
+/// [`output`], for a tool that is killed if it takes longer than `most`.
+pub fn output_within(mut command: Command, most: Duration) -> Result<Output> {
+    let started = Instant::now();
     let program = command.get_program().to_string_lossy().into_owned();
     let cannot_run = |error| Error::Build(format!("cannot run `{program}`: {error}"));
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -74,6 +80,9 @@ pub fn output(mut command: Command) -> Result<Output> {
         interrupt::check()?;
         match tool.child.try_wait().map_err(cannot_run)? {
             Some(status) => break status,
+            None if started.elapsed() > most => {
+                return Err(cannot_run(io::ErrorKind::TimedOut.into()));
+            }
             None => thread::sleep(Duration::from_millis(2)),
         }
     };

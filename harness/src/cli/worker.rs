@@ -1,11 +1,27 @@
-//! `samerun __worker`.
+//! `samerun __worker`: the process in which native games run. Only samerun starts it.
+
+use std::os::fd::RawFd;
+use std::path::PathBuf;
 
 use super::Status;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::runtime::{WORKER_VERSION, serve_native};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The version of the samerun that asks
+    caller: String,
+    /// The descriptor of the memory that it shares
+    board: RawFd,
+    library: PathBuf,
+}
 
-pub(super) fn run(args: Args) -> Result<Status> {
-    todo!()
+pub(super) fn run(Args { caller, board, library }: Args) -> Result<Status> {
+    if caller != WORKER_VERSION {
+        return Err(Error::Refused(format!(
+            "this is samerun {WORKER_VERSION}, and cannot work for {caller}; install that version, or name it in SAMERUN_BIN"
+        )));
+    }
+    serve_native(&library, board).map_err(Error::file(&library))?;
+    Ok(Status::Clean)
 }

@@ -9,6 +9,9 @@ use crate::case::{Case, Scalar, Schema};
 use crate::error::suggest;
 use crate::event::Place;
 
+/// A longer leap is made in parts, each with the limits of one call and a tape that stays in cache.
+const LEAP_TICKS: u32 = 4096;
+
 /// The three functions of `docs/abi.md`.
 pub trait Exports {
     fn version(&mut self) -> Call<u32>;
@@ -17,6 +20,8 @@ pub trait Exports {
     fn call(&mut self, operation: u32) -> Call<(u32, &[u8])>;
     /// See [`Instance::enter`].
     fn enter(&mut self, _hook: Hook, _tick: u32) {}
+    /// Called before each call that plays many ticks.
+    fn enter_leap(&mut self) {}
 }
 
 pub struct AbiInstance<'a, E> {
@@ -72,6 +77,14 @@ impl<'a, E: Exports> AbiInstance<'a, E> {
         self.exports.set_argument(&self.argument)
     }
 
+    fn play_leap(&mut self) -> Call<u32> {
+        self.exports.enter_leap();
+        let played = self.send_tape().and_then(|()| self.play());
+        self.argument.clear();
+        self.failed_in_leap = matches!(played, Err(Refusal::Failed { .. }));
+        played
+    }
+
     #[inline]
     fn play(&mut self) -> Call<u32> {
         let played = self.call(operation::PLAY)?.first_chunk().copied();
@@ -109,13 +122,23 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
             return Err(Refusal::Absent);
         }
         self.argument.clear();
+        let (mut played, mut queued) = (0, 0);
         let mut stretches = case.stretches(self.schema, from..until);
-        while let Some((input, ticks)) = stretches.advance() {
-            self.add_stretch(input, ticks);
+        while let Some((input, mut ticks)) = stretches.advance() {
+            while ticks > 0 {
+                let part = ticks.min(LEAP_TICKS - queued);
+                self.add_stretch(input, part);
+                (ticks, queued) = (ticks - part, queued + part);
+                if queued == LEAP_TICKS || from + played + queued == until {
+                    let done = self.play_leap()?.min(queued);
+                    played += done;
+                    if done < std::mem::take(&mut queued) {
+                        return Ok(played);
+                    }
+                }
+            }
         }
-        let played = self.send_tape().and_then(|()| self.play());
-        self.failed_in_leap = matches!(played, Err(Refusal::Failed { .. }));
-        Ok(played?.min(until.saturating_sub(from)))
+        Ok(played)
     }
 
     fn state(&mut self) -> Call<(bool, &[u8])> {

@@ -1,5 +1,7 @@
 //! Carries out a request on a game that this process can call.
 
+use std::ops::Range;
+
 use samerun_sdk::digest::digest;
 
 use super::{Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop};
@@ -73,6 +75,9 @@ pub trait Instance {
     fn leap(&mut self, _case: &Case, _from: u32, _until: u32) -> Call<u32> {
         Err(Refusal::Absent)
     }
+    /// Tells of the play that is about to be asked for, and of the calls that follow each step of it,
+    /// so that a game in another process can be asked ahead.
+    fn foresee(&mut self, _case: &Case, _ticks: Range<u32>, _after_each: &[Hook]) {}
     /// Whether the game is over, and its encoded state.
     fn state(&mut self) -> Call<(bool, &[u8])>;
     fn save(&mut self) -> Call<Vec<u8>>;
@@ -105,16 +110,35 @@ pub fn drive(
     };
     let ended = request.operations.iter().try_for_each(|operation| driver.perform(operation));
     interrupt::check()?;
-    let Driver { mut run, at: (hook, tick), .. } = driver;
-    run.stop = match ended {
-        Ok(()) => None,
-        Err(Refusal::Absent) => Some(Stop::Lacks(hook)),
-        Err(Refusal::Failed { how, message, place }) => {
-            Some(Stop::Failed(Failure { how, hook, tick, message, place }))
-        }
-        Err(Refusal::Unfit(reason)) => return Err(Error::runtime(runtime, reason)),
-    };
-    Ok(run)
+    let Driver { run, at: (hook, tick), .. } = driver;
+    match ended {
+        Ok(()) => Ok(run),
+        Err(refusal) => run.cut_short(runtime, hook, tick, refusal),
+    }
+}
+
+impl Run {
+    /// This run, ended by a call that gave no result. `tick` is the one that a failure is put at.
+    pub(super) fn cut_short(
+        self,
+        runtime: &str,
+        hook: Hook,
+        tick: u32,
+        why: Refusal,
+    ) -> Result<Self> {
+        let stop = match why {
+            Refusal::Absent => Stop::Lacks(hook),
+            Refusal::Failed { how, message, place } => {
+                Stop::Failed(Failure { how, hook, tick, message, place })
+            }
+            Refusal::Unfit(reason) => return Err(Error::runtime(runtime, reason)),
+        };
+        Ok(Self {
+            tick: tick.saturating_sub((hook == Hook::Step).into()),
+            stop: Some(stop),
+            ..self
+        })
+    }
 }
 
 struct Driver<'a, 'o, I: ?Sized> {
@@ -169,6 +193,11 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
                 played => return played.map(|played| self.run.tick += played),
             }
         }
+        let is_picture = self.request.watch.report == Report::Picture;
+        let mut after_each = vec![Hook::Render; renders.into()];
+        after_each.extend((watched && self.checks_invariant).then_some(Hook::Invariant));
+        after_each.extend(reports.then_some(if is_picture { Hook::Draw } else { Hook::State }));
+        self.instance.foresee(case, from..until, &after_each);
         let mut stretches = case.stretches(self.schema, from..until);
         while let Some((input, ticks)) = stretches.advance() {
             self.enter(Hook::Step).hold(input)?;
@@ -211,9 +240,8 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
         if bytes.len() > MAX_STATE_BYTES {
             return Err(Refusal::Unfit(state_too_large()));
         } else if report == Report::Digest {
-            let digest = digest(bytes, over, &self.request.rules).map_err(|error| {
-                Refusal::Unfit(format!("the state at tick {tick} cannot be read: {error}"))
-            })?;
+            let digest = digest(bytes, over, &self.request.rules)
+                .map_err(|error| Refusal::Unfit(unreadable_state(tick, &error)))?;
             self.run.digests.push(digest.value);
             self.run.has_nan |= digest.has_nan;
         } else {
@@ -221,6 +249,10 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
         }
         Ok(())
     }
+}
+
+pub fn unreadable_state(tick: u32, error: &samerun_sdk::encoding::Error) -> String {
+    format!("the state at tick {tick} cannot be read: {error}")
 }
 
 pub fn state_too_large() -> String {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::engines::{self, Guest};
+use super::native::Native;
 use super::quickjs::QuickJs;
 use super::wasm::Wasm;
 use super::{About, Report, Request, Runtime, Watch};
@@ -149,6 +150,9 @@ impl Lineup {
             overflow_checked: None,
         };
         let (game, builds) = (lineup.game.clone(), lineup.builds.clone());
+        if let Some(library) = builds.native.as_ref().filter(|_| selection.takes("native")) {
+            lineup.admit("native", true, Native::open(project, &game, library))?;
+        }
         if let Some(module) = builds.wasm.as_ref().filter(|_| selection.takes("wasm")) {
             lineup.admit("wasm", true, Wasm::open(project, &game, "wasm", module))?;
         }

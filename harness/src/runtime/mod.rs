@@ -3,15 +3,19 @@
 mod abi;
 mod drive;
 mod engines;
+mod host;
 mod javascript;
 mod lineup;
+mod native;
 mod preludes;
 mod quickjs;
 mod request;
 mod wasm;
 
 pub use drive::{Call, Instance, Refusal, drive};
+pub use engines::{Installed, survey};
 pub use lineup::{Lineup, Selection};
+pub use native::{WORKER_VERSION, serve as serve_native};
 pub use quickjs::{QuickJs, QuickJsInstance};
 pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,

@@ -1,0 +1,79 @@
+//! Keeps a native game to its stack and memory, and notes which of them it passed when it dies.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{fs, io, mem, ptr};
+
+use super::board::{Board, fault};
+
+/// What a program's first thread usually gets.
+const STACK_BYTES: usize = 8 << 20;
+/// How far past the stack's end one large frame may reach.
+const STACK_OVERSHOOT_BYTES: usize = 64 << 20;
+const HANDLER_STACK_BYTES: usize = 64 << 10;
+
+/// The board, and an address near the top of the stack.
+static WATCHED: OnceLock<(&'static Board, usize)> = OnceLock::new();
+
+/// Sets up what every fork inherits.
+pub fn prepare(board: &'static Board) {
+    let on_stack = 0u8;
+    WATCHED.get_or_init(|| (board, ptr::from_ref(&on_stack) as usize));
+    lower(libc::RLIMIT_CORE as c_int, 0);
+    lower(libc::RLIMIT_STACK as c_int, STACK_BYTES as u64);
+    let handler_stack = libc::stack_t {
+        ss_sp: vec![0u8; HANDLER_STACK_BYTES].leak().as_mut_ptr().cast(),
+        ss_size: HANDLER_STACK_BYTES,
+        ss_flags: 0,
+    };
+    // SAFETY: the handler's stack is never freed, and zeros are a valid `sigaction`.
+    unsafe {
+        libc::sigaltstack(&handler_stack, ptr::null_mut());
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = note_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT] {
+            libc::sigaction(signal, &action, ptr::null_mut());
+        }
+    }
+}
+
+/// The memory that this process has asked for so far, where the system tells.
+pub fn data_bytes() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmData:")?.strip_suffix("kB"));
+    kib.and_then(|kib| kib.trim().parse::<u64>().ok()).unwrap_or_default() << 10
+}
+
+pub fn limit_memory(bytes: u64) {
+    lower(libc::RLIMIT_DATA as c_int, bytes);
+}
+
+fn lower(resource: c_int, most: u64) {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: plain system calls on a struct that lives through them.
+    unsafe {
+        libc::getrlimit(resource as _, &mut limit);
+        limit.rlim_cur = limit.rlim_max.min(most as libc::rlim_t);
+        libc::setrlimit(resource as _, &limit);
+    }
+}
+
+extern "C" fn note_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+    // Rust and C++ abort when memory is refused, and C goes on to use a null pointer.
+    let was_refused_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
+    if let Some(&(board, stack_top)) = WATCHED.get() {
+        // SAFETY: with `SA_SIGINFO`, the system passes a valid `siginfo_t`.
+        let depth = stack_top.wrapping_sub(unsafe { (*info).si_addr() } as usize);
+        let is_past_stack = signal != libc::SIGABRT && depth < STACK_BYTES + STACK_OVERSHOOT_BYTES;
+        let fault = match (is_past_stack, was_refused_memory) {
+            (true, _) => fault::STACK,
+            (_, true) => fault::MEMORY,
+            _ => fault::OTHER,
+        };
+        board.fault.store(fault, Relaxed);
+    }
+    // SAFETY: `raise` is safe in a handler. This one is reset, so the signal ends the process.
+    unsafe { libc::raise(signal) };
+}
