@@ -34,6 +34,15 @@ pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
 
 /// Writes a whole file or none of it, making its folder if need be.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, File::sync_all)
+}
+
+/// The same without waiting for the disk, for output that a run can make again after a power cut.
+pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, |_| Ok(()))
+}
+
+fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
@@ -43,7 +52,7 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
             .prefix(".partial-")
             .make_in(folder, |path| File::create_new(path))?;
         file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
+        settle(file.as_file())?;
         file.persist(path).map(drop).map_err(|error| error.error)
     };
     write().map_err(Error::file(path))

@@ -1,11 +1,95 @@
 //! `samerun lint`.
 
+use std::path::PathBuf;
+
+use anstyle::AnsiColor;
+
 use super::{Shared, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::lint::{self, Linted};
+use crate::project::Project;
+use crate::report::{count, print, printable};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The games to lint [default: all]
+    #[arg(value_name = "GAME")]
+    games: Vec<String>,
+    /// Write SARIF 2.1.0 to PATH or, with no PATH, print it in place of the usual output
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "-")]
+    sarif: Option<PathBuf>,
+}
 
 pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    todo!()
+    let project = shared.project()?;
+    let prints_sarif = args.sarif.as_ref().is_some_and(|path| path.as_os_str() == "-");
+    if prints_sarif && shared.json {
+        return Err(Error::Refused(
+            "--json and --sarif both want standard output; give --sarif a path".into(),
+        ));
+    }
+    if let Some(game) = args.sarif.as_ref().and_then(|path| project.game(path.to_str()?).ok()) {
+        let name = &game.name;
+        return Err(Error::Refused(format!(
+            "`{name}` is a game, and --sarif would write a file of that name; put the game first, or write ./{name}"
+        )));
+    }
+    let linted = lint::lint(&project, &project.select(&args.games)?)?;
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    if let Some(path) = &args.sarif {
+        // Code scanning looks for files from the top of the repository.
+        let top = project.root.ancestors().find(|folder| folder.join(".git").exists());
+        let sarif = format!(
+            "{:#}",
+            linted.to_sarif(&folder_from(top.unwrap_or(&project.root).into(), &project))
+        );
+        if prints_sarif {
+            print(sarif)
+        } else {
+            files::write_output(path, (sarif + "\n").as_bytes())?
+        }
+    }
+    if shared.json {
+        print(linted.to_json());
+    } else if !prints_sarif {
+        show(&linted, &folder_from(here, &project));
+    }
+    Ok(linted.verdict().into())
+}
+
+/// The project's folder as seen from another, ending in a slash, or nothing.
+fn folder_from(root: PathBuf, project: &Project) -> String {
+    let folder = Project { root, games: Vec::new() }.relative(&project.root);
+    if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
+}
+
+fn show(linted: &Linted, folder: &str) {
+    for hazard in &linted.hazards {
+        print(lint::output::snippet(hazard, folder) + "\n");
+    }
+    if !linted.skipped.is_empty() {
+        print(printable(&format!(
+            "not linted, for want of JavaScript: {}",
+            linted.skipped.join(", ")
+        )));
+    }
+    if !linted.packages.is_empty() {
+        let packages: Vec<&str> = linted.packages.iter().map(String::as_str).collect();
+        print(printable(&format!("not linted, being packages: {}", packages.join(", "))));
+    }
+    let (color, verdict, hazards) = match linted.hazards.len() {
+        0 => (AnsiColor::Green, "pass", "no hazards".into()),
+        hazards => (AnsiColor::Red, "fail", count(hazards as u64, "hazard")),
+    };
+    let style = color.on_default().bold();
+    let suppressed = if linted.suppressed > 0 {
+        format!(", and {} suppressed", linted.suppressed)
+    } else {
+        String::new()
+    };
+    print(format!(
+        "{style}{verdict}{style:#}: {hazards} in {}{suppressed}",
+        count(linted.files.len() as u64, "file")
+    ));
 }
