@@ -52,6 +52,17 @@ impl<'a> Object<'a> {
         })
     }
 
+    /// Refuses a `format` other than `known`.
+    pub fn require_format(&self, known: u32) -> Result<()> {
+        let format = self.count("format", u32::MAX)?;
+        if format == known {
+            return Ok(());
+        }
+        let advice = if format > known { "; a newer samerun may read it" } else { "" };
+        let message = format!("this samerun reads format {known}, not format {format}{advice}");
+        Err(self.source.mistake_in(self.require("format")?, message))
+    }
+
     /// Reads the members as values of declared fields, and gives each with its field's position.
     pub fn fields(&self, what: &str, fields: &[Field]) -> Result<Vec<(usize, Scalar)>> {
         let read = |(name, value): &(String, &RawValue)| {
@@ -78,11 +89,7 @@ impl<'a> Document<'a> {
     /// Reads `text`, a slice of the source. Keys beyond the five of a case are left in `object`.
     pub fn parse(source: Source<'a>, text: &'a str) -> Result<Self> {
         let object = Object::parse(source, text)?;
-        let format = object.count("format", u32::MAX)?;
-        if format != FORMAT {
-            let message = format!("this samerun reads format {FORMAT}, not format {format}");
-            return Err(source.mistake_in(object.require("format")?, message));
-        }
+        object.require_format(FORMAT)?;
         Ok(Self { game: source.json(object.require("game")?)?, object })
     }
 

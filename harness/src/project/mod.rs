@@ -41,13 +41,22 @@ impl Project {
 
     /// Loads the `samerun.toml` in the working folder, or the nearest above it.
     pub(crate) fn discover() -> Result<Self> {
+        let project = Self::discover_or_empty()?;
+        if project.games.is_empty() {
+            return Err(Error::Refused(format!(
+                "there is no {FILE_NAME} in {} or above it; name one with --config, or start one with `samerun init`",
+                project.root.display()
+            )));
+        }
+        Ok(project)
+    }
+
+    /// The same, but where there is no such file, a project of no games in the working folder.
+    pub(crate) fn discover_or_empty() -> Result<Self> {
         let here = std::env::current_dir().map_err(Error::file(Path::new(".")))?;
         match here.ancestors().position(|folder| folder.join(FILE_NAME).exists()) {
             Some(levels) => Self::load(PathBuf::from("../".repeat(levels) + FILE_NAME)),
-            None => Err(Error::Refused(format!(
-                "there is no {FILE_NAME} in {} or above it; name one with --config, or start one with `samerun init`",
-                here.display()
-            ))),
+            None => Ok(Self { root: here, games: Vec::new() }),
         }
     }
 
