@@ -61,10 +61,7 @@ pub fn sort(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
         "returns a boolean, which is never negative"
     } else if gives(Answer::Below) != gives(Answer::Above) {
         "only ever orders one way"
-    } else if gives(Answer::Below)
-        && !gives(Answer::Tie)
-        && always_returns(code, function)
-    {
+    } else if gives(Answer::Below) && !gives(Answer::Tie) && always_returns(code, function) {
         "never returns 0, even for a tie"
     } else {
         return None;
