@@ -137,8 +137,22 @@ pub struct GameSummary {
     pub unreached: Vec<Unreached>,
     /// What `gate` learned from each release.
     pub archive: Vec<ReleaseSummary>,
+    /// What `replay --at` asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<StateAt>,
     /// Remarks for the user, such as that a lone runtime was compared with itself.
     pub notes: Vec<String>,
+}
+
+/// A state, and the runtimes that have it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StateAt {
+    pub runtimes: Vec<String>,
+    /// Earlier than asked for if the game ended or failed before then.
+    pub tick: u32,
+    pub over: bool,
+    /// `None` where the game failed.
+    pub state: Option<Json>,
 }
 
 /// The replays of one release, as `gate` found them. Shards add these up.

@@ -1,12 +1,120 @@
+//! `samerun replay` and `samerun shrink`.
+
+use std::path::{Path, PathBuf};
+
+use super::session::{self, Filing};
 use super::{Shared, Status};
-use crate::error::Result;
+use crate::build::Builder;
+use crate::corpus::StoredCase;
+use crate::error::{Error, Result};
+use crate::event::{Event, Kind, Listener, StateAt};
+use crate::explain;
+use crate::gate;
+use crate::oracle::{Oracle, Side, group};
+use crate::project::Project;
+use crate::runtime::Lineup;
+use crate::search::{self, Examination};
+
 #[derive(clap::Args)]
-pub struct ReplayArgs {}
-#[derive(clap::Args)]
-pub struct ShrinkArgs {}
-pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
-    todo!()
+pub struct ReplayArgs {
+    /// A case file
+    case: PathBuf,
+    /// Also print each runtime's state at this tick
+    #[arg(long, value_name = "TICK")]
+    at: Option<u32>,
+    /// Replace JavaScript's approximate Math functions by the portable ones, to see if that cures it
+    #[arg(long)]
+    portable_math: bool,
+    /// Try every condition on the case, and not only the one that it names
+    #[arg(long)]
+    conditions: bool,
 }
+
+#[derive(clap::Args)]
+pub struct ShrinkArgs {
+    /// A case file that fails
+    case: PathBuf,
+}
+
+/// A case file, and its game's runtimes.
+struct Opened {
+    path: PathBuf,
+    file: StoredCase,
+    lineup: Lineup,
+    disagreement: Kind,
+}
+
+fn open(project: &Project, path: &Path, all_conditions: bool, shared: &Shared, listener: Listener<'_>) -> Result<Opened> {
+    let file = StoredCase::read(path, &path.to_string_lossy(), |name| project.game(name))?;
+    let (game, selection) = (project.game(&file.game)?, shared.selection());
+    selection.check_names(&[game])?;
+    let mut builder = Builder::new(project, listener);
+    let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
+    if all_conditions || file.condition.as_ref().is_some_and(|condition| condition.name == "overflow") {
+        lineup.add_overflow_checks(&mut builder)?;
+    }
+    if let Some(version) = file.version.filter(|version| *version != game.version) {
+        listener(Event::Warning(&format!("the case is of version {version}, and is replayed under today's rules, version {}", game.version)));
+    }
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    Ok(Opened { path, file, lineup, disagreement: Kind::Mismatch })
+}
+
+pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
+    session::run(shared, Filing::Nothing, |project, listener| {
+        let Opened { path, file, lineup, disagreement } = open(project, &args.case, args.conditions, shared, listener)?;
+        let mut oracle = Oracle::new(&lineup, disagreement);
+        let states = |oracle: &Oracle<'_>| args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, &file, tick));
+        let how = Examination { path: &path, conditions: args.conditions, shrinks: false };
+        let mut examined = search::examine(project, oracle.clone(), &file, how, listener)?;
+        if args.portable_math {
+            let failed_before = !examined.findings.is_empty();
+            oracle.world = explain::portable_math_world();
+            examined = search::examine(project, oracle.clone(), &file, how, listener)?;
+            let effect = match (failed_before, examined.findings.is_empty()) {
+                _ if lineup.builds.bundles.is_empty() => "--portable-math changes only JavaScript, and this game has none; in Rust, use `samerun_sdk::math`",
+                (true, true) => "portable maths would fix this: the case fails without it and passes with it",
+                (true, false) => "portable maths would not fix this: the case fails with it too",
+                (false, true) => "the case passes with portable maths and without",
+                (false, false) => "the case fails only with portable maths, so a build that it does not reach must use it too",
+            };
+            examined.summary.notes.push(effect.into());
+        }
+        examined.summary.states = states(&oracle)?;
+        listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
+        Ok(())
+    })
+}
+
+fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<StateAt>> {
+    if tick > file.case.ticks {
+        return Err(Error::Refused(format!("--at {tick} is past the end of the case, which has {} ticks", file.case.ticks)));
+    }
+    let (case, mut states) = (file.case.cut(tick), Vec::new());
+    for runtime in &oracle.lineup.runtimes {
+        let side = Side::plain(runtime.as_ref());
+        let (state, run) = side.last_state(oracle, &case, &oracle.world)?;
+        states.push((side.name(), (run.tick, state)));
+    }
+    let at = |runtimes: Vec<String>| {
+        let (tick, state) = states.iter().find(|(name, _)| *name == runtimes[0]).map(|(_, seen)| seen.clone()).unwrap_or_default();
+        StateAt { runtimes, tick, over: state.as_ref().is_some_and(|state| state.over), state: state.map(|state| state.value.to_json()) }
+    };
+    Ok(group(states.clone(), |_| String::new()).into_iter().map(|group| at(group.runtimes)).collect())
+}
+
 pub(super) fn shrink(args: ShrinkArgs, shared: &Shared) -> Result<Status> {
-    todo!()
+    session::run(shared, Filing::Nothing, |project, listener| {
+        let Opened { path, file, lineup, disagreement } = open(project, &args.case, true, shared, listener)?;
+        let examine = |conditions| search::examine(project, Oracle::new(&lineup, disagreement), &file, Examination { path: &path, conditions, shrinks: true }, listener);
+        let mut examined = examine(false)?;
+        if examined.findings.is_empty() && disagreement == Kind::Mismatch {
+            examined = examine(true)?;
+        }
+        if examined.findings.is_empty() {
+            examined.summary.notes.push("the case does not fail here, so there is nothing to shrink".into());
+        }
+        listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
+        Ok(())
+    })
 }

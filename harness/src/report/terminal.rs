@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{count, finding, grouped, print, print_aside, printable};
-use crate::event::{Bump, Event, Finding, GameSummary, Outcome, Unreached, Verdict};
+use crate::event::{Bump, Event, Finding, GameSummary, Outcome, StateAt, Unreached, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -104,8 +104,12 @@ impl Terminal {
         findings
             .iter()
             .for_each(|found| print(format!("{}\n", finding::render(found, &self.project))));
-        let runtimes: Vec<&str> =
-            game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
+        for StateAt { runtimes, tick, over, state } in &game.states {
+            let over = if *over { ", where the game is over" } else { "" };
+            let state = state.as_ref().map_or_else(|| "none, as the game fails".into(), |state| format!("{state:#}"));
+            print(printable(&format!("state at tick {tick} on {}{over}:\n{state}\n", runtimes.join(", "))));
+        }
+        let runtimes: Vec<&str> = game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
         let (cases, ticks) = (count(game.cases, "case"), count(game.ticks, "tick"));
         print(printable(&format!(
             "{}: {cases} and {ticks} on {} in {:.1} s",

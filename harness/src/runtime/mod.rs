@@ -22,6 +22,8 @@ pub use request::{
 };
 pub use wasm::Wasm;
 
+pub type WasmInstance<'a> = abi::AbiInstance<'a, wasm::WasmExports>;
+
 use std::sync::Arc;
 
 use crate::build::Bundle;

@@ -1,13 +1,31 @@
-//! Looks for faults.
+//! Looks for faults: chooses cases, has the oracle judge them, and makes findings of what it says.
 
-use std::time::Duration;
+mod describe;
+mod guide;
+mod ledger;
+mod plan;
+mod reduce;
+mod rounds;
+mod stored;
+mod tally;
+mod trial;
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use guide::covering_set;
+
+use self::ledger::{Ledger, Origin};
+use self::plan::Plan;
+use self::reduce::Sighting;
+use self::rounds::Search;
+use self::tally::Tally;
 use crate::case::Case;
-use crate::error::Result;
-use crate::event::{Finding, GameSummary, Listener, Shard};
+use crate::corpus::StoredCase;
+use crate::error::{Error, Result};
+use crate::event::{Event, Finding, GameSummary, Listener, Shard};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::Project;
-use crate::runtime::Lineup;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Strategy {
@@ -37,32 +55,109 @@ pub struct Searched {
     pub discoveries: Vec<Case>,
 }
 
+
 /// Replays the stored cases, then searches. It stores repros and sends `Progress`; the caller sends
 /// `GameFinished`. An oracle for `Drift` replays only the drift repros of the game's version.
-pub fn check(
-    project: &Project,
-    oracle: Oracle<'_>,
-    options: &Options,
-    listener: Listener<'_>,
-) -> Result<Searched> {
-    todo!()
+pub fn check(project: &Project, oracle: Oracle<'_>, options: &Options, listener: Listener<'_>) -> Result<Searched> {
+    let mut searches = [Search::new(project, oracle, options, listener)?];
+    take_turns(&mut searches, options)?;
+    let [search] = searches;
+    search.finish()
+}
+
+/// [`check`] for several games, sending `GameFinished` for each. A search that `learns` resumes from
+/// the corpus and adds to it, and Ctrl-C is its usual end.
+pub fn check_all(project: &Project, oracles: Vec<Oracle<'_>>, options: &Options, learns: bool, listener: Listener<'_>) -> Result<()> {
+    let mut oracles = oracles.into_iter().peekable();
+    // Games that share a time limit, or have no limit, must take turns.
+    let together = if options.time.is_none() && options.cases.is_some() { 1 } else { usize::MAX };
+    while oracles.peek().is_some() {
+        let searches = oracles.by_ref().take(together).map(|oracle| Search::new(project, oracle, options, listener));
+        let mut searches = searches.collect::<Result<Vec<_>>>()?;
+        searches.iter_mut().filter(|_| learns).try_for_each(Search::keep_learning)?;
+        let mut ended = take_turns(&mut searches, options);
+        let is_cut_short = matches!(ended, Err(Error::Interrupted)) || options.fail_fast && searches.iter().any(Search::has_failed);
+        if learns && is_cut_short {
+            ended = ended.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) });
+        }
+        let has_failed = searches.iter().any(Search::has_failed);
+        // What was found before an error is still reported.
+        for search in searches {
+            match search.finish() {
+                Ok(done) => listener(Event::GameFinished { game: &done.summary, findings: &done.findings }),
+                Err(_) if has_failed && is_cut_short => {}
+                Err(error) => ended = ended.and(Err(error)),
+            }
+        }
+        if ended.is_err() || is_cut_short {
+            return ended;
+        }
+    }
+    Ok(())
+}
+
+/// Gives a round to whichever search has had the least time, until all are done or time is up.
+fn take_turns(searches: &mut [Search<'_>], options: &Options) -> Result<()> {
+    let deadline = options.time.and_then(|time| Instant::now().checked_add(time));
+    let must_stop = |searches: &[Search<'_>]| options.fail_fast && searches.iter().any(Search::has_failed);
+    // Each game gets one round, however short the time.
+    for turn in 0..searches.len() {
+        if !must_stop(searches) {
+            searches[turn].replay_stored()?;
+        }
+        if !must_stop(searches) && !searches[turn].is_done() {
+            searches[turn].round(None)?;
+        }
+    }
+    while !must_stop(searches) && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+        let waiting = searches.iter_mut().filter(|search| !search.is_done());
+        let Some(search) = waiting.min_by(|a, b| a.seconds().total_cmp(&b.seconds())) else { break };
+        search.round(deadline)?;
+    }
+    Ok(())
 }
 
 /// Minimizes, explains and stores whatever one experiment shows.
-pub fn minimize(
-    project: &Project,
-    oracle: &Oracle<'_>,
-    experiment: &Experiment,
-) -> Result<Vec<Finding>> {
-    todo!()
+pub fn minimize(project: &Project, oracle: &Oracle<'_>, experiment: &Experiment) -> Result<Vec<Finding>> {
+    let mut ledger = Ledger::new(project, oracle.clone(), &|_| {});
+    for symptom in oracle.judge_fully(experiment, None)?.1 {
+        let sighting = Sighting { experiment: experiment.clone(), symptom };
+        ledger.enter(sighting, oracle.limits, Origin::Search { cases: 0, seconds: 0.0 })?;
+    }
+    Ok(ledger.findings().cloned().collect())
 }
 
-/// The positions of a small set of the cases that reaches all the code that they all reach.
-pub fn covering_set(
-    project: &Project,
-    lineup: &Lineup,
-    cases: &[Case],
-    jobs: usize,
-) -> Result<Vec<usize>> {
-    todo!()
+/// How a case file is examined.
+#[derive(Clone, Copy)]
+pub struct Examination<'a> {
+    pub path: &'a Path,
+    /// Whether to try every condition on it, besides the one that it names.
+    pub conditions: bool,
+    /// Whether to minimize what it shows and store that, or to report it as it is.
+    pub shrinks: bool,
+}
+
+/// Runs one case everywhere.
+pub fn examine(project: &Project, oracle: Oracle<'_>, file: &StoredCase, how: Examination<'_>, listener: Listener<'_>) -> Result<Searched> {
+    let (started, lineup) = (Instant::now(), oracle.lineup);
+    let (mut plan, mut tally) = (Plan::new(&oracle, how.conditions)?, Tally::new(lineup));
+    let mut trial = stored::trial(lineup, &project.relative(how.path), file)?;
+    trial.pairings = plan.for_case(0, 0);
+    let verdicts = trial.run(&oracle, &plan)?;
+    tally.add(&verdicts);
+    verdicts.pairings.iter().for_each(|&(pairing, lacks)| plan.record(pairing, lacks));
+    let origin = if how.shrinks { Origin::Search { cases: 1, seconds: 0.0 } } else { Origin::File(how.path) };
+    let mut ledger = Ledger::new(project, oracle, listener);
+    for (experiment, symptom) in verdicts.symptoms {
+        ledger.enter(Sighting { experiment, symptom }, lineup.game.limits, origin)?;
+    }
+    let findings: Vec<Finding> = ledger.findings().cloned().collect();
+    if findings.is_empty() {
+        tally.require_comparison()?;
+        let absent = stored::absent_runtimes(lineup, file);
+        tally.summary.notes.extend((!absent.is_empty()).then(|| format!("this repro was found with {}, which did not run", absent.join(", "))));
+    }
+    tally.warnings(&ledger).iter().for_each(|warning| listener(Event::Warning(warning)));
+    let summary = GameSummary { cases: 1, conditions: plan.summaries(), seconds: started.elapsed().as_secs_f64(), ..tally.summary };
+    Ok(Searched { summary, findings, discoveries: Vec::new() })
 }

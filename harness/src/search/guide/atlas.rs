@@ -1,0 +1,233 @@
+//! All that the search has reached, and the choice of where to go on from.
+//!
+//! Each gauge has a *ladder* of the levels reached, and each level the best spot known for it.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expedition::Find;
+use super::gauges::GaugeId;
+use super::habits::{Character, Habits};
+use super::lookout::{Aim, Arrival, Feature, Price, SURVIVAL, Tally};
+use super::trail::Spot;
+
+/// The ladder of spots that reached new code, in the order of their discovery.
+pub const CODE: GaugeId = 0;
+/// Past this many features, new ones in the state are not kept, so memory stays flat.
+const MOST_FEATURES: usize = 100_000;
+/// A spot that has been tried this often gives way to any other at its level.
+const STALE_TRIES: u32 = 3;
+/// How many levels behind the furthest are usually gone on from.
+const FRONT: usize = 16;
+
+#[derive(Default)]
+pub struct Atlas {
+    /// For each counter, a bit for each `how_often` that has been seen.
+    pub blocks: Vec<u8>,
+    pub score: Option<GaugeId>,
+    prices: FxHashMap<Feature, Price>,
+    ladders: BTreeMap<GaugeId, Ladder>,
+    noise: FxHashSet<GaugeId>,
+    single_ticks: u64,
+}
+
+#[derive(Default)]
+struct Ladder {
+    rungs: BTreeMap<i32, Rung>,
+    habits: Habits,
+    is_grid: bool,
+    /// How many steps and endings are known.
+    events: u32,
+    /// Recent expeditions and what they gained, with the older counting for less.
+    tries: f64,
+    gains: f64,
+}
+
+struct Rung {
+    spot: Spot,
+    tries: u32,
+    /// Whether it has been handed out by `take_keepers`.
+    is_kept: bool,
+}
+
+/// What a find added.
+#[derive(Default)]
+pub struct Worth {
+    /// How much there is to be gained by comparing it on every runtime.
+    pub novelty: f64,
+    /// The tick by which all that is new in it has happened.
+    pub last_tick: u32,
+    /// What it did for the expedition's aim, from 0 to 1.
+    pub gain: f64,
+}
+
+impl Atlas {
+    pub fn is_noise(&self, gauge: GaugeId) -> bool {
+        self.noise.contains(&gauge)
+    }
+
+    /// `None` for a feature that is new.
+    pub fn price_to_beat(&self, feature: Feature) -> Option<Price> {
+        let unbeatable = (self.prices.len() >= MOST_FEATURES).then_some(Price { untidiness: 0, tick: 0 });
+        self.prices.get(&feature).copied().or(unbeatable)
+    }
+
+    pub fn blocks_reached(&self) -> u64 {
+        self.blocks.iter().filter(|&&seen| seen != 0).count() as u64
+    }
+
+    pub fn features_reached(&self) -> u64 {
+        self.prices.len() as u64
+    }
+
+    pub fn learn_habits(&mut self, tally: &Tally) {
+        self.single_ticks += tally.single_ticks;
+        tally.habits.iter().for_each(|(gauge, habits)| self.ladders.entry(*gauge).or_default().habits.add(habits));
+        tally.grids.iter().for_each(|gauge| self.ladders.entry(*gauge).or_default().is_grid = true);
+        self.noise = self.ladders.keys().copied().filter(|&gauge| self.character(gauge) == Character::Noise).collect();
+    }
+
+    pub fn character(&self, gauge: GaugeId) -> Character {
+        match self.ladders.get(&gauge) {
+            _ if gauge == CODE || gauge == SURVIVAL => Character::Progress,
+            Some(ladder) => ladder.habits.character(self.single_ticks),
+            None => Character::Fixed,
+        }
+    }
+
+    pub fn rises(&self, gauge: GaugeId) -> bool {
+        self.ladders.get(&gauge).is_none_or(|ladder| ladder.habits.rising_share() >= 0.5)
+    }
+
+    /// How much a gauge is likely to say about getting on in the game.
+    fn promise(&self, gauge: GaugeId) -> f64 {
+        match self.character(gauge) {
+            Character::Noise => 0.0,
+            Character::Fixed => 0.02,
+            _ if gauge == CODE || self.ladders.get(&gauge).is_some_and(|ladder| ladder.is_grid) => 3.0,
+            _ if Some(gauge) == self.score => 2.0,
+            Character::Progress => 1.0,
+            Character::Event => 0.25,
+            Character::Restless => 0.05,
+        }
+    }
+
+    pub fn enter(&mut self, find: &Find, aim: Option<Aim>) -> Worth {
+        let mut worth = Worth::default();
+        let mut new_code_at = None;
+        for arrival in &find.arrivals {
+            let spot = Spot { trail: find.end.trail.clone(), tick: arrival.price.tick };
+            let (novelty, gain) = match arrival.feature {
+                Feature::Block { counter, how_often } => {
+                    let counter = counter as usize;
+                    self.blocks.resize(self.blocks.len().max(counter + 1), 0);
+                    if self.blocks[counter] >> how_often & 1 == 1 {
+                        continue;
+                    }
+                    self.blocks[counter] |= 1 << how_often;
+                    new_code_at = Some(spot);
+                    if how_often == 0 { (4.0, 1.0) } else { (2.0, 0.5) }
+                }
+                Feature::Level(gauge, level) => self.enter_level(gauge, level, arrival, spot, aim),
+                Feature::Step(gauge, _) | Feature::Ending(gauge, _) if !self.prices.contains_key(&arrival.feature) => {
+                    self.prices.insert(arrival.feature, arrival.price);
+                    let promise = self.promise(gauge).min(1.0);
+                    let ladder = self.ladders.entry(gauge).or_default();
+                    ladder.events += 1;
+                    (promise * 8.0 / f64::from(ladder.events + 4), 0.0)
+                }
+                Feature::Step(..) | Feature::Ending(..) => continue,
+            };
+            if novelty > 0.0 {
+                worth.novelty = worth.novelty.max(novelty) + novelty.min(worth.novelty) / 16.0;
+                worth.last_tick = arrival.price.tick;
+            }
+            worth.gain = worth.gain.max(gain);
+        }
+        if let Some(spot) = new_code_at {
+            let rungs = &mut self.ladders.entry(CODE).or_default().rungs;
+            // There is no going on from the end of a game.
+            let tries = if find.is_over && spot.tick == find.end.tick { 2 * STALE_TRIES } else { 0 };
+            rungs.insert(rungs.len() as i32, Rung { spot, tries, is_kept: false });
+        }
+        worth
+    }
+
+    /// Gives the arrival's novelty and gain.
+    fn enter_level(&mut self, gauge: GaugeId, level: i32, arrival: &Arrival, spot: Spot, aim: Option<Aim>) -> (f64, f64) {
+        let (promise, rises) = (self.promise(gauge).min(1.0), self.rises(gauge));
+        let is_aimed_at = f64::from(aim.is_some_and(|aim| aim.is_passed_by(gauge, level)));
+        if promise == 0.0 || self.prices.get(&arrival.feature).is_some_and(|known| *known <= arrival.price) {
+            return (0.0, 0.0);
+        }
+        self.prices.insert(arrival.feature, arrival.price);
+        let ladder = self.ladders.entry(gauge).or_default();
+        let rungs = &mut ladder.rungs;
+        if let Some(rung) = rungs.get_mut(&level) {
+            (rung.spot, rung.tries) = (spot, rung.tries / 2);
+            return (0.0, is_aimed_at * if ladder.is_grid { 0.6 } else { 0.15 });
+        }
+        let is_furthest = if rises { rungs.range(level..).next() } else { rungs.range(..level).next() }.is_none();
+        rungs.insert(level, Rung { spot, tries: 0, is_kept: false });
+        (promise * (4.0 / (rungs.len() + 3) as f64 + f64::from(is_furthest)), is_aimed_at)
+    }
+
+    pub fn credit(&mut self, aim: Aim, gain: f64) {
+        const MEMORY: f64 = 0.85;
+        let ladder = self.ladders.entry(aim.gauge).or_default();
+        (ladder.tries, ladder.gains) = (ladder.tries * MEMORY + 1.0, ladder.gains * MEMORY + gain);
+    }
+
+    /// A spot to go on from, and what to push on there.
+    pub fn choose(&mut self, rng: &mut Rng) -> Option<(Spot, Aim)> {
+        let ladders = self.ladders.iter().filter(|(_, ladder)| !ladder.rungs.is_empty());
+        let gauge = weighted(ladders.map(|(&gauge, ladder)| (gauge, self.promise(gauge) * (ladder.gains + 0.3) / (ladder.tries + 1.0))), rng)?;
+        let ladder = self.ladders.get_mut(&gauge)?;
+        let upwards = gauge == CODE || gauge == SURVIVAL || ladder.is_grid || rng.f64() < ladder.habits.rising_share();
+        let mut rungs: Vec<(&i32, &Rung)> = ladder.rungs.iter().collect();
+        if upwards {
+            rungs.reverse();
+        }
+        let is_anywhere = ladder.is_grid || ladder.habits.is_text || rng.u8(..8) == 0;
+        let weight = |behind: usize, rung: &Rung| {
+            let nearness = if is_anywhere { 1.0 } else { f64::from(behind < FRONT) / ((1 + behind) * (1 + behind)) as f64 };
+            nearness / f64::from((1 + rung.tries).saturating_pow(2))
+        };
+        let level = weighted(rungs.iter().enumerate().map(|(behind, (level, rung))| (**level, weight(behind, rung))), rng)?;
+        let rung = ladder.rungs.get_mut(&level)?;
+        rung.tries += 1;
+        if rung.tries >= STALE_TRIES {
+            self.prices.entry(Feature::Level(gauge, level)).and_modify(|price| price.tick = u32::MAX);
+        }
+        Some((rung.spot.clone(), Aim { gauge, level, upwards }))
+    }
+
+    /// The spots worth keeping for a later search that have not been handed out before: those that
+    /// reached new code, and the furthest on each ladder of progress.
+    pub fn take_keepers(&mut self) -> Vec<Spot> {
+        let progress: Vec<(GaugeId, bool)> = self.ladders.keys().filter(|&&gauge| self.character(gauge) == Character::Progress).map(|&gauge| (gauge, self.rises(gauge))).collect();
+        let mut keepers = Vec::new();
+        for (gauge, rises) in progress {
+            let rungs = self.ladders.entry(gauge).or_default().rungs.values_mut();
+            let skipped = if gauge == CODE || !rises { 0 } else { rungs.len().saturating_sub(1) };
+            for rung in rungs.skip(skipped).take(if gauge == CODE { usize::MAX } else { 1 }) {
+                if !std::mem::replace(&mut rung.is_kept, true) {
+                    keepers.push(rung.spot.clone());
+                }
+            }
+        }
+        keepers
+    }
+}
+
+fn weighted<T>(choices: impl Iterator<Item = (T, f64)>, rng: &mut Rng) -> Option<T> {
+    let choices: Vec<(T, f64)> = choices.filter(|(_, weight)| *weight > 0.0).collect();
+    let mut left = rng.f64() * choices.iter().map(|(_, weight)| weight).sum::<f64>();
+    let mut reached = choices.into_iter().filter(|(_, weight)| {
+        left -= weight;
+        left <= 0.0
+    });
+    reached.next().map(|(choice, _)| choice)
+}

@@ -1,0 +1,167 @@
+//! Learns to play a game, with no help from its author.
+//!
+//! A *scout* plays on the fastest runtime, instrumented for coverage. Whatever a run reaches for the
+//! first time, in the code or in the state, goes into the *atlas* with the spot that reached it.
+//! *Expeditions* return to promising spots and play on, as Go-Explore does, each pushing on one
+//! number in the state, as IJON does. The runs that reached the most are then compared everywhere.
+
+mod atlas;
+mod cover;
+mod expedition;
+mod gauges;
+mod habits;
+mod lookout;
+mod moves;
+mod scout;
+mod trail;
+
+use std::cmp::Reverse;
+
+pub use cover::{LineCoverage, covering_set};
+pub use expedition::{Expedition, Log};
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use self::atlas::Atlas;
+use self::expedition::Task;
+use self::scout::Scout;
+use self::trail::{Before, Spot};
+use crate::case::{Case, Schema, generate};
+use crate::error::Result;
+use crate::project::{Game, Limits, Project};
+use crate::runtime::Lineup;
+
+const MOST_WAITING: usize = 256;
+const MOST_FAILURES: usize = 64;
+/// Below this novelty, a run is not worth a comparison of its own.
+const LEAST_NOVELTY: f64 = 0.04;
+
+pub struct Guide<'a> {
+    game: &'a Game,
+    scout: Scout<'a>,
+    atlas: Atlas,
+    /// Runs that wait to be compared, the most novel last.
+    waiting: Vec<Candidate>,
+    failures_seen: FxHashSet<String>,
+    /// The share of recent expeditions that reached anything new.
+    pub fruitfulness: f64,
+    rng: Rng,
+}
+
+struct Candidate {
+    novelty: f64,
+    /// Where the last of what is new in it happened.
+    new_by: Spot,
+    end: Spot,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(project: &Project, lineup: &'a Lineup, seed: u64) -> Self {
+        let game = &lineup.game;
+        let mut atlas = Atlas::default();
+        atlas.score = game.score.as_ref().map(gauges::gauge_at);
+        let scout = Scout::choose(project, lineup);
+        Self { game, scout, atlas, waiting: Vec::new(), failures_seen: FxHashSet::default(), fruitfulness: 1.0, rng: Rng::with_seed(seed) }
+    }
+
+    pub fn sees_code(&self) -> bool {
+        !matches!(self.scout, Scout::Blind(_))
+    }
+
+    /// Blocks of code, and features of the state.
+    pub fn reached(&self) -> (u64, u64) {
+        (self.atlas.blocks_reached(), self.atlas.features_reached())
+    }
+
+    /// An expedition that learns what a known case reaches.
+    pub fn follow(case: Case) -> Expedition {
+        Expedition { from: Before::Setup(case.setup.clone()), aim: None, task: Task::Follow(case) }
+    }
+
+    pub fn plan(&mut self, budget_nanoseconds: u64) -> Expedition {
+        let Self { atlas, rng, game, .. } = self;
+        let chosen = if rng.u8(..10) == 0 { None } else { atlas.choose(rng) };
+        let donors = self.waiting.iter().rev().take(4).map(|candidate| candidate.new_by.clone()).collect();
+        let task = Task::Explore { seed: rng.u64(..), budget_nanoseconds, donors };
+        let Some((spot, aim)) = chosen else {
+            let setup = game.schema.setup.iter().map(|field| generate::setup_value(field, rng)).collect();
+            return Expedition { from: Before::Setup(setup), aim: None, task };
+        };
+        // A spot may be doomed already, so some expeditions start a little before it.
+        let earlier = *generate::pick(&[0, 0, 0, 0, 0, 2, 8, 32], rng);
+        Expedition { from: Before::Spot(spot.rewound(rng.u32(..=earlier))), aim: Some(aim), task }
+    }
+
+    /// Many threads may do this at once.
+    pub fn explore(&self, expedition: Expedition, limits: Limits) -> Result<Log> {
+        expedition.run(&self.scout, self.game, limits, &self.atlas)
+    }
+
+    pub fn absorb(&mut self, log: Log) {
+        self.atlas.learn_habits(&log.tally);
+        let (mut gain, mut is_fruitful) = (0f64, false);
+        for find in log.finds {
+            let worth = self.atlas.enter(&find, log.aim);
+            gain = gain.max(worth.gain);
+            if worth.novelty >= LEAST_NOVELTY {
+                is_fruitful = true;
+                let new_by = Spot { trail: find.end.trail.clone(), tick: worth.last_tick };
+                self.enqueue(Candidate { novelty: worth.novelty, new_by, end: find.end });
+            }
+        }
+        log.aim.into_iter().for_each(|aim| self.atlas.credit(aim, gain));
+        self.fruitfulness += (f64::from(is_fruitful) - self.fruitfulness) / 32.0;
+        if let Some((end, _)) = log.failure.filter(|(_, how)| self.failures_seen.len() < MOST_FAILURES && self.failures_seen.insert(how.clone())) {
+            self.enqueue(Candidate { novelty: f64::MAX, new_by: end.clone(), end });
+        }
+    }
+
+    /// A run that goes through another's news takes its place, as comparing it compares both.
+    fn enqueue(&mut self, mut candidate: Candidate) {
+        self.waiting.retain(|earlier| {
+            let is_passed = candidate.new_by.passes(&earlier.new_by);
+            if is_passed {
+                candidate.novelty = candidate.novelty.max(earlier.novelty);
+            }
+            !is_passed
+        });
+        let position = self.waiting.partition_point(|other| other.novelty <= candidate.novelty);
+        self.waiting.insert(position, candidate);
+        if self.waiting.len() > MOST_WAITING {
+            self.waiting.remove(0);
+        }
+    }
+
+    /// The most novel run that waits or else any promising one, with some more play after it.
+    pub fn next_case(&mut self) -> Option<Case> {
+        const TICKS_AFTER: u32 = 120;
+        let schema = &self.game.schema;
+        let (end, more) = match self.waiting.pop() {
+            Some(candidate) => (candidate.end, TICKS_AFTER),
+            None => (self.atlas.choose(&mut self.rng)?.0, TICKS_AFTER.max(schema.ticks / 4)),
+        };
+        Some(played_on(schema, end.case(schema), more, &mut self.rng))
+    }
+
+    /// The cases worth keeping for a later search, of those that no earlier call gave.
+    pub fn take_keepers(&mut self) -> Vec<Case> {
+        let mut spots = self.atlas.take_keepers();
+        spots.sort_by_key(|spot| Reverse(spot.tick));
+        let mut keepers: Vec<Spot> = Vec::new();
+        for spot in spots {
+            if !keepers.iter().any(|kept| kept.passes(&spot)) {
+                keepers.push(spot);
+            }
+        }
+        keepers.iter().map(|spot| spot.case(&self.game.schema)).collect()
+    }
+}
+
+/// The case with up to `more` ticks of random play after it, within the game's length.
+pub fn played_on(schema: &Schema, mut case: Case, more: u32, rng: &mut Rng) -> Case {
+    let start = case.ticks;
+    case.ticks = (start + more).min(schema.ticks).max(start);
+    let ticks = start..case.ticks;
+    generate::play(schema, &mut case, ticks, rng);
+    case
+}

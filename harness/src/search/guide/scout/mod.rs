@@ -1,0 +1,90 @@
+//! The runtime on which the guided search plays. Nothing that it sees is a verdict.
+
+mod far;
+mod near;
+
+use self::far::Far;
+use self::near::{CountedWasm, Near};
+use super::lookout::Lookout;
+use crate::build::Module;
+use crate::case::Case;
+use crate::error::{Error, Result};
+use crate::instrument::{Flavour, wasm_coverage};
+use crate::project::{Game, Limits, Project};
+use crate::runtime::{Call, Lineup, QuickJs, Refusal, Runtime, Wasm, World};
+
+pub enum Scout<'a> {
+    Wasm { runtime: Box<Wasm>, counters: usize },
+    QuickJs(Box<QuickJs>),
+    /// A runtime that shows its states and not its code.
+    Blind(&'a dyn Runtime),
+}
+
+/// One live copy of a game, which can return to a base and play on from there.
+///
+/// Its cost is in rough nanoseconds, worked out from counts so that it is the same on every machine.
+pub trait Camp {
+    /// Plays a case, and makes its end the base.
+    fn pitch(&mut self, case: Case, lookout: &mut Lookout<'_>) -> Call<()>;
+    /// Moves the base on by this play.
+    fn advance(&mut self, play: &Case) -> Call<()>;
+    /// Plays on from the base, showing the lookout every `stride`-th tick and the last.
+    fn roam(&mut self, play: &Case, stride: u32, lookout: &mut Lookout<'_>) -> Call<()>;
+    /// The ticks that each return to the base has to play again.
+    fn ticks_to_return(&self) -> u32;
+    fn spent(&self) -> Spent;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spent {
+    pub nanoseconds: u64,
+    pub ticks: u64,
+}
+
+impl<'a> Scout<'a> {
+    /// The fastest that the lineup allows.
+    pub fn choose(project: &Project, lineup: &'a Lineup) -> Self {
+        let blind = || Self::Blind(lineup.runtimes[0].as_ref());
+        Self::wasm(project, lineup).or_else(|| Self::javascript(lineup).next()).unwrap_or_else(blind)
+    }
+
+    fn wasm(project: &Project, lineup: &Lineup) -> Option<Self> {
+        let covered = wasm_coverage::instrument(&lineup.builds.wasm.as_ref()?.bytes).ok()?;
+        let module = Module { bytes: covered.bytes.into(), compiler: None };
+        let runtime = Box::new(Wasm::compile(project, &lineup.game, "wasm", &module).ok()?);
+        Some(Self::Wasm { runtime, counters: covered.counters.next_multiple_of(64) }).filter(|scout| scout.can_play(&lineup.game))
+    }
+
+    /// One for each JavaScript file that QuickJS can run.
+    pub fn javascript(lineup: &Lineup) -> impl Iterator<Item = Self> {
+        let open = |bundle| QuickJs::new(&lineup.game, "quickjs", "quickjs".into(), bundle).ok();
+        lineup.builds.bundles.iter().filter_map(open).map(|runtime| Self::QuickJs(Box::new(runtime))).filter(|scout| scout.can_play(&lineup.game))
+    }
+
+    fn can_play(&self, game: &Game) -> bool {
+        let atlas = super::atlas::Atlas::default();
+        self.camp(game, game.limits).is_ok_and(|mut camp| {
+            let pitched = camp.pitch(Case::idle(&game.schema, 0), &mut Lookout::new(&atlas, &game.rules.mask));
+            !matches!(pitched, Err(Refusal::Unfit(_)))
+        })
+    }
+
+    pub fn camp<'s>(&'s self, game: &'s Game, limits: Limits) -> Result<Box<dyn Camp + 's>> {
+        let base = Case::idle(&game.schema, 0);
+        Ok(match self {
+            Self::Wasm { runtime, counters } => {
+                let mut instance = runtime.instantiate(limits, &World::default())?;
+                let exports = &mut instance.exports;
+                let memory = exports.instance.get_memory(&mut exports.store, wasm_coverage::MEMORY);
+                let memory = memory.ok_or_else(|| Error::runtime("wasm", "the instrumented module has no counters"))?;
+                Box::new(Near::new(CountedWasm { instance, memory, counters: *counters }, &game.schema, base))
+            }
+            Self::QuickJs(runtime) => {
+                let world = World { flavour: Flavour::Covered, ..World::default() };
+                Box::new(Near::new(runtime.instantiate(&game.rules, limits, &world)?, &game.schema, base))
+            }
+            Self::Blind(runtime) => Box::new(Far { runtime: *runtime, game, limits, base, spent: Spent::default() }),
+        })
+    }
+}
+

@@ -1,0 +1,194 @@
+//! A camp in this process, which reads coverage and returns to its base by the game's own saves.
+
+use super::{Camp, Lookout, Spent};
+use crate::case::{Case, Schema};
+use crate::runtime::{Call, Hook, Instance, QuickJsInstance, Refusal, WasmInstance};
+
+/// The first ticks of a run are looked at one by one, whatever its stride.
+const CLOSE_TICKS: u32 = 12;
+
+/// A game in this process, with coverage counters.
+pub trait Counted {
+    /// In nanoseconds, beyond the work that the engine counts.
+    const START_COST: u64;
+    const TICK_COST: u64;
+    const STATE_BYTE_COST: u64;
+    fn instance(&mut self) -> &mut impl Instance;
+    fn with_counters(&mut self, read: impl FnOnce(&mut [u8]));
+    fn work_nanoseconds(&self) -> u64;
+}
+
+pub struct CountedWasm<'a> {
+    pub instance: WasmInstance<'a>,
+    pub memory: wasmtime::Memory,
+    pub counters: usize,
+}
+
+impl Counted for CountedWasm<'_> {
+    const START_COST: u64 = 60_000;
+    const TICK_COST: u64 = 80;
+    const STATE_BYTE_COST: u64 = 2;
+
+    fn instance(&mut self) -> &mut impl Instance {
+        &mut self.instance
+    }
+
+    fn with_counters(&mut self, read: impl FnOnce(&mut [u8])) {
+        read(&mut self.memory.data_mut(&mut self.instance.exports.store)[..self.counters]);
+    }
+
+    fn work_nanoseconds(&self) -> u64 {
+        self.instance.exports.work_done / 8
+    }
+}
+
+impl Counted for QuickJsInstance<'_> {
+    const START_COST: u64 = 700_000;
+    const TICK_COST: u64 = 400;
+    const STATE_BYTE_COST: u64 = 6;
+
+    fn instance(&mut self) -> &mut impl Instance {
+        self
+    }
+
+    fn with_counters(&mut self, read: impl FnOnce(&mut [u8])) {
+        QuickJsInstance::with_counters(self, read);
+    }
+
+    fn work_nanoseconds(&self) -> u64 {
+        self.work_done() * 3
+    }
+}
+
+pub struct Near<'a, G> {
+    game: G,
+    schema: &'a Schema,
+    base: Case,
+    /// The game's save at the base, if it has a `save` and `load` that seem to work.
+    saved: Option<Vec<u8>>,
+    trusts_saves: bool,
+    is_at_base: bool,
+    base_state: (bool, Vec<u8>),
+    spent: Spent,
+}
+
+impl<'a, G: Counted> Near<'a, G> {
+    pub fn new(game: G, schema: &'a Schema, base: Case) -> Self {
+        let spent = Spent { nanoseconds: G::START_COST, ticks: 0 };
+        Self { game, schema, base, saved: None, trusts_saves: true, is_at_base: false, base_state: (false, Vec::new()), spent }
+    }
+
+    fn call(&mut self, hook: Hook, tick: u32) -> &mut impl Instance {
+        let instance = self.game.instance();
+        instance.enter(hook, tick);
+        instance
+    }
+
+    /// Plays from tick `start`, calling `stepped` with each tick reached, until the game is over.
+    fn play(&mut self, play: &Case, start: u32, mut stepped: impl FnMut(&mut Self, u32) -> Call<()>) -> Call<u32> {
+        let (mut tick, mut stretches) = (start, play.stretches(self.schema, 0..play.ticks));
+        while let Some((input, ticks)) = stretches.advance() {
+            self.call(Hook::Step, tick + 1).hold(input)?;
+            for _ in 0..ticks {
+                self.spent.ticks += 1;
+                if !self.call(Hook::Step, tick + 1).step()? {
+                    return Ok(tick);
+                }
+                tick += 1;
+                stepped(self, tick)?;
+            }
+        }
+        Ok(tick)
+    }
+
+    fn skip(&mut self, play: &Case, start: u32) -> Call<()> {
+        match self.call(Hook::Step, start + 1).leap(play, 0, play.ticks) {
+            Err(Refusal::Absent) => self.play(play, start, |_, _| Ok(())).map(drop),
+            played => played.map(|ticks| self.spent.ticks += u64::from(ticks)),
+        }
+    }
+
+    fn return_to_base(&mut self) -> Call<()> {
+        if std::mem::take(&mut self.is_at_base) {
+            return Ok(());
+        }
+        let instance = self.game.instance();
+        if let Some(saved) = &self.saved {
+            self.spent.nanoseconds += saved.len() as u64 * G::STATE_BYTE_COST;
+            instance.enter(Hook::Load, self.base.ticks);
+            return instance.load(saved);
+        }
+        instance.enter(Hook::Init, 0);
+        instance.init(&self.base.setup)?;
+        let base = self.base.clone();
+        self.skip(&base, 0)
+    }
+
+    /// Makes the current state the base's.
+    fn settle(&mut self) -> Call<()> {
+        let tick = self.base.ticks;
+        self.base_state = self.call(Hook::State, tick).state().map(|(over, state)| (over, state.to_vec()))?;
+        (self.saved, self.is_at_base) = (None, true);
+        if self.trusts_saves {
+            self.saved = self.call(Hook::Save, tick).save().ok();
+            self.is_at_base = false;
+            let expected = self.base_state.1.clone();
+            let is_restored = self.saved.is_some() && self.return_to_base().is_ok() && self.call(Hook::State, tick).state().is_ok_and(|(_, state)| state == expected);
+            (self.trusts_saves, self.is_at_base) = (is_restored, is_restored || self.saved.is_none());
+            self.saved.take_if(|_| !is_restored);
+        }
+        Ok(())
+    }
+
+    fn look(&mut self, tick: u32, lookout: &mut Lookout<'_>) -> Call<()> {
+        let in_one_tick = lookout.last_seen.0 + 1 == tick;
+        self.game.with_counters(|counters| lookout.counters(counters, tick, in_one_tick));
+        let (over, state) = self.call(Hook::State, tick).state()?;
+        let bytes = state.len() as u64;
+        lookout.state(state, tick, over);
+        self.spent.nanoseconds += 400 + bytes * G::STATE_BYTE_COST;
+        // Reading the state runs code too, which says nothing about the play.
+        self.game.with_counters(|counters| counters.fill(0));
+        Ok(())
+    }
+}
+
+impl<G: Counted> Camp for Near<'_, G> {
+    fn pitch(&mut self, case: Case, lookout: &mut Lookout<'_>) -> Call<()> {
+        (self.base, self.saved, self.is_at_base) = (case, None, false);
+        self.return_to_base()?;
+        if self.base.ticks == 0 {
+            self.game.with_counters(|counters| lookout.counters(counters, 0, false));
+        }
+        self.settle()
+    }
+
+    fn advance(&mut self, play: &Case) -> Call<()> {
+        self.return_to_base()?;
+        self.skip(play, self.base.ticks)?;
+        self.base = std::mem::replace(&mut self.base, play.cut(0)).followed_by(play, self.schema);
+        self.settle()
+    }
+
+    fn roam(&mut self, play: &Case, stride: u32, lookout: &mut Lookout<'_>) -> Call<()> {
+        self.return_to_base()?;
+        let start = self.base.ticks;
+        lookout.resume(&self.base_state.1, start, self.base_state.0);
+        self.game.with_counters(|counters| counters.fill(0));
+        let end = self.play(play, start, |camp, tick| {
+            let is_looked_at = tick - start <= CLOSE_TICKS || (tick - start) % stride == 0;
+            if is_looked_at { camp.look(tick, lookout) } else { Ok(()) }
+        })?;
+        if lookout.last_seen.0 < end { self.look(end, lookout) } else { Ok(()) }
+    }
+
+    fn ticks_to_return(&self) -> u32 {
+        if self.saved.is_some() { 0 } else { self.base.ticks }
+    }
+
+    fn spent(&self) -> Spent {
+        let nanoseconds = self.spent.nanoseconds + self.spent.ticks * G::TICK_COST + self.game.work_nanoseconds();
+        Spent { nanoseconds, ..self.spent }
+    }
+}
+
