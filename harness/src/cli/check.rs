@@ -25,7 +25,12 @@ pub(super) fn check(args: Args, shared: &Shared) -> Result<Status> {
 
 pub(super) fn fuzz(args: Args, shared: &Shared) -> Result<Status> {
     let seed = args.search.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    run(&args.games, &Options { cases: args.search.cases, seed, ..args.search.options(shared) }, true, shared)
+    run(
+        &args.games,
+        &Options { cases: args.search.cases, seed, ..args.search.options(shared) },
+        true,
+        shared,
+    )
 }
 
 fn run(games: &[String], options: &Options, learns: bool, shared: &Shared) -> Result<Status> {

@@ -44,17 +44,28 @@ struct Opened {
     disagreement: Kind,
 }
 
-fn open(project: &Project, path: &Path, all_conditions: bool, shared: &Shared, listener: Listener<'_>) -> Result<Opened> {
+fn open(
+    project: &Project,
+    path: &Path,
+    all_conditions: bool,
+    shared: &Shared,
+    listener: Listener<'_>,
+) -> Result<Opened> {
     let file = StoredCase::read(path, &path.to_string_lossy(), |name| project.game(name))?;
     let (game, selection) = (project.game(&file.game)?, shared.selection());
     selection.check_names(&[game])?;
     let mut builder = Builder::new(project, listener);
     let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
-    if all_conditions || file.condition.as_ref().is_some_and(|condition| condition.name == "overflow") {
+    if all_conditions
+        || file.condition.as_ref().is_some_and(|condition| condition.name == "overflow")
+    {
         lineup.add_overflow_checks(&mut builder)?;
     }
     if let Some(version) = file.version.filter(|version| *version != game.version) {
-        listener(Event::Warning(&format!("the case is of version {version}, and is replayed under today's rules, version {}", game.version)));
+        listener(Event::Warning(&format!(
+            "the case is of version {version}, and is replayed under today's rules, version {}",
+            game.version
+        )));
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
     Ok(Opened { path, file, lineup, disagreement: Kind::Mismatch })
@@ -62,9 +73,12 @@ fn open(project: &Project, path: &Path, all_conditions: bool, shared: &Shared, l
 
 pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
     session::run(shared, Filing::Nothing, |project, listener| {
-        let Opened { path, file, lineup, disagreement } = open(project, &args.case, args.conditions, shared, listener)?;
+        let Opened { path, file, lineup, disagreement } =
+            open(project, &args.case, args.conditions, shared, listener)?;
         let mut oracle = Oracle::new(&lineup, disagreement);
-        let states = |oracle: &Oracle<'_>| args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, &file, tick));
+        let states = |oracle: &Oracle<'_>| {
+            args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, &file, tick))
+        };
         let how = Examination { path: &path, conditions: args.conditions, shrinks: false };
         let mut examined = search::examine(project, oracle.clone(), &file, how, listener)?;
         if args.portable_math {
@@ -72,11 +86,17 @@ pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
             oracle.world = explain::portable_math_world();
             examined = search::examine(project, oracle.clone(), &file, how, listener)?;
             let effect = match (failed_before, examined.findings.is_empty()) {
-                _ if lineup.builds.bundles.is_empty() => "--portable-math changes only JavaScript, and this game has none; in Rust, use `samerun_sdk::math`",
-                (true, true) => "portable maths would fix this: the case fails without it and passes with it",
+                _ if lineup.builds.bundles.is_empty() => {
+                    "--portable-math changes only JavaScript, and this game has none; in Rust, use `samerun_sdk::math`"
+                }
+                (true, true) => {
+                    "portable maths would fix this: the case fails without it and passes with it"
+                }
                 (true, false) => "portable maths would not fix this: the case fails with it too",
                 (false, true) => "the case passes with portable maths and without",
-                (false, false) => "the case fails only with portable maths, so a build that it does not reach must use it too",
+                (false, false) => {
+                    "the case fails only with portable maths, so a build that it does not reach must use it too"
+                }
             };
             examined.summary.notes.push(effect.into());
         }
@@ -88,7 +108,10 @@ pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
 
 fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<StateAt>> {
     if tick > file.case.ticks {
-        return Err(Error::Refused(format!("--at {tick} is past the end of the case, which has {} ticks", file.case.ticks)));
+        return Err(Error::Refused(format!(
+            "--at {tick} is past the end of the case, which has {} ticks",
+            file.case.ticks
+        )));
     }
     let (case, mut states) = (file.case.cut(tick), Vec::new());
     for runtime in &oracle.lineup.runtimes {
@@ -97,22 +120,46 @@ fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<St
         states.push((side.name(), (run.tick, state)));
     }
     let at = |runtimes: Vec<String>| {
-        let (tick, state) = states.iter().find(|(name, _)| *name == runtimes[0]).map(|(_, seen)| seen.clone()).unwrap_or_default();
-        StateAt { runtimes, tick, over: state.as_ref().is_some_and(|state| state.over), state: state.map(|state| state.value.to_json()) }
+        let (tick, state) = states
+            .iter()
+            .find(|(name, _)| *name == runtimes[0])
+            .map(|(_, seen)| seen.clone())
+            .unwrap_or_default();
+        StateAt {
+            runtimes,
+            tick,
+            over: state.as_ref().is_some_and(|state| state.over),
+            state: state.map(|state| state.value.to_json()),
+        }
     };
-    Ok(group(states.clone(), |_| String::new()).into_iter().map(|group| at(group.runtimes)).collect())
+    Ok(group(states.clone(), |_| String::new())
+        .into_iter()
+        .map(|group| at(group.runtimes))
+        .collect())
 }
 
 pub(super) fn shrink(args: ShrinkArgs, shared: &Shared) -> Result<Status> {
     session::run(shared, Filing::Nothing, |project, listener| {
-        let Opened { path, file, lineup, disagreement } = open(project, &args.case, true, shared, listener)?;
-        let examine = |conditions| search::examine(project, Oracle::new(&lineup, disagreement), &file, Examination { path: &path, conditions, shrinks: true }, listener);
+        let Opened { path, file, lineup, disagreement } =
+            open(project, &args.case, true, shared, listener)?;
+        let examine = |conditions| {
+            search::examine(
+                project,
+                Oracle::new(&lineup, disagreement),
+                &file,
+                Examination { path: &path, conditions, shrinks: true },
+                listener,
+            )
+        };
         let mut examined = examine(false)?;
         if examined.findings.is_empty() && disagreement == Kind::Mismatch {
             examined = examine(true)?;
         }
         if examined.findings.is_empty() {
-            examined.summary.notes.push("the case does not fail here, so there is nothing to shrink".into());
+            examined
+                .summary
+                .notes
+                .push("the case does not fail here, so there is nothing to shrink".into());
         }
         listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
         Ok(())

@@ -106,10 +106,16 @@ impl Terminal {
             .for_each(|found| print(format!("{}\n", finding::render(found, &self.project))));
         for StateAt { runtimes, tick, over, state } in &game.states {
             let over = if *over { ", where the game is over" } else { "" };
-            let state = state.as_ref().map_or_else(|| "none, as the game fails".into(), |state| format!("{state:#}"));
-            print(printable(&format!("state at tick {tick} on {}{over}:\n{state}\n", runtimes.join(", "))));
+            let state = state
+                .as_ref()
+                .map_or_else(|| "none, as the game fails".into(), |state| format!("{state:#}"));
+            print(printable(&format!(
+                "state at tick {tick} on {}{over}:\n{state}\n",
+                runtimes.join(", ")
+            )));
         }
-        let runtimes: Vec<&str> = game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
+        let runtimes: Vec<&str> =
+            game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
         let (cases, ticks) = (count(game.cases, "case"), count(game.ticks, "tick"));
         print(printable(&format!(
             "{}: {cases} and {ticks} on {} in {:.1} s",

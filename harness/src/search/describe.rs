@@ -16,21 +16,39 @@ use crate::state::{Difference, Step, Value};
 /// How far past a repro's end its difference is followed.
 const TICKS_FOLLOWED: u32 = 3600;
 
-pub fn finding(oracle: &Oracle<'_>, sighting: &Sighting, explanation: Explanation) -> Result<Finding> {
+pub fn finding(
+    oracle: &Oracle<'_>,
+    sighting: &Sighting,
+    explanation: Explanation,
+) -> Result<Finding> {
     let Sighting { experiment, symptom } = sighting;
     let (game, focused) = (&oracle.lineup.game, oracle.focused_on(symptom));
     let Explanation { mut causes, remark, help } = explanation;
     let mut detail = Detail { remark, help, hits: 1, ..Detail::default() };
-    let change = experiment.variation.as_ref().map(|variation| variation.condition.describe(&variation.choices));
+    let change = experiment
+        .variation
+        .as_ref()
+        .map(|variation| variation.condition.describe(&variation.choices));
     let (message, groups) = match &symptom.evidence {
-        Evidence::Rule { side, message, .. } => (message.clone(), group([(side.clone(), message)], ToString::to_string)),
+        Evidence::Rule { side, message, .. } => {
+            (message.clone(), group([(side.clone(), message)], ToString::to_string))
+        }
         Evidence::Failure { side, failure } => {
             if let Some(place) = failure.place.clone().filter(|_| causes.is_empty()) {
                 let message = format!("`{}` fails", failure.hook);
-                causes.push(Cause { class: symptom.kind.to_string(), file: Some(place.file), line: Some(place.line), message, ..Cause::default() });
+                causes.push(Cause {
+                    class: symptom.kind.to_string(),
+                    file: Some(place.file),
+                    line: Some(place.line),
+                    message,
+                    ..Cause::default()
+                });
             }
             let change = change.map(|change| format!(", {change}")).unwrap_or_default();
-            (format!("{}{change}", failure_text(failure)), who_fails(oracle, sighting, side, failure)?)
+            (
+                format!("{}{change}", failure_text(failure)),
+                who_fails(oracle, sighting, side, failure)?,
+            )
         }
         Evidence::States { sides, differences, .. } => {
             let field = |difference: &Difference| FieldDifference {
@@ -38,17 +56,26 @@ pub fn finding(oracle: &Oracle<'_>, sighting: &Sighting, explanation: Explanatio
                 groups: group(sides.iter().cloned().zip(&difference.values), |value| value.brief()),
             };
             detail.fields = differences.iter().map(field).collect();
-            let groups = detail.fields.first().map(|first| first.groups.clone()).unwrap_or_default();
+            let groups =
+                detail.fields.first().map(|first| first.groups.clone()).unwrap_or_default();
             let message = match (change, shape_difference(differences, symptom.tick)) {
                 (Some(change), _) => format!("the run changes {change}"),
                 (None, Some(shape)) => {
                     let message = format!("the states differ in shape: {}", shape.what);
-                    causes = vec![Cause { class: "state-shape".into(), message: shape.what, ..Cause::default() }];
+                    causes = vec![Cause {
+                        class: "state-shape".into(),
+                        message: shape.what,
+                        ..Cause::default()
+                    }];
                     (detail.remark, detail.help) = (None, Some(shape.help.into()));
                     message
                 }
-                (None, None) if symptom.kind == Kind::Drift => format!("the rules have changed, and the version is still {}", game.version),
-                (None, None) if symptom.kind == Kind::Flaky => "the runtimes disagreed once, and then no more".into(),
+                (None, None) if symptom.kind == Kind::Drift => {
+                    format!("the rules have changed, and the version is still {}", game.version)
+                }
+                (None, None) if symptom.kind == Kind::Flaky => {
+                    "the runtimes disagreed once, and then no more".into()
+                }
                 (None, None) => "the runtimes disagree".into(),
             };
             let shown: Vec<String> = groups.iter().map(|group| group.runtimes[0].clone()).collect();
@@ -66,12 +93,17 @@ pub fn finding(oracle: &Oracle<'_>, sighting: &Sighting, explanation: Explanatio
         detail.help = Some("undo the change, or raise `version` and run `samerun release`".into());
     }
     detail.runtimes = oracle.lineup.summaries();
-    detail.runtimes.retain(|runtime| experiment.variation.as_ref().is_none_or(|variation| variation.runtime == runtime.name));
+    detail.runtimes.retain(|runtime| {
+        experiment.variation.as_ref().is_none_or(|variation| variation.runtime == runtime.name)
+    });
     detail.reason = symptom.allowed_by.map(|entry| game.allow[entry].reason.clone());
     detail.case = file::to_json(&game.name, &game.schema, &experiment.case);
-    let identity = confirmed(&causes).min().map_or_else(|| symptom.signature().key, |cause| format!("{cause:?}"));
+    let identity = confirmed(&causes)
+        .min()
+        .map_or_else(|| symptom.signature().key, |cause| format!("{cause:?}"));
     Ok(Finding {
-        id: files::sha256(format!("{:?} {} {identity}", game.name, symptom.kind).as_bytes())[..12].into(),
+        id: files::sha256(format!("{:?} {} {identity}", game.name, symptom.kind).as_bytes())[..12]
+            .into(),
         game: game.name.clone(),
         kind: symptom.kind,
         tick: symptom.tick,
@@ -88,13 +120,21 @@ pub fn finding(oracle: &Oracle<'_>, sighting: &Sighting, explanation: Explanatio
 
 /// The file, line and class of each confirmed cause that has a place.
 pub fn confirmed(causes: &[Cause]) -> impl Iterator<Item = (&str, u32, &str)> + Clone {
-    causes.iter().filter(|cause| cause.confirmed).filter_map(|cause| Some((cause.file.as_deref()?, cause.line?, cause.class.as_str())))
+    causes
+        .iter()
+        .filter(|cause| cause.confirmed)
+        .filter_map(|cause| Some((cause.file.as_deref()?, cause.line?, cause.class.as_str())))
 }
 
 /// A repro ends at its fault, so it is played on to see what becomes of the difference.
 fn continued(oracle: &Oracle<'_>, Sighting { experiment, symptom }: &Sighting) -> Experiment {
     let more = if experiment.case.ticks > symptom.tick { 0 } else { TICKS_FOLLOWED };
-    let case = played_on(&oracle.lineup.game.schema, experiment.case.clone(), more, &mut Rng::with_seed(0));
+    let case = played_on(
+        &oracle.lineup.game.schema,
+        experiment.case.clone(),
+        more,
+        &mut Rng::with_seed(0),
+    );
     Experiment { case, ..experiment.clone() }
 }
 
@@ -106,14 +146,29 @@ fn failure_text(failure: &Failure) -> String {
 }
 
 /// The comparison stops at the first side that fails, so the others are asked here.
-fn who_fails(oracle: &Oracle<'_>, sighting: &Sighting, failed: &str, failure: &Failure) -> Result<Vec<Group>> {
+fn who_fails(
+    oracle: &Oracle<'_>,
+    sighting: &Sighting,
+    failed: &str,
+    failure: &Failure,
+) -> Result<Vec<Group>> {
     let cheap = sighting.cheap_oracle(oracle);
     let case = sighting.cut(oracle).experiment.case;
     let mut sides = Vec::new();
     for side in cheap.sides(&sighting.experiment) {
-        let own = if side.name() == failed { Some(failure.clone()) } else { side.play(&cheap, &case, cheap.watch(), &cheap.world, &mut |_| {})?.failure().cloned() };
+        let own = if side.name() == failed {
+            Some(failure.clone())
+        } else {
+            side.play(&cheap, &case, cheap.watch(), &cheap.world, &mut |_| {})?.failure().cloned()
+        };
         // Each engine words a limit in its own way.
-        let own = own.map(|own| if own.how == failure.how && own.how != How::Crash { failure.message.clone() } else { own.message });
+        let own = own.map(|own| {
+            if own.how == failure.how && own.how != How::Crash {
+                failure.message.clone()
+            } else {
+                own.message
+            }
+        });
         sides.push((side.name(), own.unwrap_or_else(|| "no failure".into())));
     }
     Ok(group(sides, String::clone))
@@ -132,7 +187,10 @@ fn shape_difference(differences: &[Difference], tick: u32) -> Option<Shape> {
     };
     let first = key(differences.first()?)?;
     let bare = |key: &str| key.replace(['_', '-'], "").to_lowercase();
-    let twin = differences.iter().filter_map(key).find(|other| *other != first && bare(other) == bare(&first));
+    let twin = differences
+        .iter()
+        .filter_map(key)
+        .find(|other| *other != first && bare(other) == bare(&first));
     match twin {
         Some(twin) => {
             let style = if first.contains('_') != twin.contains('_') { "snake_case against camelCase" } else { "one name spelled two ways" };

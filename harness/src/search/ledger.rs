@@ -51,7 +51,14 @@ pub enum Origin<'p> {
 
 impl<'a> Ledger<'a> {
     pub fn new(project: &'a Project, oracle: Oracle<'a>, listener: Listener<'a>) -> Self {
-        Self { project, lean_limits: oracle.limits, oracle, listener, faults: Vec::new(), known: HashMap::new() }
+        Self {
+            project,
+            lean_limits: oracle.limits,
+            oracle,
+            listener,
+            faults: Vec::new(),
+            known: HashMap::new(),
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -67,9 +74,22 @@ impl<'a> Ledger<'a> {
     }
 
     /// Takes in a symptom that was met under `limits`.
-    pub fn enter(&mut self, mut sighting: Sighting, limits: Limits, origin: Origin<'_>) -> Result<()> {
-        if limits != self.oracle.limits && sighting.symptom.failure().is_some() && self.known_fault(&sighting).is_none() {
-            let Some(symptom) = self.oracle.focused_on(&sighting.symptom).judge(&sighting.experiment, None)?.symptom else {
+    pub fn enter(
+        &mut self,
+        mut sighting: Sighting,
+        limits: Limits,
+        origin: Origin<'_>,
+    ) -> Result<()> {
+        if limits != self.oracle.limits
+            && sighting.symptom.failure().is_some()
+            && self.known_fault(&sighting).is_none()
+        {
+            let Some(symptom) = self
+                .oracle
+                .focused_on(&sighting.symptom)
+                .judge(&sighting.experiment, None)?
+                .symptom
+            else {
                 // Honest work was cut short, so the lean limits are too lean for this game.
                 self.lean_limits = self.oracle.limits;
                 return Ok(());
@@ -105,34 +125,53 @@ impl<'a> Ledger<'a> {
     /// Whether a symptom at a known path has a cause of a class that no finding has.
     fn hides_another(&self, fault: usize, sighting: &Sighting) -> Result<bool> {
         let known = &self.faults[fault].finding;
-        if known.kind != Kind::Mismatch || !RECHECKED_HITS.contains(&(known.detail.hits + 1)) || confirmed(&known.causes).next().is_none() {
+        if known.kind != Kind::Mismatch
+            || !RECHECKED_HITS.contains(&(known.detail.hits + 1))
+            || confirmed(&known.causes).next().is_none()
+        {
             return Ok(false);
         }
         let causes = self.causes(sighting)?.causes;
-        let is_known = |class: &str| self.findings().flat_map(|finding| &finding.causes).any(|cause| cause.class == class);
-        Ok(confirmed(&causes).next().is_some() && confirmed(&causes).all(|(.., class)| !is_known(class)))
+        let is_known = |class: &str| {
+            self.findings().flat_map(|finding| &finding.causes).any(|cause| cause.class == class)
+        };
+        Ok(confirmed(&causes).next().is_some()
+            && confirmed(&causes).all(|(.., class)| !is_known(class)))
     }
 
     /// The finding of this sighting's kind that has one of these confirmed causes.
     fn sharing_cause(&self, sighting: &Sighting, causes: &[Cause]) -> Option<usize> {
         self.faults.iter().position(|fault| {
-            let is_alike = fault.finding.kind == sighting.symptom.kind && fault.allowed_by == sighting.symptom.allowed_by;
-            is_alike && confirmed(&fault.finding.causes).any(|known| confirmed(causes).any(|cause| cause == known))
+            let is_alike = fault.finding.kind == sighting.symptom.kind
+                && fault.allowed_by == sighting.symptom.allowed_by;
+            is_alike
+                && confirmed(&fault.finding.causes)
+                    .any(|known| confirmed(causes).any(|cause| cause == known))
         })
     }
 
     fn investigate(&mut self, first: Sighting, origin: Origin<'_>) -> Result<usize> {
         let game = &self.oracle.lineup.game;
-        let has_explained_peer = self.findings().any(|finding| finding.kind == first.symptom.kind && confirmed(&finding.causes).next().is_some());
-        if has_explained_peer && let Some(fault) = self.sharing_cause(&first, &self.causes(&first)?.causes) {
+        let has_explained_peer = self.findings().any(|finding| {
+            finding.kind == first.symptom.kind && confirmed(&finding.causes).next().is_some()
+        });
+        if has_explained_peer
+            && let Some(fault) = self.sharing_cause(&first, &self.causes(&first)?.causes)
+        {
             return Ok(self.hit(fault));
         }
         let started = Instant::now();
         let (sighting, is_lean_safe) = match origin {
             Origin::File(_) => (first.clone(), true),
             Origin::Search { .. } => {
-                (self.listener)(Event::Working(&format!("minimizing a {} in {}", first.symptom.kind, game.name)));
-                first.minimized(&self.oracle, if self.faults.len() < FULLY_SHRUNK { USUAL_BUDGET } else { USUAL_BUDGET / 16 })?
+                (self.listener)(Event::Working(&format!(
+                    "minimizing a {} in {}",
+                    first.symptom.kind, game.name
+                )));
+                first.minimized(
+                    &self.oracle,
+                    if self.faults.len() < FULLY_SHRUNK { USUAL_BUDGET } else { USUAL_BUDGET / 16 },
+                )?
             }
         };
         let shrink_seconds = started.elapsed().as_secs_f64();
@@ -148,8 +187,12 @@ impl<'a> Ledger<'a> {
                     Origin::File(path) => finding.repro = Some(self.project.relative(path)),
                     Origin::Search { cases, seconds } => {
                         let case = &first.experiment.case;
-                        finding.detail.shrunk_from = Some(Size { ticks: case.ticks, changes: case.entries(&game.schema).count() });
-                        (finding.detail.found_after_cases, finding.detail.found_after_seconds) = (cases, seconds);
+                        finding.detail.shrunk_from = Some(Size {
+                            ticks: case.ticks,
+                            changes: case.entries(&game.schema).count(),
+                        });
+                        (finding.detail.found_after_cases, finding.detail.found_after_seconds) =
+                            (cases, seconds);
                         finding.detail.shrink_seconds = shrink_seconds;
                     }
                 }
@@ -164,7 +207,11 @@ impl<'a> Ledger<'a> {
         let game = &self.oracle.lineup.game;
         let (key, allowed_by) = (sighting.symptom.signature().key, sighting.symptom.allowed_by);
         // One entry of `allow` accepts one finding, however many paths it covers.
-        if let Some(fault) = self.faults.iter().position(|fault| allowed_by.is_some() && fault.allowed_by == allowed_by) {
+        if let Some(fault) = self
+            .faults
+            .iter()
+            .position(|fault| allowed_by.is_some() && fault.allowed_by == allowed_by)
+        {
             return Ok(self.hit(fault));
         }
         let mut new = Fault { finding, key, allowed_by, written: None, is_outranked: false };
@@ -174,13 +221,22 @@ impl<'a> Ledger<'a> {
         if new.finding.repro.is_none() {
             let label = new.finding.path.clone().unwrap_or_else(|| new.finding.kind.to_string());
             let existing = Shelf::Repros.paths(self.project, game)?;
-            let path = Shelf::Repros.store(self.project, game, &label, &repro(game, &new.finding, &sighting.experiment))?;
+            let path = Shelf::Repros.store(
+                self.project,
+                game,
+                &label,
+                &repro(game, &new.finding, &sighting.experiment),
+            )?;
             new.finding.repro = Some(self.project.relative(&path));
             new.written = Some(path).filter(|path| !existing.contains(path));
         }
         for known in self.faults.iter_mut().filter(|known| new.outranks(known)) {
             known.is_outranked = true;
-            known.written.take().map(|path| std::fs::remove_file(&path).map_err(Error::file(&path))).transpose()?;
+            known
+                .written
+                .take()
+                .map(|path| std::fs::remove_file(&path).map_err(Error::file(&path)))
+                .transpose()?;
         }
         self.faults.push(new);
         Ok(self.faults.len() - 1)
@@ -192,12 +248,16 @@ impl Fault {
     fn outranks(&self, other: &Self) -> bool {
         use Kind::{Ambient, Flaky, Fragile, Leak, Mismatch, Render, Restore};
         let (own, theirs) = (confirmed(&self.finding.causes), confirmed(&other.finding.causes));
-        let shares_line = own.clone().any(|(file, line, _)| theirs.clone().any(|cause| (cause.0, cause.1) == (file, line)));
+        let shares_line = own
+            .clone()
+            .any(|(file, line, _)| theirs.clone().any(|cause| (cause.0, cause.1) == (file, line)));
         let is_unexplained = own.clone().next().is_none() || theirs.clone().next().is_none();
         let is_same_fault = shares_line || self.key == other.key && is_unexplained;
         let ranks_higher = matches!(
             (self.finding.kind, other.finding.kind),
-            (Flaky, Mismatch | Leak | Restore | Render | Fragile | Ambient) | (Mismatch, Fragile | Ambient) | (Leak, Restore)
+            (Flaky, Mismatch | Leak | Restore | Render | Fragile | Ambient)
+                | (Mismatch, Fragile | Ambient)
+                | (Leak, Restore)
         );
         ranks_higher && is_same_fault && self.allowed_by.is_none() && other.allowed_by.is_none()
     }
@@ -208,13 +268,27 @@ fn identity(sighting: &Sighting) -> (Signature, bool) {
 }
 
 fn repro(game: &Game, finding: &Finding, experiment: &Experiment) -> StoredCase {
-    let condition = experiment.variation.clone().map(|Variation { condition, runtime, choices }| ConditionNote {
-        name: condition.name().into(),
-        runtime,
-        ticks: choices.ticks,
-        options: choices.options,
-        other: choices.other,
-    });
-    let note = FindingNote { id: finding.id.clone(), kind: finding.kind.to_string(), tick: finding.tick, path: finding.path.clone(), message: finding.message.clone() };
-    StoredCase { finding: Some(note), condition, runtimes: finding.detail.runtimes.clone(), ..StoredCase::plain(game, experiment.case.clone()) }
+    let condition =
+        experiment.variation.clone().map(|Variation { condition, runtime, choices }| {
+            ConditionNote {
+                name: condition.name().into(),
+                runtime,
+                ticks: choices.ticks,
+                options: choices.options,
+                other: choices.other,
+            }
+        });
+    let note = FindingNote {
+        id: finding.id.clone(),
+        kind: finding.kind.to_string(),
+        tick: finding.tick,
+        path: finding.path.clone(),
+        message: finding.message.clone(),
+    };
+    StoredCase {
+        finding: Some(note),
+        condition,
+        runtimes: finding.detail.runtimes.clone(),
+        ..StoredCase::plain(game, experiment.case.clone())
+    }
 }

@@ -55,10 +55,14 @@ pub struct Searched {
     pub discoveries: Vec<Case>,
 }
 
-
 /// Replays the stored cases, then searches. It stores repros and sends `Progress`; the caller sends
 /// `GameFinished`. An oracle for `Drift` replays only the drift repros of the game's version.
-pub fn check(project: &Project, oracle: Oracle<'_>, options: &Options, listener: Listener<'_>) -> Result<Searched> {
+pub fn check(
+    project: &Project,
+    oracle: Oracle<'_>,
+    options: &Options,
+    listener: Listener<'_>,
+) -> Result<Searched> {
     let mut searches = [Search::new(project, oracle, options, listener)?];
     take_turns(&mut searches, options)?;
     let [search] = searches;
@@ -67,24 +71,38 @@ pub fn check(project: &Project, oracle: Oracle<'_>, options: &Options, listener:
 
 /// [`check`] for several games, sending `GameFinished` for each. A search that `learns` resumes from
 /// the corpus and adds to it, and Ctrl-C is its usual end.
-pub fn check_all(project: &Project, oracles: Vec<Oracle<'_>>, options: &Options, learns: bool, listener: Listener<'_>) -> Result<()> {
+pub fn check_all(
+    project: &Project,
+    oracles: Vec<Oracle<'_>>,
+    options: &Options,
+    learns: bool,
+    listener: Listener<'_>,
+) -> Result<()> {
     let mut oracles = oracles.into_iter().peekable();
     // Games that share a time limit, or have no limit, must take turns.
     let together = if options.time.is_none() && options.cases.is_some() { 1 } else { usize::MAX };
     while oracles.peek().is_some() {
-        let searches = oracles.by_ref().take(together).map(|oracle| Search::new(project, oracle, options, listener));
+        let searches = oracles
+            .by_ref()
+            .take(together)
+            .map(|oracle| Search::new(project, oracle, options, listener));
         let mut searches = searches.collect::<Result<Vec<_>>>()?;
         searches.iter_mut().filter(|_| learns).try_for_each(Search::keep_learning)?;
         let mut ended = take_turns(&mut searches, options);
-        let is_cut_short = matches!(ended, Err(Error::Interrupted)) || options.fail_fast && searches.iter().any(Search::has_failed);
+        let is_cut_short = matches!(ended, Err(Error::Interrupted))
+            || options.fail_fast && searches.iter().any(Search::has_failed);
         if learns && is_cut_short {
-            ended = ended.or_else(|error| if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) });
+            ended = ended.or_else(|error| {
+                if matches!(error, Error::Interrupted) { Ok(()) } else { Err(error) }
+            });
         }
         let has_failed = searches.iter().any(Search::has_failed);
         // What was found before an error is still reported.
         for search in searches {
             match search.finish() {
-                Ok(done) => listener(Event::GameFinished { game: &done.summary, findings: &done.findings }),
+                Ok(done) => {
+                    listener(Event::GameFinished { game: &done.summary, findings: &done.findings })
+                }
                 Err(_) if has_failed && is_cut_short => {}
                 Err(error) => ended = ended.and(Err(error)),
             }
@@ -99,7 +117,8 @@ pub fn check_all(project: &Project, oracles: Vec<Oracle<'_>>, options: &Options,
 /// Gives a round to whichever search has had the least time, until all are done or time is up.
 fn take_turns(searches: &mut [Search<'_>], options: &Options) -> Result<()> {
     let deadline = options.time.and_then(|time| Instant::now().checked_add(time));
-    let must_stop = |searches: &[Search<'_>]| options.fail_fast && searches.iter().any(Search::has_failed);
+    let must_stop =
+        |searches: &[Search<'_>]| options.fail_fast && searches.iter().any(Search::has_failed);
     // Each game gets one round, however short the time.
     for turn in 0..searches.len() {
         if !must_stop(searches) {
@@ -111,14 +130,20 @@ fn take_turns(searches: &mut [Search<'_>], options: &Options) -> Result<()> {
     }
     while !must_stop(searches) && deadline.is_none_or(|deadline| Instant::now() < deadline) {
         let waiting = searches.iter_mut().filter(|search| !search.is_done());
-        let Some(search) = waiting.min_by(|a, b| a.seconds().total_cmp(&b.seconds())) else { break };
+        let Some(search) = waiting.min_by(|a, b| a.seconds().total_cmp(&b.seconds())) else {
+            break;
+        };
         search.round(deadline)?;
     }
     Ok(())
 }
 
 /// Minimizes, explains and stores whatever one experiment shows.
-pub fn minimize(project: &Project, oracle: &Oracle<'_>, experiment: &Experiment) -> Result<Vec<Finding>> {
+pub fn minimize(
+    project: &Project,
+    oracle: &Oracle<'_>,
+    experiment: &Experiment,
+) -> Result<Vec<Finding>> {
     let mut ledger = Ledger::new(project, oracle.clone(), &|_| {});
     for symptom in oracle.judge_fully(experiment, None)?.1 {
         let sighting = Sighting { experiment: experiment.clone(), symptom };
@@ -138,7 +163,13 @@ pub struct Examination<'a> {
 }
 
 /// Runs one case everywhere.
-pub fn examine(project: &Project, oracle: Oracle<'_>, file: &StoredCase, how: Examination<'_>, listener: Listener<'_>) -> Result<Searched> {
+pub fn examine(
+    project: &Project,
+    oracle: Oracle<'_>,
+    file: &StoredCase,
+    how: Examination<'_>,
+    listener: Listener<'_>,
+) -> Result<Searched> {
     let (started, lineup) = (Instant::now(), oracle.lineup);
     let (mut plan, mut tally) = (Plan::new(&oracle, how.conditions)?, Tally::new(lineup));
     let mut trial = stored::trial(lineup, &project.relative(how.path), file)?;
@@ -146,7 +177,11 @@ pub fn examine(project: &Project, oracle: Oracle<'_>, file: &StoredCase, how: Ex
     let verdicts = trial.run(&oracle, &plan)?;
     tally.add(&verdicts);
     verdicts.pairings.iter().for_each(|&(pairing, lacks)| plan.record(pairing, lacks));
-    let origin = if how.shrinks { Origin::Search { cases: 1, seconds: 0.0 } } else { Origin::File(how.path) };
+    let origin = if how.shrinks {
+        Origin::Search { cases: 1, seconds: 0.0 }
+    } else {
+        Origin::File(how.path)
+    };
     let mut ledger = Ledger::new(project, oracle, listener);
     for (experiment, symptom) in verdicts.symptoms {
         ledger.enter(Sighting { experiment, symptom }, lineup.game.limits, origin)?;
@@ -155,9 +190,16 @@ pub fn examine(project: &Project, oracle: Oracle<'_>, file: &StoredCase, how: Ex
     if findings.is_empty() {
         tally.require_comparison()?;
         let absent = stored::absent_runtimes(lineup, file);
-        tally.summary.notes.extend((!absent.is_empty()).then(|| format!("this repro was found with {}, which did not run", absent.join(", "))));
+        tally.summary.notes.extend((!absent.is_empty()).then(|| {
+            format!("this repro was found with {}, which did not run", absent.join(", "))
+        }));
     }
     tally.warnings(&ledger).iter().for_each(|warning| listener(Event::Warning(warning)));
-    let summary = GameSummary { cases: 1, conditions: plan.summaries(), seconds: started.elapsed().as_secs_f64(), ..tally.summary };
+    let summary = GameSummary {
+        cases: 1,
+        conditions: plan.summaries(),
+        seconds: started.elapsed().as_secs_f64(),
+        ..tally.summary
+    };
     Ok(Searched { summary, findings, discoveries: Vec::new() })
 }

@@ -58,11 +58,20 @@ impl Plan {
         };
         let mut plan = Self { pairings: Vec::new(), conditions, always_repeats };
         for home in homes(lineup) {
-            for &condition in conditions.iter().filter(|condition| condition.applies(lineup, home)) {
-                let mut pairing = Pairing { condition, runtime: home.name.clone(), lacks: None, runs: 0 };
+            for &condition in conditions.iter().filter(|condition| condition.applies(lineup, home))
+            {
+                let mut pairing =
+                    Pairing { condition, runtime: home.name.clone(), lacks: None, runs: 0 };
                 if matches!(condition.kind(), Kind::Restore | Kind::Render) {
-                    let mut trial = pairing.experiment(lineup, Case::idle(&lineup.game.schema, 1), &mut Rng::with_seed(0));
-                    trial.variation.iter_mut().for_each(|variation| variation.choices.ticks = vec![0, 1]);
+                    let mut trial = pairing.experiment(
+                        lineup,
+                        Case::idle(&lineup.game.schema, 1),
+                        &mut Rng::with_seed(0),
+                    );
+                    trial
+                        .variation
+                        .iter_mut()
+                        .for_each(|variation| variation.choices.ticks = vec![0, 1]);
                     pairing.lacks = oracle.judge(&trial, None)?.lacks;
                 }
                 plan.pairings.push(pairing);
@@ -73,17 +82,25 @@ impl Plan {
 
     /// The pairings for the case with this number. Each runtime's take turns, `turns` to a case.
     pub fn for_case(&self, number: u64, turns: u64) -> Vec<usize> {
-        let possible: Vec<usize> = (0..self.pairings.len()).filter(|&at| self.pairings[at].lacks.is_none()).collect();
+        let possible: Vec<usize> =
+            (0..self.pairings.len()).filter(|&at| self.pairings[at].lacks.is_none()).collect();
         if number < THOROUGH_CASES {
             return possible;
         }
         let mut chosen = Vec::new();
         // Fresh and guided cases alternate, and each condition must meet both.
         let first = Rng::with_seed(number).usize(..1 << 20);
-        for own in possible.chunk_by(|&a, &b| self.pairings[a].runtime == self.pairings[b].runtime) {
+        for own in possible.chunk_by(|&a, &b| self.pairings[a].runtime == self.pairings[b].runtime)
+        {
             let (always, in_turn) = own.split_at(usize::from(self.always_repeats));
             chosen.extend(always);
-            chosen.extend(in_turn.iter().cycle().skip(first % in_turn.len().max(1)).take(in_turn.len().min(turns as usize)));
+            chosen.extend(
+                in_turn
+                    .iter()
+                    .cycle()
+                    .skip(first % in_turn.len().max(1))
+                    .take(in_turn.len().min(turns as usize)),
+            );
         }
         chosen
     }
@@ -96,12 +113,19 @@ impl Plan {
 
     pub fn summaries(&self) -> Vec<ConditionSummary> {
         let summary = |condition: &&dyn Condition| {
-            let mut summary = ConditionSummary { name: condition.name().into(), ..ConditionSummary::default() };
-            for pairing in self.pairings.iter().filter(|pairing| pairing.condition.name() == condition.name()) {
+            let mut summary =
+                ConditionSummary { name: condition.name().into(), ..ConditionSummary::default() };
+            for pairing in
+                self.pairings.iter().filter(|pairing| pairing.condition.name() == condition.name())
+            {
                 let skipped = |reason: String| Skipped { name: pairing.runtime.clone(), reason };
                 match pairing.lacks {
-                    Some(hook) => summary.skipped.push(skipped(format!("the game has no `{hook}`"))),
-                    None if pairing.runs == 0 => summary.skipped.push(skipped("no case got far enough".into())),
+                    Some(hook) => {
+                        summary.skipped.push(skipped(format!("the game has no `{hook}`")))
+                    }
+                    None if pairing.runs == 0 => {
+                        summary.skipped.push(skipped("no case got far enough".into()))
+                    }
                     None => {
                         summary.runs += pairing.runs;
                         summary.runtimes.push(pairing.runtime.clone());
@@ -109,7 +133,10 @@ impl Plan {
                 }
             }
             if summary.runtimes.is_empty() && summary.skipped.is_empty() {
-                summary.skipped.push(Skipped { name: "all".into(), reason: "these builds have nothing that it would change".into() });
+                summary.skipped.push(Skipped {
+                    name: "all".into(),
+                    reason: "these builds have nothing that it would change".into(),
+                });
             }
             summary
         };
@@ -120,6 +147,13 @@ impl Plan {
 impl Pairing {
     pub fn experiment(&self, lineup: &Lineup, case: Case, rng: &mut Rng) -> Experiment {
         let choices = self.condition.choose(&lineup.game.schema, &case, rng);
-        Experiment { case, variation: Some(Variation { condition: self.condition, runtime: self.runtime.clone(), choices }) }
+        Experiment {
+            case,
+            variation: Some(Variation {
+                condition: self.condition,
+                runtime: self.runtime.clone(),
+                choices,
+            }),
+        }
     }
 }

@@ -20,8 +20,14 @@ pub struct Sighting {
 pub fn lean(limits: Limits, how: How) -> Limits {
     let usual = Limits::default();
     match how {
-        How::Hang => Limits { work: limits.work.min(usual.work / 400), time: limits.time.min(Duration::from_millis(40)), ..limits },
-        How::Memory => Limits { memory_bytes: limits.memory_bytes.min(usual.memory_bytes / 32), ..limits },
+        How::Hang => Limits {
+            work: limits.work.min(usual.work / 400),
+            time: limits.time.min(Duration::from_millis(40)),
+            ..limits
+        },
+        How::Memory => {
+            Limits { memory_bytes: limits.memory_bytes.min(usual.memory_bytes / 32), ..limits }
+        }
         How::Crash | How::Stack => limits,
     }
 }
@@ -29,7 +35,10 @@ pub fn lean(limits: Limits, how: How) -> Limits {
 impl Sighting {
     /// The oracle that shows this symptom first, under limits that make it cheap.
     pub fn cheap_oracle<'a>(&self, oracle: &Oracle<'a>) -> Oracle<'a> {
-        let limits = self.symptom.failure().map_or(oracle.limits, |failure| lean(oracle.limits, failure.how));
+        let limits = self
+            .symptom
+            .failure()
+            .map_or(oracle.limits, |failure| lean(oracle.limits, failure.how));
         Oracle { limits, ..oracle.focused_on(&self.symptom) }
     }
 
@@ -37,7 +46,9 @@ impl Sighting {
     /// everything, and state that outlives a run also escapes a save.
     pub fn triaged(self, oracle: &Oracle<'_>) -> Result<Self> {
         let Evidence::States { differences, .. } = &self.symptom.evidence else { return Ok(self) };
-        if self.symptom.kind == Kind::Flaky && self.experiment.variation.is_some() || self.symptom.allowed_by.is_some() {
+        if self.symptom.kind == Kind::Flaky && self.experiment.variation.is_some()
+            || self.symptom.allowed_by.is_some()
+        {
             return Ok(self);
         }
         let case = self.experiment.case.cut(self.needs_ticks(oracle));
@@ -46,19 +57,29 @@ impl Sighting {
             None => self.symptom.witnesses(),
         };
         // What counts its own work has no clock, thread or randomness to be flaky with.
-        for runtime in runtimes.iter().filter(|name| oracle.lineup.runtime(name).is_some_and(|runtime| !runtime.about().metered)) {
-            let experiment = Experiment { case: case.clone(), variation: Some(Variation::repeat(runtime)) };
+        for runtime in runtimes.iter().filter(|name| {
+            oracle.lineup.runtime(name).is_some_and(|runtime| !runtime.about().metered)
+        }) {
+            let experiment =
+                Experiment { case: case.clone(), variation: Some(Variation::repeat(runtime)) };
             let repeating = Oracle { repeats: 8, ..oracle.masking(Kind::Flaky) };
             if let Some(symptom) = repeating.judge(&experiment, None)?.symptom {
                 return Ok(Self { experiment, symptom });
             }
         }
         if let (Kind::Restore, Some(condition)) = (self.symptom.kind, conditions::named("leak")) {
-            let choices = Choices { other: Some(self.experiment.case.clone()), ..Choices::default() };
+            let choices =
+                Choices { other: Some(self.experiment.case.clone()), ..Choices::default() };
             let variation = Some(Variation { condition, runtime: runtimes[0].clone(), choices });
             let experiment = Experiment { case: self.experiment.case.clone(), variation };
-            let is_alike = |symptom: &Symptom| symptom.first_difference().is_some_and(|first| differences.iter().any(|own| own.pattern == first.pattern));
-            if let Some(symptom) = oracle.masking(Kind::Leak).judge(&experiment, None)?.symptom.filter(is_alike) {
+            let is_alike = |symptom: &Symptom| {
+                symptom
+                    .first_difference()
+                    .is_some_and(|first| differences.iter().any(|own| own.pattern == first.pattern))
+            };
+            if let Some(symptom) =
+                oracle.masking(Kind::Leak).judge(&experiment, None)?.symptom.filter(is_alike)
+            {
                 return Ok(Self { experiment, symptom });
             }
         }
@@ -72,7 +93,10 @@ impl Sighting {
     /// The same, ending where the symptom shows.
     pub fn cut(&self, oracle: &Oracle<'_>) -> Self {
         let case = self.experiment.case.cut(self.needs_ticks(oracle));
-        Self { experiment: Experiment { case, ..self.experiment.clone() }, symptom: self.symptom.clone() }
+        Self {
+            experiment: Experiment { case, ..self.experiment.clone() },
+            symptom: self.symptom.clone(),
+        }
     }
 
     /// The smallest experiment found that fails alike under the game's own limits, and whether lean
@@ -82,19 +106,37 @@ impl Sighting {
         let only = Some(self.symptom.witnesses());
         let cheap = Oracle { only: only.clone(), repeats: 6, ..self.cheap_oracle(oracle) };
         let start = self.cut(oracle);
-        let experiment = shrink(&oracle.lineup.game.schema, start.experiment.clone(), budget_ticks, &mut |candidate| {
-            let comparison = cheap.judge(candidate, None)?;
-            let symptom = comparison.symptom.filter(|symptom| symptom.signature() == signature && symptom.allowed_by == self.symptom.allowed_by);
-            let needs_ticks = symptom.as_ref().map(|symptom| needs_ticks(oracle, candidate, symptom));
-            // Reaching a limit, even a lean one, costs as much as a long run.
-            let limit_cost = if symptom.is_some() && cheap.limits != oracle.limits { 1000 } else { 0 };
-            Ok(Tested { needs_ticks, ticks_played: limit_cost + comparison.runs.iter().map(|run| run.tick).max().unwrap_or_default() })
-        })?;
+        let experiment = shrink(
+            &oracle.lineup.game.schema,
+            start.experiment.clone(),
+            budget_ticks,
+            &mut |candidate| {
+                let comparison = cheap.judge(candidate, None)?;
+                let symptom = comparison.symptom.filter(|symptom| {
+                    symptom.signature() == signature
+                        && symptom.allowed_by == self.symptom.allowed_by
+                });
+                let needs_ticks =
+                    symptom.as_ref().map(|symptom| needs_ticks(oracle, candidate, symptom));
+                // Reaching a limit, even a lean one, costs as much as a long run.
+                let limit_cost =
+                    if symptom.is_some() && cheap.limits != oracle.limits { 1000 } else { 0 };
+                Ok(Tested {
+                    needs_ticks,
+                    ticks_played: limit_cost
+                        + comparison.runs.iter().map(|run| run.tick).max().unwrap_or_default(),
+                })
+            },
+        )?;
         // All runtimes are asked, to see who sides with whom, unless another fault then comes first.
         let askings = if self.symptom.failure().is_some() { vec![only] } else { vec![None, only] };
         for only in askings {
             let asked = Oracle { only, ..oracle.focused_on(&self.symptom).thorough() };
-            if let Some(symptom) = asked.judge(&experiment, None)?.symptom.filter(|symptom| symptom.signature() == signature) {
+            if let Some(symptom) = asked
+                .judge(&experiment, None)?
+                .symptom
+                .filter(|symptom| symptom.signature() == signature)
+            {
                 return Ok((Self { experiment, symptom }, true));
             }
         }
@@ -106,7 +148,11 @@ fn needs_ticks(oracle: &Oracle<'_>, experiment: &Experiment, symptom: &Symptom) 
     let ticks = match symptom.failure() {
         // A condition saves only where play follows.
         Some(failure) => failure.tick + u32::from(matches!(failure.hook, Hook::Save | Hook::Load)),
-        None if oracle.lineup.game.every_tick || matches!(symptom.evidence, Evidence::Rule { .. }) => symptom.tick,
+        None if oracle.lineup.game.every_tick
+            || matches!(symptom.evidence, Evidence::Rule { .. }) =>
+        {
+            symptom.tick
+        }
         None => experiment.case.ticks,
     };
     ticks.min(experiment.case.ticks)

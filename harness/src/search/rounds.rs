@@ -72,7 +72,12 @@ enum Done {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Project, oracle: Oracle<'a>, options: &'a Options, listener: Listener<'a>) -> Result<Self> {
+    pub fn new(
+        project: &'a Project,
+        oracle: Oracle<'a>,
+        options: &'a Options,
+        listener: Listener<'a>,
+    ) -> Result<Self> {
         let lineup = oracle.lineup;
         Ok(Self {
             project,
@@ -92,7 +97,10 @@ impl<'a> Search<'a> {
 
     /// Makes the search resume from the corpus, add to it, and track the lines reached.
     pub fn keep_learning(&mut self) -> Result<()> {
-        self.learning = Some(Learning { lines: LineCoverage::new(self.lineup)?, last_checkpoint: Instant::now() });
+        self.learning = Some(Learning {
+            lines: LineCoverage::new(self.lineup)?,
+            last_checkpoint: Instant::now(),
+        });
         self.tally.summary.notes.push(format!("the seed was {}", self.options.seed));
         Ok(())
     }
@@ -107,11 +115,15 @@ impl<'a> Search<'a> {
 
     /// Whether it has run its cases, or has been asked to stop at a finding and has one.
     pub fn is_done(&self) -> bool {
-        self.options.fail_fast && self.has_failed() || self.planned_cases().is_some_and(|planned| self.tally.summary.cases >= planned)
+        self.options.fail_fast && self.has_failed()
+            || self.planned_cases().is_some_and(|planned| self.tally.summary.cases >= planned)
     }
 
     fn planned_cases(&self) -> Option<u64> {
-        let (index, count) = self.options.shard.map_or((1, 1), |shard| (u64::from(shard.index), u64::from(shard.count)));
+        let (index, count) = self
+            .options
+            .shard
+            .map_or((1, 1), |shard| (u64::from(shard.index), u64::from(shard.count)));
         self.options.cases.map(|cases| cases / count + u64::from(index <= cases % count))
     }
 
@@ -125,14 +137,19 @@ impl<'a> Search<'a> {
         let result = work(self, started);
         self.tally.summary.seconds += started.elapsed().as_secs_f64();
         let findings = self.ledger.findings().count();
-        (self.listener)(Event::Progress { game: &self.tally.summary, planned_cases: self.planned_cases(), findings });
+        (self.listener)(Event::Progress {
+            game: &self.tally.summary,
+            planned_cases: self.planned_cases(),
+            findings,
+        });
         result
     }
 
     /// Replays the repros and the recorded play.
     pub fn replay_stored(&mut self) -> Result<()> {
         let is_drift = self.ledger.oracle.disagreement == Kind::Drift;
-        for &shelf in if is_drift { &[Shelf::Repros][..] } else { &[Shelf::Repros, Shelf::Replays] } {
+        for &shelf in if is_drift { &[Shelf::Repros][..] } else { &[Shelf::Repros, Shelf::Replays] }
+        {
             let mut paths = shelf.paths(self.project, &self.lineup.game)?;
             let mut positions = 0..;
             paths.retain(|_| positions.next().is_some_and(|position| self.owns(position)));
@@ -149,30 +166,56 @@ impl<'a> Search<'a> {
         StoredCase::read(path, &self.project.relative(path), |_| Ok(&self.lineup.game))
     }
 
-    fn replay_files(&mut self, shelf: Shelf, paths: &[std::path::PathBuf], started: Instant) -> Result<()> {
+    fn replay_files(
+        &mut self,
+        shelf: Shelf,
+        paths: &[std::path::PathBuf],
+        started: Instant,
+    ) -> Result<()> {
         let (mut files, mut jobs) = (Vec::new(), Vec::new());
         for path in paths {
             let (file, name) = (self.read(path)?, self.project.relative(path));
             // Drift shows only against a release, and a release only shows drift.
-            let is_drift = file.finding.as_ref().is_some_and(|finding| finding.kind == Kind::Drift.to_string());
-            if self.ledger.oracle.disagreement == Kind::Drift && !(is_drift && file.version == Some(self.lineup.game.version)) {
+            let is_drift = file
+                .finding
+                .as_ref()
+                .is_some_and(|finding| finding.kind == Kind::Drift.to_string());
+            if self.ledger.oracle.disagreement == Kind::Drift
+                && !(is_drift && file.version == Some(self.lineup.game.version))
+            {
                 continue;
             }
             let mut trial = stored::trial(self.lineup, &name, &file)?;
             // Recorded play reaches places that the search may not, so every condition is tried on it.
-            trial.pairings = self.plan.for_case(if shelf == Shelf::Replays { 0 } else { u64::MAX }, 0);
+            trial.pairings =
+                self.plan.for_case(if shelf == Shelf::Replays { 0 } else { u64::MAX }, 0);
             jobs.push(Job::Compare(trial));
             files.push((path, name, file, is_drift));
         }
         let limits = self.ledger.lean_limits;
-        for ((path, name, file, is_drift), done) in files.into_iter().zip(self.work(jobs, limits, None)?) {
+        for ((path, name, file, is_drift), done) in
+            files.into_iter().zip(self.work(jobs, limits, None)?)
+        {
             let Done::Compared(_, verdicts) = done else { continue };
             self.tally.summary.replayed += 1;
-            let origin = if shelf == Shelf::Repros { Origin::File(path) } else { Origin::Search { cases: 0, seconds: self.seconds() + started.elapsed().as_secs_f64() } };
-            if shelf == Shelf::Repros && verdicts.symptoms.is_empty() && is_drift == (self.ledger.oracle.disagreement == Kind::Drift) {
+            let origin = if shelf == Shelf::Repros {
+                Origin::File(path)
+            } else {
+                Origin::Search {
+                    cases: 0,
+                    seconds: self.seconds() + started.elapsed().as_secs_f64(),
+                }
+            };
+            if shelf == Shelf::Repros
+                && verdicts.symptoms.is_empty()
+                && is_drift == (self.ledger.oracle.disagreement == Kind::Drift)
+            {
                 match &stored::absent_runtimes(self.lineup, &file)[..] {
                     [] => self.tally.summary.fixed += 1,
-                    absent => self.tally.summary.notes.push(format!("{name} passes, but was found with {}, which did not run", absent.join(", "))),
+                    absent => self.tally.summary.notes.push(format!(
+                        "{name} passes, but was found with {}, which did not run",
+                        absent.join(", ")
+                    )),
                 }
             }
             self.take_in(verdicts, limits, origin)?;
@@ -200,10 +243,18 @@ impl<'a> Search<'a> {
             let seconds = search.seconds() + started.elapsed().as_secs_f64();
             for verdicts in compared {
                 search.tally.summary.cases += 1;
-                search.take_in(verdicts, limits, Origin::Search { cases: search.tally.summary.cases, seconds })?;
+                search.take_in(
+                    verdicts,
+                    limits,
+                    Origin::Search { cases: search.tally.summary.cases, seconds },
+                )?;
             }
             search.note_coverage(seconds);
-            if search.learning.as_ref().is_some_and(|learning| learning.last_checkpoint.elapsed() >= CHECKPOINT_EVERY) {
+            if search
+                .learning
+                .as_ref()
+                .is_some_and(|learning| learning.last_checkpoint.elapsed() >= CHECKPOINT_EVERY)
+            {
                 search.checkpoint()?;
             }
             Ok(())
@@ -217,7 +268,11 @@ impl<'a> Search<'a> {
     fn plan_round(&mut self) -> Result<Vec<Job>> {
         let done = self.tally.summary.cases;
         // Only a counted search has to be the same at any number of workers.
-        let largest = if self.options.cases.is_some() { ROUND_CASES } else { 4 * self.options.jobs.max(2) as u64 };
+        let largest = if self.options.cases.is_some() {
+            ROUND_CASES
+        } else {
+            4 * self.options.jobs.max(2) as u64
+        };
         let left = self.planned_cases().map_or(u64::MAX, |planned| planned - done);
         let cases = done.clamp(2, largest).min(left);
         if done > 0 && self.guide.is_none() && self.options.strategy == Strategy::Guided {
@@ -231,15 +286,26 @@ impl<'a> Search<'a> {
             let mut rng = Rng::with_seed(self.seed_for("case", self.next_number));
             self.next_number += 1;
             // A fault in one port may look like nothing new in the other, so fresh cases go on.
-            let guided = self.guide.as_mut().filter(|_| own_number % 2 == 1).and_then(Guide::next_case);
+            let guided =
+                self.guide.as_mut().filter(|_| own_number % 2 == 1).and_then(Guide::next_case);
             let pairings = self.plan.for_case(own_number, 1);
             let case = guided.unwrap_or_else(|| generate::case(&self.lineup.game.schema, &mut rng));
-            jobs.push(Job::Compare(Trial { case, variations: Vec::new(), pairings, seed: rng.u64(..) }));
+            jobs.push(Job::Compare(Trial {
+                case,
+                variations: Vec::new(),
+                pairings,
+                seed: rng.u64(..),
+            }));
         }
         if let Some(guide) = self.guide.as_mut().filter(|_| cases < left) {
-            let matching = self.recent_ticks_per_case * COMPARED_TICK_NANOSECONDS / EXPEDITIONS_PER_CASE;
-            let budget = matching.clamp(LEAST_EXPEDITION_NANOSECONDS, MOST_EXPEDITION_NANOSECONDS) as f64 * (0.25 + guide.fruitfulness).min(1.0);
-            jobs.extend((0..cases * EXPEDITIONS_PER_CASE).map(|_| Job::Explore(guide.plan(budget as u64))));
+            let matching =
+                self.recent_ticks_per_case * COMPARED_TICK_NANOSECONDS / EXPEDITIONS_PER_CASE;
+            let budget = matching.clamp(LEAST_EXPEDITION_NANOSECONDS, MOST_EXPEDITION_NANOSECONDS)
+                as f64
+                * (0.25 + guide.fruitfulness).min(1.0);
+            jobs.extend(
+                (0..cases * EXPEDITIONS_PER_CASE).map(|_| Job::Explore(guide.plan(budget as u64))),
+            );
         }
         Ok(jobs)
     }
@@ -248,18 +314,28 @@ impl<'a> Search<'a> {
         let seed = self.seed_for("guide", self.options.shard.map_or(0, |shard| shard.index.into()));
         let guide = Guide::new(self.project, self.lineup, seed);
         if !guide.sees_code() {
-            self.tally.summary.notes.push("no build could be instrumented, so the search was guided by the state alone".into());
+            self.tally.summary.notes.push(
+                "no build could be instrumented, so the search was guided by the state alone"
+                    .into(),
+            );
         }
         self.guide = Some(guide);
         let shelves = if self.learning.is_some() { &Shelf::ALL[1..] } else { &[] };
         for shelf in shelves {
             for paths in shelf.paths(self.project, &self.lineup.game)?.chunks(FILES_AT_ONCE) {
                 // What was learned under other declarations is of no use, and no loss.
-                let (usable, stale): (Vec<_>, Vec<_>) = paths.iter().map(|path| self.read(path)).partition(Result::is_ok);
+                let (usable, stale): (Vec<_>, Vec<_>) =
+                    paths.iter().map(|path| self.read(path)).partition(Result::is_ok);
                 for error in stale.into_iter().filter_map(Result::err).take(1) {
-                    (self.listener)(Event::Warning(&format!("a learned case is left out: {error}")));
+                    (self.listener)(Event::Warning(&format!(
+                        "a learned case is left out: {error}"
+                    )));
                 }
-                let jobs = usable.into_iter().flatten().map(|file| Job::Explore(Guide::follow(file.case))).collect();
+                let jobs = usable
+                    .into_iter()
+                    .flatten()
+                    .map(|file| Job::Explore(Guide::follow(file.case)))
+                    .collect();
                 for done in self.work(jobs, self.ledger.lean_limits, None)? {
                     if let Done::Explored(log) = done {
                         self.absorb(log);
@@ -282,10 +358,15 @@ impl<'a> Search<'a> {
                 _ if deadline.is_some_and(|deadline| Instant::now() >= deadline) => Ok(None),
                 (Job::Compare(trial), _) => {
                     let verdicts = trial.run(&oracle, &self.plan)?;
-                    self.learning.iter().try_for_each(|learning| learning.lines.add(&trial.case, limits))?;
+                    self.learning
+                        .iter()
+                        .try_for_each(|learning| learning.lines.add(&trial.case, limits))?;
                     Ok(Some(Done::Compared(trial, verdicts)))
                 }
-                (Job::Explore(expedition), guide) => guide.as_ref().map(|guide| guide.explore(expedition, scout_limits).map(Done::Explored)).transpose(),
+                (Job::Explore(expedition), guide) => guide
+                    .as_ref()
+                    .map(|guide| guide.explore(expedition, scout_limits).map(Done::Explored))
+                    .transpose(),
             }
         });
         done.into_iter().filter_map(Result::transpose).collect()
@@ -320,29 +401,46 @@ impl<'a> Search<'a> {
     }
 
     fn checkpoint(&mut self) -> Result<()> {
-        let (Some(learning), Some(guide)) = (&mut self.learning, &mut self.guide) else { return Ok(()) };
+        let (Some(learning), Some(guide)) = (&mut self.learning, &mut self.guide) else {
+            return Ok(());
+        };
         learning.last_checkpoint = Instant::now();
         let game = &self.lineup.game;
-        guide.take_keepers().into_iter().try_for_each(|case| Shelf::Learned.store(self.project, game, "", &StoredCase::plain(game, case)).map(drop))
+        guide.take_keepers().into_iter().try_for_each(|case| {
+            Shelf::Learned.store(self.project, game, "", &StoredCase::plain(game, case)).map(drop)
+        })
     }
 
     pub fn finish(mut self) -> Result<Searched> {
         self.checkpoint()?;
         let game = &self.lineup.game;
         if !self.has_failed() {
-            self.tally.require_comparison().map_err(|error| if interrupt::requested() { Error::Interrupted } else { error })?;
+            self.tally
+                .require_comparison()
+                .map_err(|error| if interrupt::requested() { Error::Interrupted } else { error })?;
             self.tally.require_variety()?;
         }
-        self.tally.warnings(&self.ledger).iter().for_each(|warning| (self.listener)(Event::Warning(warning)));
-        let is_whole = self.options.conditions && self.options.shard.is_none() && !(self.options.fail_fast && self.has_failed());
+        self.tally
+            .warnings(&self.ledger)
+            .iter()
+            .for_each(|warning| (self.listener)(Event::Warning(warning)));
+        let is_whole = self.options.conditions
+            && self.options.shard.is_none()
+            && !(self.options.fail_fast && self.has_failed());
         let mut summary = self.tally.summary;
-        for (_, entry) in game.allow.iter().enumerate().filter(|(entry, _)| is_whole && !self.ledger.is_allowance_used(*entry)) {
+        for (_, entry) in game
+            .allow
+            .iter()
+            .enumerate()
+            .filter(|(entry, _)| is_whole && !self.ledger.is_allowance_used(*entry))
+        {
             let path = entry.path.as_ref().map(|path| format!(" at `{path}`")).unwrap_or_default();
             summary.notes.push(format!("the `allow` entry for {}{path} no longer matches any finding; remove it if the fault is fixed", entry.kind));
         }
         summary.conditions = self.plan.summaries();
         summary.fingerprint = format!("{:016x}", self.fingerprint.finish());
-        summary.unreached = self.learning.map(|learning| learning.lines.unreached()).unwrap_or_default();
+        summary.unreached =
+            self.learning.map(|learning| learning.lines.unreached()).unwrap_or_default();
         let discoveries = self.guide.as_mut().map(Guide::take_keepers).unwrap_or_default();
         Ok(Searched { summary, findings: self.ledger.findings().cloned().collect(), discoveries })
     }

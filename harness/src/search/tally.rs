@@ -27,7 +27,10 @@ impl Tally {
             ..GameSummary::default()
         };
         if let [lone] = &summary.runtimes[..] {
-            summary.notes.push(format!("{} is the only runtime, so it was compared with a repeat of itself", lone.name));
+            summary.notes.push(format!(
+                "{} is the only runtime, so it was compared with a repeat of itself",
+                lone.name
+            ));
         }
         Self { summary, states: BTreeSet::new(), states_seen: 0, conclusive: 0, has_nan: false }
     }
@@ -47,8 +50,12 @@ impl Tally {
     pub fn require_comparison(&self) -> Result<()> {
         let name = &self.summary.name;
         match (self.conclusive, self.summary.inconclusive) {
-            (0, 0) => Err(Error::Refused(format!("nothing was compared for {name}: no case was run"))),
-            (0, _) => Err(Error::Refused(format!("nothing was compared to the end for {name}: in every case, an engine ran out of stack before the others did"))),
+            (0, 0) => {
+                Err(Error::Refused(format!("nothing was compared for {name}: no case was run")))
+            }
+            (0, _) => Err(Error::Refused(format!(
+                "nothing was compared to the end for {name}: in every case, an engine ran out of stack before the others did"
+            ))),
             _ => Ok(()),
         }
     }
@@ -67,8 +74,13 @@ impl Tally {
     /// Things that the user should know, which fail nothing.
     pub fn warnings(&self, ledger: &Ledger<'_>) -> Vec<String> {
         let game = &ledger.oracle.lineup.game;
-        let nan = (self.has_nan && game.rules.signed_zero).then(|| format!("the state of {} held a NaN, whose bits engines are free to choose", game.name));
-        let no_tick = (self.summary.cases > 0 && self.summary.ticks == 0 && ledger.findings().next().is_none()).then(|| format!("{} was over before its first tick in every case", game.name));
+        let nan = (self.has_nan && game.rules.signed_zero).then(|| {
+            format!("the state of {} held a NaN, whose bits engines are free to choose", game.name)
+        });
+        let no_tick = (self.summary.cases > 0
+            && self.summary.ticks == 0
+            && ledger.findings().next().is_none())
+        .then(|| format!("{} was over before its first tick in every case", game.name));
         nan.into_iter().chain(no_tick).collect()
     }
 }

@@ -44,7 +44,8 @@ pub struct Wasi {
 impl Wasi {
     pub fn new(world: &World, tick_rate: f64) -> Self {
         let World { clock_shift_ms, random_seed, .. } = *world;
-        let mut wasi = Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0, clock_reads: 0 };
+        let mut wasi =
+            Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0, clock_reads: 0 };
         wasi.enter(0);
         wasi
     }

@@ -70,7 +70,8 @@ impl Atlas {
 
     /// `None` for a feature that is new.
     pub fn price_to_beat(&self, feature: Feature) -> Option<Price> {
-        let unbeatable = (self.prices.len() >= MOST_FEATURES).then_some(Price { untidiness: 0, tick: 0 });
+        let unbeatable =
+            (self.prices.len() >= MOST_FEATURES).then_some(Price { untidiness: 0, tick: 0 });
         self.prices.get(&feature).copied().or(unbeatable)
     }
 
@@ -84,9 +85,17 @@ impl Atlas {
 
     pub fn learn_habits(&mut self, tally: &Tally) {
         self.single_ticks += tally.single_ticks;
-        tally.habits.iter().for_each(|(gauge, habits)| self.ladders.entry(*gauge).or_default().habits.add(habits));
+        tally
+            .habits
+            .iter()
+            .for_each(|(gauge, habits)| self.ladders.entry(*gauge).or_default().habits.add(habits));
         tally.grids.iter().for_each(|gauge| self.ladders.entry(*gauge).or_default().is_grid = true);
-        self.noise = self.ladders.keys().copied().filter(|&gauge| self.character(gauge) == Character::Noise).collect();
+        self.noise = self
+            .ladders
+            .keys()
+            .copied()
+            .filter(|&gauge| self.character(gauge) == Character::Noise)
+            .collect();
     }
 
     pub fn character(&self, gauge: GaugeId) -> Character {
@@ -106,7 +115,9 @@ impl Atlas {
         match self.character(gauge) {
             Character::Noise => 0.0,
             Character::Fixed => 0.02,
-            _ if gauge == CODE || self.ladders.get(&gauge).is_some_and(|ladder| ladder.is_grid) => 3.0,
+            _ if gauge == CODE || self.ladders.get(&gauge).is_some_and(|ladder| ladder.is_grid) => {
+                3.0
+            }
             _ if Some(gauge) == self.score => 2.0,
             Character::Progress => 1.0,
             Character::Event => 0.25,
@@ -131,7 +142,9 @@ impl Atlas {
                     if how_often == 0 { (4.0, 1.0) } else { (2.0, 0.5) }
                 }
                 Feature::Level(gauge, level) => self.enter_level(gauge, level, arrival, spot, aim),
-                Feature::Step(gauge, _) | Feature::Ending(gauge, _) if !self.prices.contains_key(&arrival.feature) => {
+                Feature::Step(gauge, _) | Feature::Ending(gauge, _)
+                    if !self.prices.contains_key(&arrival.feature) =>
+                {
                     self.prices.insert(arrival.feature, arrival.price);
                     let promise = self.promise(gauge).min(1.0);
                     let ladder = self.ladders.entry(gauge).or_default();
@@ -149,17 +162,27 @@ impl Atlas {
         if let Some(spot) = new_code_at {
             let rungs = &mut self.ladders.entry(CODE).or_default().rungs;
             // There is no going on from the end of a game.
-            let tries = if find.is_over && spot.tick == find.end.tick { 2 * STALE_TRIES } else { 0 };
+            let tries =
+                if find.is_over && spot.tick == find.end.tick { 2 * STALE_TRIES } else { 0 };
             rungs.insert(rungs.len() as i32, Rung { spot, tries, is_kept: false });
         }
         worth
     }
 
     /// Gives the arrival's novelty and gain.
-    fn enter_level(&mut self, gauge: GaugeId, level: i32, arrival: &Arrival, spot: Spot, aim: Option<Aim>) -> (f64, f64) {
+    fn enter_level(
+        &mut self,
+        gauge: GaugeId,
+        level: i32,
+        arrival: &Arrival,
+        spot: Spot,
+        aim: Option<Aim>,
+    ) -> (f64, f64) {
         let (promise, rises) = (self.promise(gauge).min(1.0), self.rises(gauge));
         let is_aimed_at = f64::from(aim.is_some_and(|aim| aim.is_passed_by(gauge, level)));
-        if promise == 0.0 || self.prices.get(&arrival.feature).is_some_and(|known| *known <= arrival.price) {
+        if promise == 0.0
+            || self.prices.get(&arrival.feature).is_some_and(|known| *known <= arrival.price)
+        {
             return (0.0, 0.0);
         }
         self.prices.insert(arrival.feature, arrival.price);
@@ -169,7 +192,8 @@ impl Atlas {
             (rung.spot, rung.tries) = (spot, rung.tries / 2);
             return (0.0, is_aimed_at * if ladder.is_grid { 0.6 } else { 0.15 });
         }
-        let is_furthest = if rises { rungs.range(level..).next() } else { rungs.range(..level).next() }.is_none();
+        let is_furthest =
+            if rises { rungs.range(level..).next() } else { rungs.range(..level).next() }.is_none();
         rungs.insert(level, Rung { spot, tries: 0, is_kept: false });
         (promise * (4.0 / (rungs.len() + 3) as f64 + f64::from(is_furthest)), is_aimed_at)
     }
@@ -183,23 +207,40 @@ impl Atlas {
     /// A spot to go on from, and what to push on there.
     pub fn choose(&mut self, rng: &mut Rng) -> Option<(Spot, Aim)> {
         let ladders = self.ladders.iter().filter(|(_, ladder)| !ladder.rungs.is_empty());
-        let gauge = weighted(ladders.map(|(&gauge, ladder)| (gauge, self.promise(gauge) * (ladder.gains + 0.3) / (ladder.tries + 1.0))), rng)?;
+        let gauge = weighted(
+            ladders.map(|(&gauge, ladder)| {
+                (gauge, self.promise(gauge) * (ladder.gains + 0.3) / (ladder.tries + 1.0))
+            }),
+            rng,
+        )?;
         let ladder = self.ladders.get_mut(&gauge)?;
-        let upwards = gauge == CODE || gauge == SURVIVAL || ladder.is_grid || rng.f64() < ladder.habits.rising_share();
+        let upwards = gauge == CODE
+            || gauge == SURVIVAL
+            || ladder.is_grid
+            || rng.f64() < ladder.habits.rising_share();
         let mut rungs: Vec<(&i32, &Rung)> = ladder.rungs.iter().collect();
         if upwards {
             rungs.reverse();
         }
         let is_anywhere = ladder.is_grid || ladder.habits.is_text || rng.u8(..8) == 0;
         let weight = |behind: usize, rung: &Rung| {
-            let nearness = if is_anywhere { 1.0 } else { f64::from(behind < FRONT) / ((1 + behind) * (1 + behind)) as f64 };
+            let nearness = if is_anywhere {
+                1.0
+            } else {
+                f64::from(behind < FRONT) / ((1 + behind) * (1 + behind)) as f64
+            };
             nearness / f64::from((1 + rung.tries).saturating_pow(2))
         };
-        let level = weighted(rungs.iter().enumerate().map(|(behind, (level, rung))| (**level, weight(behind, rung))), rng)?;
+        let level = weighted(
+            rungs.iter().enumerate().map(|(behind, (level, rung))| (**level, weight(behind, rung))),
+            rng,
+        )?;
         let rung = ladder.rungs.get_mut(&level)?;
         rung.tries += 1;
         if rung.tries >= STALE_TRIES {
-            self.prices.entry(Feature::Level(gauge, level)).and_modify(|price| price.tick = u32::MAX);
+            self.prices
+                .entry(Feature::Level(gauge, level))
+                .and_modify(|price| price.tick = u32::MAX);
         }
         Some((rung.spot.clone(), Aim { gauge, level, upwards }))
     }
@@ -207,7 +248,12 @@ impl Atlas {
     /// The spots worth keeping for a later search that have not been handed out before: those that
     /// reached new code, and the furthest on each ladder of progress.
     pub fn take_keepers(&mut self) -> Vec<Spot> {
-        let progress: Vec<(GaugeId, bool)> = self.ladders.keys().filter(|&&gauge| self.character(gauge) == Character::Progress).map(|&gauge| (gauge, self.rises(gauge))).collect();
+        let progress: Vec<(GaugeId, bool)> = self
+            .ladders
+            .keys()
+            .filter(|&&gauge| self.character(gauge) == Character::Progress)
+            .map(|&gauge| (gauge, self.rises(gauge)))
+            .collect();
         let mut keepers = Vec::new();
         for (gauge, rises) in progress {
             let rungs = self.ladders.entry(gauge).or_default().rungs.values_mut();

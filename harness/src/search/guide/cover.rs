@@ -20,19 +20,31 @@ use crate::runtime::{Instance, Lineup, Report, Request, Runtime, Watch, World, d
 
 /// The positions of a small set of the cases that reaches all the code that they all reach, in the
 /// wasm build and in each JavaScript file, and gets as far on every measure of progress.
-pub fn covering_set(project: &Project, lineup: &Lineup, cases: &[Case], jobs: usize) -> Result<Vec<usize>> {
+pub fn covering_set(
+    project: &Project,
+    lineup: &Lineup,
+    cases: &[Case],
+    jobs: usize,
+) -> Result<Vec<usize>> {
     let first = Scout::choose(project, lineup);
     let others = Scout::javascript(lineup).skip(usize::from(matches!(first, Scout::QuickJs(_))));
     let mut covered: Vec<BTreeSet<(usize, Feature)>> = vec![BTreeSet::new(); cases.len()];
     for (number, scout) in [first].into_iter().chain(others).enumerate() {
-        for (all, features) in covered.iter_mut().zip(features(&scout, &lineup.game, cases, jobs)?) {
-            let is_wanted = |feature: &Feature| number == 0 || matches!(feature, Feature::Block { .. });
+        for (all, features) in covered.iter_mut().zip(features(&scout, &lineup.game, cases, jobs)?)
+        {
+            let is_wanted =
+                |feature: &Feature| number == 0 || matches!(feature, Feature::Block { .. });
             all.extend(features.into_iter().filter(is_wanted).map(|feature| (number, feature)));
         }
     }
     let mut left: BTreeSet<_> = covered.iter().flatten().collect();
     let mut chosen = Vec::new();
-    while let Some(best) = (0..cases.len()).max_by_key(|&at| (covered[at].iter().filter(|feature| left.contains(feature)).count(), Reverse((cases[at].ticks, at)))) {
+    while let Some(best) = (0..cases.len()).max_by_key(|&at| {
+        (
+            covered[at].iter().filter(|feature| left.contains(feature)).count(),
+            Reverse((cases[at].ticks, at)),
+        )
+    }) {
         left.retain(|feature| !covered[best].contains(feature));
         chosen.push(best);
         if left.is_empty() {
@@ -41,7 +53,9 @@ pub fn covering_set(project: &Project, lineup: &Lineup, cases: &[Case], jobs: us
     }
     // An early choice may have been made needless by later ones.
     for candidate in chosen.clone() {
-        let is_covered_elsewhere = |feature| chosen.iter().any(|&other| other != candidate && covered[other].contains(feature));
+        let is_covered_elsewhere = |feature| {
+            chosen.iter().any(|&other| other != candidate && covered[other].contains(feature))
+        };
         if chosen.len() > 1 && covered[candidate].iter().all(is_covered_elsewhere) {
             chosen.retain(|&other| other != candidate);
         }
@@ -51,16 +65,28 @@ pub fn covering_set(project: &Project, lineup: &Lineup, cases: &[Case], jobs: us
 }
 
 /// For each case, its blocks and those of its levels that are the furthest that any case reached.
-fn features(scout: &Scout<'_>, game: &Game, cases: &[Case], jobs: usize) -> Result<Vec<Vec<Feature>>> {
+fn features(
+    scout: &Scout<'_>,
+    game: &Game,
+    cases: &[Case],
+    jobs: usize,
+) -> Result<Vec<Vec<Feature>>> {
     let blank = Atlas::default();
-    let logs = parallel::map(jobs, cases.iter().collect(), |case| Guide::follow(case.clone()).run(scout, game, game.limits, &blank));
+    let logs = parallel::map(jobs, cases.iter().collect(), |case| {
+        Guide::follow(case.clone()).run(scout, game, game.limits, &blank)
+    });
     let logs = logs.into_iter().collect::<Result<Vec<_>>>()?;
     let mut atlas = Atlas::default();
     logs.iter().for_each(|log| atlas.learn_habits(&log.tally));
-    let reached = |log: &super::Log| log.finds.iter().flat_map(|find| &find.arrivals).map(|arrival| arrival.feature).collect();
+    let reached = |log: &super::Log| {
+        log.finds.iter().flat_map(|find| &find.arrivals).map(|arrival| arrival.feature).collect()
+    };
     let mut reached: Vec<Vec<Feature>> = logs.iter().map(reached).collect();
     // Where no code is seen, the state is all that tells cases apart.
-    let counts = |character| character == Character::Progress || matches!(scout, Scout::Blind(_)) && character == Character::Event;
+    let counts = |character| {
+        character == Character::Progress
+            || matches!(scout, Scout::Blind(_)) && character == Character::Event
+    };
     let mut furthest = BTreeMap::new();
     for feature in reached.iter().flatten() {
         if let Feature::Level(gauge, level) = *feature
@@ -99,9 +125,11 @@ impl<'a> LineCoverage<'a> {
         for scout in Scout::javascript(lineup) {
             let Scout::QuickJs(runtime) = &scout else { continue };
             let Some(bundle) = runtime.about().bundle().cloned() else { continue };
-            let is_own = |line: &u32| bundle.place(*line, 1).is_some_and(|place| !place.is_library());
+            let is_own =
+                |line: &u32| bundle.place(*line, 1).is_some_and(|place| !place.is_library());
             let blocks = js_coverage::blocks(&bundle.code)?.into_iter().enumerate();
-            let unreached = Mutex::new(blocks.filter(|(_, lines)| lines.iter().any(is_own)).collect());
+            let unreached =
+                Mutex::new(blocks.filter(|(_, lines)| lines.iter().any(is_own)).collect());
             files.push(File { scout, bundle, unreached });
         }
         Ok(Self { game: &lineup.game, files })
@@ -116,14 +144,20 @@ impl<'a> LineCoverage<'a> {
             }
             let world = World { flavour: Flavour::Covered, ..World::default() };
             let mut instance = runtime.instantiate(&self.game.rules, limits, &world)?;
-            let request = Request::new(Watch::last(Report::State), &self.game.rules, limits).whole(case);
-            if drive("quickjs", &mut instance, &self.game.schema, &request, &mut |_| {})?.stop.is_none() {
+            let request =
+                Request::new(Watch::last(Report::State), &self.game.rules, limits).whole(case);
+            if drive("quickjs", &mut instance, &self.game.schema, &request, &mut |_| {})?
+                .stop
+                .is_none()
+            {
                 // A hook that is missing or fails is the comparison's to report.
                 let _ = (instance.invariant(), instance.render(), instance.draw().is_ok());
                 let _ = instance.save().and_then(|saved| instance.load(&saved));
             }
             if let Ok(mut unreached) = unreached.lock() {
-                instance.with_counters(|counters| unreached.retain(|&counter, _| counters[counter] == 0));
+                instance.with_counters(|counters| {
+                    unreached.retain(|&counter, _| counters[counter] == 0)
+                });
             }
         }
         Ok(())
@@ -133,10 +167,15 @@ impl<'a> LineCoverage<'a> {
         let mut by_file: BTreeMap<String, BTreeSet<u32>> = BTreeMap::new();
         for File { bundle, unreached, .. } in self.files {
             let lines = unreached.into_inner().unwrap_or_default().into_values().flatten();
-            for place in lines.filter_map(|line| bundle.place(line, 1)).filter(|place| !place.is_library()) {
+            for place in
+                lines.filter_map(|line| bundle.place(line, 1)).filter(|place| !place.is_library())
+            {
                 by_file.entry(place.file).or_default().insert(place.line);
             }
         }
-        by_file.into_iter().map(|(file, lines)| Unreached { file, lines: lines.into_iter().collect() }).collect()
+        by_file
+            .into_iter()
+            .map(|(file, lines)| Unreached { file, lines: lines.into_iter().collect() })
+            .collect()
     }
 }

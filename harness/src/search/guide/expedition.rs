@@ -26,7 +26,11 @@ pub struct Expedition {
 }
 
 pub enum Task {
-    Explore { seed: u64, budget_nanoseconds: u64, donors: Vec<Spot> },
+    Explore {
+        seed: u64,
+        budget_nanoseconds: u64,
+        donors: Vec<Spot>,
+    },
     /// Play this and nothing else.
     Follow(Case),
 }
@@ -57,7 +61,10 @@ impl Expedition {
             camp: camp.as_mut(),
             lookout: Lookout::new(atlas, &game.rules.mask),
             schema,
-            attempt: Spot { trail: Trail::new(self.from.clone(), Case::idle(schema, 0)), tick: self.from.tick() },
+            attempt: Spot {
+                trail: Trail::new(self.from.clone(), Case::idle(schema, 0)),
+                tick: self.from.tick(),
+            },
             base: self.from,
             finds: Vec::new(),
         };
@@ -67,10 +74,18 @@ impl Expedition {
         let failure = match ended {
             Ok(()) | Err(Refusal::Absent) => None,
             Err(Refusal::Failed { place: Some(place), .. }) => Some(place.to_string()),
-            Err(Refusal::Failed { message, .. } | Refusal::Unfit(message)) => Some(message.replace(char::is_numeric, "")),
+            Err(Refusal::Failed { message, .. } | Refusal::Unfit(message)) => {
+                Some(message.replace(char::is_numeric, ""))
+            }
         };
         let Party { finds, lookout, attempt, .. } = party;
-        Ok(Log { aim: self.aim, finds, failure: failure.map(|how| (attempt, how)), tally: lookout.tally, spent: camp.spent() })
+        Ok(Log {
+            aim: self.aim,
+            finds,
+            failure: failure.map(|how| (attempt, how)),
+            tally: lookout.tally,
+            spent: camp.spent(),
+        })
     }
 }
 
@@ -93,30 +108,50 @@ impl Party<'_> {
             Task::Follow(play) => self.roam(play, 1).map(drop),
             Task::Explore { seed, budget_nanoseconds, donors } => {
                 // A base that is dear to reach is worth staying at for longer.
-                let budget = budget_nanoseconds.max(3 * self.camp.spent().nanoseconds).min(8 * budget_nanoseconds);
-                self.explore(&Moves { schema: self.schema, donors: &donors }, held, budget, &mut Rng::with_seed(seed))
+                let budget = budget_nanoseconds
+                    .max(3 * self.camp.spent().nanoseconds)
+                    .min(8 * budget_nanoseconds);
+                self.explore(
+                    &Moves { schema: self.schema, donors: &donors },
+                    held,
+                    budget,
+                    &mut Rng::with_seed(seed),
+                )
             }
         }
     }
 
-    fn explore(&mut self, moves: &Moves<'_>, mut held: Vec<Scalar>, budget_nanoseconds: u64, rng: &mut Rng) -> Call<()> {
+    fn explore(
+        &mut self,
+        moves: &Moves<'_>,
+        mut held: Vec<Scalar>,
+        budget_nanoseconds: u64,
+        rng: &mut Rng,
+    ) -> Call<()> {
         let stride = *pick(&[1, 1, 3, 6], rng);
         let longest = rng.usize(2..=RUN_LENGTHS.len());
         let mut quick_deaths = 0;
         loop {
             let ticks_left = self.schema.ticks.saturating_sub(self.base.tick());
-            let ticks = (*pick(&RUN_LENGTHS[..longest], rng)).max(self.camp.ticks_to_return() / 8).min(ticks_left);
+            let ticks = (*pick(&RUN_LENGTHS[..longest], rng))
+                .max(self.camp.ticks_to_return() / 8)
+                .min(ticks_left);
             let recent = if let Before::Spot(spot) = &self.base { Some(spot) } else { None };
             let step_forward = self.roam(moves.next(ticks, &held, recent, rng), stride)?;
             let (last_tick, is_over) = self.lookout.last_seen;
-            quick_deaths = if is_over && last_tick <= self.base.tick() + 1 { quick_deaths + 1 } else { 0 };
+            quick_deaths =
+                if is_over && last_tick <= self.base.tick() + 1 { quick_deaths + 1 } else { 0 };
             if let Some(spot) = step_forward {
                 let play = spot.trail.play.cut(spot.tick - self.base.tick());
                 held = last_input(self.schema, &play);
                 self.camp.advance(&play)?;
                 self.base = Before::Spot(spot);
             }
-            if self.camp.spent().nanoseconds >= budget_nanoseconds || ticks_left == 0 || quick_deaths >= DEAD_END_RUNS || interrupt::requested() {
+            if self.camp.spent().nanoseconds >= budget_nanoseconds
+                || ticks_left == 0
+                || quick_deaths >= DEAD_END_RUNS
+                || interrupt::requested()
+            {
                 return Ok(());
             }
         }
@@ -127,19 +162,28 @@ impl Party<'_> {
         let trail = Trail::new(self.base.clone(), play);
         self.attempt = Spot { tick: trail.start() + trail.play.ticks, trail: trail.clone() };
         let roamed = self.camp.roam(&trail.play, stride, &mut self.lookout);
-        let (arrivals, (last_tick, is_over)) = (std::mem::take(&mut self.lookout.arrivals), self.lookout.last_seen);
+        let (arrivals, (last_tick, is_over)) =
+            (std::mem::take(&mut self.lookout.arrivals), self.lookout.last_seen);
         roamed?;
         let mut forward = None;
-        for arrival in arrivals.iter().filter(|arrival| arrival.price.tick > trail.start() && !(is_over && arrival.price.tick == last_tick)) {
+        for arrival in arrivals.iter().filter(|arrival| {
+            arrival.price.tick > trail.start() && !(is_over && arrival.price.tick == last_tick)
+        }) {
             match (&mut self.lookout.aim, arrival.feature) {
-                (Some(aim), Feature::Level(gauge, level)) if aim.is_passed_by(gauge, level) => aim.level = level,
+                (Some(aim), Feature::Level(gauge, level)) if aim.is_passed_by(gauge, level) => {
+                    aim.level = level
+                }
                 (None | Some(Aim { gauge: CODE, .. }), Feature::Block { .. }) => {}
                 _ => continue,
             }
             forward = Some(Spot { trail: trail.clone(), tick: arrival.price.tick });
         }
         if !arrivals.is_empty() {
-            self.finds.push(Find { end: Spot { tick: last_tick.max(trail.start()), trail }, is_over, arrivals });
+            self.finds.push(Find {
+                end: Spot { tick: last_tick.max(trail.start()), trail },
+                is_over,
+                arrivals,
+            });
         }
         Ok(forward)
     }

@@ -34,7 +34,8 @@ pub enum Aspect {
     Packed,
 }
 
-const ASPECTS: [Aspect; 5] = [Aspect::Total, Aspect::Least, Aspect::Greatest, Aspect::Filled, Aspect::Packed];
+const ASPECTS: [Aspect; 5] =
+    [Aspect::Total, Aspect::Least, Aspect::Greatest, Aspect::Filled, Aspect::Packed];
 
 /// A gauge that reads differently than at the last look.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +73,10 @@ enum Seen {
     Blank,
     Something,
     /// A list, with a bit for each of its first items that is not blank.
-    Row { length: u32, filled: u64 },
+    Row {
+        length: u32,
+        filled: u64,
+    },
 }
 
 fn child_id(parent: u64, key: Option<&[u8]>) -> u64 {
@@ -91,7 +95,16 @@ pub fn gauge_at(path: &Path) -> GaugeId {
 
 impl Node {
     fn new(id: u64, is_repeated: bool) -> Self {
-        Self { id, fields: Vec::new(), item: None, is_repeated, is_text: false, now: [f64::NAN; 5], last: [f64::NAN; 5], untidiness: 0 }
+        Self {
+            id,
+            fields: Vec::new(),
+            item: None,
+            is_repeated,
+            is_text: false,
+            now: [f64::NAN; 5],
+            last: [f64::NAN; 5],
+            untidiness: 0,
+        }
     }
 
     #[inline]
@@ -126,18 +139,34 @@ impl Gauges {
             if now.map(f64::to_bits) == node.last.map(f64::to_bits) {
                 continue;
             }
-            for ((aspect, to), from) in ASPECTS.into_iter().zip(now).zip(std::mem::replace(&mut node.last, now)) {
+            for ((aspect, to), from) in
+                ASPECTS.into_iter().zip(now).zip(std::mem::replace(&mut node.last, now))
+            {
                 if to != from && to.is_finite() {
                     let untidiness = if aspect == Aspect::Packed { node.untidiness } else { 0 };
-                    let is_text = node.is_text && !matches!(aspect, Aspect::Filled | Aspect::Packed);
-                    moved(Movement { gauge: gauge_id(node.id, aspect), aspect, from, to, untidiness, is_text });
+                    let is_text =
+                        node.is_text && !matches!(aspect, Aspect::Filled | Aspect::Packed);
+                    moved(Movement {
+                        gauge: gauge_id(node.id, aspect),
+                        aspect,
+                        from,
+                        to,
+                        untidiness,
+                        is_text,
+                    });
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn value(&mut self, reader: &mut Reader<'_>, at: usize, mask: Option<&Mask>, depth: usize) -> Result<Seen, Error> {
+    fn value(
+        &mut self,
+        reader: &mut Reader<'_>,
+        at: usize,
+        mask: Option<&Mask>,
+        depth: usize,
+    ) -> Result<Seen, Error> {
         if depth > DEEPEST || mask.is_some_and(Mask::is_ignored) {
             return reader.skip().map(|()| Seen::Blank);
         }
@@ -154,17 +183,30 @@ impl Gauges {
                 return Ok(self.nodes[at].add(stand_in, matches!(text, b"" | b" " | b".")));
             }
             Token::List => return self.list(reader, at, mask, depth + 1),
-            token @ (Token::Record | Token::Map) => return self.object(reader, at, token == Token::Map && depth > 0, mask, depth + 1),
+            token @ (Token::Record | Token::Map) => {
+                return self.object(reader, at, token == Token::Map && depth > 0, mask, depth + 1);
+            }
         };
         Ok(self.nodes[at].add(number, number == 0.0 || number == -1.0))
     }
 
-    fn list(&mut self, reader: &mut Reader<'_>, at: usize, mask: Option<&Mask>, depth: usize) -> Result<Seen, Error> {
+    fn list(
+        &mut self,
+        reader: &mut Reader<'_>,
+        at: usize,
+        mask: Option<&Mask>,
+        depth: usize,
+    ) -> Result<Seen, Error> {
         let item = self.item(at);
         let (mut length, mut filled, mut grid) = (0, 0u64, Grid::default());
         while !reader.eat(tag::END) {
             let seen = match item {
-                Some(item) => self.value(reader, item, mask.and_then(|mask| mask.at_index(length as usize)), depth)?,
+                Some(item) => self.value(
+                    reader,
+                    item,
+                    mask.and_then(|mask| mask.at_index(length as usize)),
+                    depth,
+                )?,
                 None => reader.skip().map(|()| Seen::Blank)?,
             };
             match seen {
@@ -177,17 +219,30 @@ impl Gauges {
         let node = &mut self.nodes[at];
         node.add(length.into(), length == 0);
         if grid.rows == length && length >= SMALLEST_GRID {
-            (node.now[Aspect::Packed as usize], node.untidiness) = (grid.filled.into(), grid.untidiness);
+            (node.now[Aspect::Packed as usize], node.untidiness) =
+                (grid.filled.into(), grid.untidiness);
         }
         Ok(Seen::Row { length, filled })
     }
 
-    fn object(&mut self, reader: &mut Reader<'_>, at: usize, is_map: bool, mask: Option<&Mask>, depth: usize) -> Result<Seen, Error> {
+    fn object(
+        &mut self,
+        reader: &mut Reader<'_>,
+        at: usize,
+        is_map: bool,
+        mask: Option<&Mask>,
+        depth: usize,
+    ) -> Result<Seen, Error> {
         let mut position = 0;
         while let Some(key) = reader.key()? {
             let child = if is_map { self.item(at) } else { self.field(at, position, key) };
             match child {
-                Some(child) => drop(self.value(reader, child, mask.and_then(|mask| mask.at_key(key)), depth)?),
+                Some(child) => drop(self.value(
+                    reader,
+                    child,
+                    mask.and_then(|mask| mask.at_key(key)),
+                    depth,
+                )?),
                 None => reader.skip()?,
             }
             position += 1;
@@ -199,7 +254,9 @@ impl Gauges {
     fn field(&mut self, at: usize, position: usize, key: &[u8]) -> Option<usize> {
         let Node { fields, id, is_repeated, .. } = &self.nodes[at];
         // Keys nearly always come in the same order.
-        if let Some((_, child)) = fields.get(position).into_iter().chain(fields).find(|(name, _)| **name == *key) {
+        if let Some((_, child)) =
+            fields.get(position).into_iter().chain(fields).find(|(name, _)| **name == *key)
+        {
             return Some(*child);
         } else if fields.len() >= MOST_FIELDS || key.first().is_some_and(u8::is_ascii_digit) {
             return self.item(at);
@@ -275,7 +332,8 @@ mod tests {
         let mut gauges = Gauges::new();
         movements(&mut gauges, json!({ "score": 1, "lives": 3 }));
         let moved = movements(&mut gauges, json!({ "lives": 3, "score": 5 }));
-        let moved: Vec<_> = moved.iter().map(|movement| (movement.gauge, movement.from, movement.to)).collect();
+        let moved: Vec<_> =
+            moved.iter().map(|movement| (movement.gauge, movement.from, movement.to)).collect();
         assert_eq!(moved, [(gauge_at(&"score".parse().unwrap()), 1.0, 5.0)]);
     }
 
@@ -283,7 +341,11 @@ mod tests {
     fn a_packed_grid_is_tidier_than_a_scattered_one() {
         let packed = |grid: Json| {
             let moved = movements(&mut Gauges::new(), json!({ "grid": grid }));
-            moved.iter().find(|movement| movement.aspect == Aspect::Packed).map(|movement| (movement.to, movement.untidiness)).unwrap()
+            moved
+                .iter()
+                .find(|movement| movement.aspect == Aspect::Packed)
+                .map(|movement| (movement.to, movement.untidiness))
+                .unwrap()
         };
         let tidy = packed(json!([[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [1, 2, 1, 0]]));
         let scattered = packed(json!([[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [1, 0, 2, 0]]));
@@ -292,7 +354,8 @@ mod tests {
 
     #[test]
     fn levels_keep_their_order_and_are_few() {
-        let levels = [-1e300, -65.0, -3.0, 0.0, 64.0, 65.0, 1000.0, 1e300].map(|reading| level(reading, 64.0, 16.0));
+        let levels = [-1e300, -65.0, -3.0, 0.0, 64.0, 65.0, 1000.0, 1e300]
+            .map(|reading| level(reading, 64.0, 16.0));
         assert!(levels.is_sorted_by(|a, b| a < b) && levels[7] < 1000);
     }
 }

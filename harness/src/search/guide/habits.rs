@@ -42,7 +42,9 @@ impl Habits {
         self.wild_steps += u64::from(step.abs() > WILD_STEP);
         self.fractions += u64::from(movement.to.fract() != 0.0);
         if in_one_tick {
-            let is_steady = |(at, last): (u32, f64)| at + 1 == tick && (last - step).abs() <= step.abs() / 1024.0;
+            let is_steady = |(at, last): (u32, f64)| {
+                at + 1 == tick && (last - step).abs() <= step.abs() / 1024.0
+            };
             self.single_steps += 1;
             self.steady_steps += u64::from(self.last_step.is_some_and(is_steady));
             self.last_step = Some((tick, step));
@@ -63,7 +65,9 @@ impl Habits {
     pub fn character(&self, single_ticks: u64) -> Character {
         let moves = self.rises + self.falls;
         let is_one_way = self.rises.min(self.falls) * 20 < moves;
-        let is_clock = is_one_way && self.single_steps * 10 > single_ticks * 9 && self.steady_steps * 10 > self.single_steps * 6;
+        let is_clock = is_one_way
+            && self.single_steps * 10 > single_ticks * 9
+            && self.steady_steps * 10 > self.single_steps * 6;
         if moves == 0 {
             Character::Fixed
         } else if moves >= FEWEST_MOVES_TO_JUDGE && (is_clock || self.wild_steps * 2 > moves) {
@@ -91,7 +95,14 @@ mod tests {
     fn character(reading: impl Fn(u32) -> f64) -> Character {
         let mut habits = Habits::default();
         for tick in (1..=200).filter(|&tick| reading(tick) != reading(tick - 1)) {
-            let movement = Movement { gauge: 0, aspect: Aspect::Total, from: reading(tick - 1), to: reading(tick), untidiness: 0, is_text: false };
+            let movement = Movement {
+                gauge: 0,
+                aspect: Aspect::Total,
+                from: reading(tick - 1),
+                to: reading(tick),
+                untidiness: 0,
+                is_text: false,
+            };
             habits.note(&movement, tick, true);
         }
         habits.character(200)

@@ -79,7 +79,11 @@ struct Known<'a> {
 impl Known<'_> {
     /// Whether an arrival is the first or, where that is wanted, better than the one known.
     fn admits(&mut self, arrival: Arrival, wants_better: bool) -> bool {
-        let known = self.own.get(&arrival.feature).copied().or_else(|| self.atlas.price_to_beat(arrival.feature));
+        let known = self
+            .own
+            .get(&arrival.feature)
+            .copied()
+            .or_else(|| self.atlas.price_to_beat(arrival.feature));
         let is_admitted = known.is_none_or(|price| wants_better && arrival.price < price);
         if is_admitted {
             self.own.insert(arrival.feature, arrival.price);
@@ -110,7 +114,8 @@ impl<'a> Lookout<'a> {
             if *chunk == [0; CHUNK] {
                 continue;
             }
-            for (counter, &count) in (number * CHUNK..).zip(chunk).filter(|(_, count)| **count > 0) {
+            for (counter, &count) in (number * CHUNK..).zip(chunk).filter(|(_, count)| **count > 0)
+            {
                 let how_often = match count {
                     _ if !in_one_tick => 0,
                     ..=4 => count - 1,
@@ -122,7 +127,10 @@ impl<'a> Lookout<'a> {
                 let unseen = (1 << how_often | 1) & !self.blocks[counter];
                 if unseen != 0 {
                     self.blocks[counter] |= unseen;
-                    let arrival = |how_often| Arrival { feature: Feature::Block { counter: counter as u32, how_often }, price: Price { untidiness: 0, tick } };
+                    let arrival = |how_often| Arrival {
+                        feature: Feature::Block { counter: counter as u32, how_often },
+                        price: Price { untidiness: 0, tick },
+                    };
                     self.arrivals.extend((0..7).filter(|bit| unseen >> bit & 1 == 1).map(arrival));
                 }
             }
@@ -133,7 +141,10 @@ impl<'a> Lookout<'a> {
     pub fn resume(&mut self, state: &[u8], tick: u32, over: bool) {
         let Self { gauges, known, arrivals, .. } = self;
         gauges.read(state, self.mask, |movement| {
-            let arrival = Arrival { feature: Feature::Level(movement.gauge, level(movement.to, 8.0, 1.0).clamp(-8, 8)), price: Price { untidiness: movement.untidiness, tick } };
+            let arrival = Arrival {
+                feature: Feature::Level(movement.gauge, level(movement.to, 8.0, 1.0).clamp(-8, 8)),
+                price: Price { untidiness: movement.untidiness, tick },
+            };
             // A setup's small choices, such as a mode, are places to go on from.
             if tick == 0 && !over && movement.to.abs() <= 8.0 && known.admits(arrival, false) {
                 arrivals.push(arrival);
@@ -164,7 +175,11 @@ impl<'a> Lookout<'a> {
                 tally.grids.push(gauge);
             }
             let is_whole = movement.to.fract() == 0.0;
-            let reached = if is_whole { level(movement.to, 64.0, 16.0) } else { level(movement.to - movement.to % 4.0, 64.0, 16.0) };
+            let reached = if is_whole {
+                level(movement.to, 64.0, 16.0)
+            } else {
+                level(movement.to - movement.to % 4.0, 64.0, 16.0)
+            };
             if over {
                 arrive(Feature::Ending(gauge, level(movement.to, 32.0, 2.0)), 0, false);
             } else {
@@ -172,12 +187,20 @@ impl<'a> Lookout<'a> {
                 arrive(Feature::Level(gauge, reached), movement.untidiness, is_aimed_at || is_grid);
             }
             if in_one_tick && is_whole && !movement.is_text && movement.from.is_finite() {
-                arrive(Feature::Step(gauge, level(movement.to - movement.from, 8.0, 2.0)), 0, false);
+                arrive(
+                    Feature::Step(gauge, level(movement.to - movement.from, 8.0, 2.0)),
+                    0,
+                    false,
+                );
             }
         });
         let lasted = level(tick.into(), 1.0, 4.0);
         if !over && lasted != level(self.last_seen.0.into(), 1.0, 4.0) {
-            arrive(Feature::Level(SURVIVAL, lasted), 0, aim.is_some_and(|aim| aim.gauge == SURVIVAL));
+            arrive(
+                Feature::Level(SURVIVAL, lasted),
+                0,
+                aim.is_some_and(|aim| aim.gauge == SURVIVAL),
+            );
         }
         self.last_seen = (tick, over);
     }

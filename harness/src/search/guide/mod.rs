@@ -61,7 +61,15 @@ impl<'a> Guide<'a> {
         let mut atlas = Atlas::default();
         atlas.score = game.score.as_ref().map(gauges::gauge_at);
         let scout = Scout::choose(project, lineup);
-        Self { game, scout, atlas, waiting: Vec::new(), failures_seen: FxHashSet::default(), fruitfulness: 1.0, rng: Rng::with_seed(seed) }
+        Self {
+            game,
+            scout,
+            atlas,
+            waiting: Vec::new(),
+            failures_seen: FxHashSet::default(),
+            fruitfulness: 1.0,
+            rng: Rng::with_seed(seed),
+        }
     }
 
     pub fn sees_code(&self) -> bool {
@@ -81,10 +89,12 @@ impl<'a> Guide<'a> {
     pub fn plan(&mut self, budget_nanoseconds: u64) -> Expedition {
         let Self { atlas, rng, game, .. } = self;
         let chosen = if rng.u8(..10) == 0 { None } else { atlas.choose(rng) };
-        let donors = self.waiting.iter().rev().take(4).map(|candidate| candidate.new_by.clone()).collect();
+        let donors =
+            self.waiting.iter().rev().take(4).map(|candidate| candidate.new_by.clone()).collect();
         let task = Task::Explore { seed: rng.u64(..), budget_nanoseconds, donors };
         let Some((spot, aim)) = chosen else {
-            let setup = game.schema.setup.iter().map(|field| generate::setup_value(field, rng)).collect();
+            let setup =
+                game.schema.setup.iter().map(|field| generate::setup_value(field, rng)).collect();
             return Expedition { from: Before::Setup(setup), aim: None, task };
         };
         // A spot may be doomed already, so some expeditions start a little before it.
@@ -111,7 +121,9 @@ impl<'a> Guide<'a> {
         }
         log.aim.into_iter().for_each(|aim| self.atlas.credit(aim, gain));
         self.fruitfulness += (f64::from(is_fruitful) - self.fruitfulness) / 32.0;
-        if let Some((end, _)) = log.failure.filter(|(_, how)| self.failures_seen.len() < MOST_FAILURES && self.failures_seen.insert(how.clone())) {
+        if let Some((end, _)) = log.failure.filter(|(_, how)| {
+            self.failures_seen.len() < MOST_FAILURES && self.failures_seen.insert(how.clone())
+        }) {
             self.enqueue(Candidate { novelty: f64::MAX, new_by: end.clone(), end });
         }
     }

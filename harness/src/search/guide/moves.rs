@@ -19,7 +19,11 @@ impl Moves<'_> {
         let mut play = Case { setup: Vec::new(), ticks, tape: Vec::new() };
         if rng.bool() {
             let kept = (0..).zip(held).filter(|(slot, _)| !schema.field(*slot).pulse);
-            play.tape.extend(kept.map(|(slot, value)| Change { tick: 0, slot, value: value.clone() }));
+            play.tape.extend(kept.map(|(slot, value)| Change {
+                tick: 0,
+                slot,
+                value: value.clone(),
+            }));
         }
         generate::play(schema, &mut play, 0..ticks, rng);
         let donor = match rng.u8(..8) {
@@ -41,11 +45,17 @@ impl Moves<'_> {
         // Either what led to the donor's spot, which may work again, or all of its play.
         let period = if rng.bool() { donor.tick - donor.trail.start() } else { lent.ticks }.max(1);
         let takes_all = rng.bool();
-        let is_taken: Vec<bool> = (0..self.schema.slots()).map(|_| takes_all || rng.bool()).collect();
+        let is_taken: Vec<bool> =
+            (0..self.schema.slots()).map(|_| takes_all || rng.bool()).collect();
         play.tape.retain(|change| !is_taken[usize::from(change.slot)]);
         for start in (0..play.ticks).step_by(period as usize) {
-            let changes = lent.tape.iter().take_while(|change| change.tick < period.min(play.ticks - start));
-            play.tape.extend(changes.filter(|change| is_taken[usize::from(change.slot)]).map(|change| Change { tick: start + change.tick, ..change.clone() }));
+            let changes =
+                lent.tape.iter().take_while(|change| change.tick < period.min(play.ticks - start));
+            play.tape.extend(
+                changes
+                    .filter(|change| is_taken[usize::from(change.slot)])
+                    .map(|change| Change { tick: start + change.tick, ..change.clone() }),
+            );
         }
     }
 

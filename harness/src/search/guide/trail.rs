@@ -69,7 +69,8 @@ impl Spot {
 
     /// Whether the run to this spot goes through the other.
     pub fn passes(&self, other: &Spot) -> bool {
-        self.way_back().any(|spot| Arc::ptr_eq(&spot.trail, &other.trail) && spot.tick >= other.tick)
+        self.way_back()
+            .any(|spot| Arc::ptr_eq(&spot.trail, &other.trail) && spot.tick >= other.tick)
     }
 
     /// The case that ends here.
@@ -80,9 +81,15 @@ impl Spot {
                 case.setup.clone_from(setup);
             }
             let start = trail.start();
-            let resting = (0..).zip(schema.resting_input()).map(|(slot, value)| Change { tick: start, slot, value });
+            let resting = (0..).zip(schema.resting_input()).map(|(slot, value)| Change {
+                tick: start,
+                slot,
+                value,
+            });
             let played = &trail.play.tape[..trail.play.changes_before(end - start)];
-            case.tape.extend(resting.chain(played.iter().map(|change| Change { tick: start + change.tick, ..change.clone() })));
+            case.tape.extend(resting.chain(
+                played.iter().map(|change| Change { tick: start + change.tick, ..change.clone() }),
+            ));
         }
         case.tidy(schema);
         case

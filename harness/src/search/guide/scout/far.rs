@@ -28,14 +28,24 @@ impl Camp for Far<'_> {
         const REQUEST_COST: u64 = 1_000_000;
         const TICK_COST: u64 = 2_000;
         const STATE_BYTE_COST: u64 = 30;
-        let (start, case) = (self.base.ticks, self.base.clone().followed_by(play, &self.game.schema));
+        let (start, case) =
+            (self.base.ticks, self.base.clone().followed_by(play, &self.game.schema));
         let mut request = Request::new(Watch::all(Report::State), &self.game.rules, self.limits);
         let position = request.position(&case);
-        let unwatched = Operation::Play { case: position, until: start, watched: false, renders: 0 };
-        let request = request.then(Operation::Init { case: position }).then(unwatched).then(Operation::Look).play(&case, case.ticks);
+        let unwatched =
+            Operation::Play { case: position, until: start, watched: false, renders: 0 };
+        let request = request
+            .then(Operation::Init { case: position })
+            .then(unwatched)
+            .then(Operation::Look)
+            .play(&case, case.ticks);
         let run = self.runtime.observe(&request, &mut |sight| {
             self.spent.nanoseconds += sight.bytes.len() as u64 * STATE_BYTE_COST;
-            if sight.tick <= start { lookout.resume(sight.bytes, start, sight.over) } else { lookout.state(sight.bytes, sight.tick, sight.over) }
+            if sight.tick <= start {
+                lookout.resume(sight.bytes, start, sight.over)
+            } else {
+                lookout.state(sight.bytes, sight.tick, sight.over)
+            }
         });
         let run = run.map_err(|error| Refusal::Unfit(error.to_string()))?;
         self.spent.ticks += u64::from(run.tick);

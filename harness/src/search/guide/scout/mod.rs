@@ -14,7 +14,10 @@ use crate::project::{Game, Limits, Project};
 use crate::runtime::{Call, Lineup, QuickJs, Refusal, Runtime, Wasm, World};
 
 pub enum Scout<'a> {
-    Wasm { runtime: Box<Wasm>, counters: usize },
+    Wasm {
+        runtime: Box<Wasm>,
+        counters: usize,
+    },
     QuickJs(Box<QuickJs>),
     /// A runtime that shows its states and not its code.
     Blind(&'a dyn Runtime),
@@ -45,26 +48,36 @@ impl<'a> Scout<'a> {
     /// The fastest that the lineup allows.
     pub fn choose(project: &Project, lineup: &'a Lineup) -> Self {
         let blind = || Self::Blind(lineup.runtimes[0].as_ref());
-        Self::wasm(project, lineup).or_else(|| Self::javascript(lineup).next()).unwrap_or_else(blind)
+        Self::wasm(project, lineup)
+            .or_else(|| Self::javascript(lineup).next())
+            .unwrap_or_else(blind)
     }
 
     fn wasm(project: &Project, lineup: &Lineup) -> Option<Self> {
         let covered = wasm_coverage::instrument(&lineup.builds.wasm.as_ref()?.bytes).ok()?;
         let module = Module { bytes: covered.bytes.into(), compiler: None };
         let runtime = Box::new(Wasm::compile(project, &lineup.game, "wasm", &module).ok()?);
-        Some(Self::Wasm { runtime, counters: covered.counters.next_multiple_of(64) }).filter(|scout| scout.can_play(&lineup.game))
+        Some(Self::Wasm { runtime, counters: covered.counters.next_multiple_of(64) })
+            .filter(|scout| scout.can_play(&lineup.game))
     }
 
     /// One for each JavaScript file that QuickJS can run.
     pub fn javascript(lineup: &Lineup) -> impl Iterator<Item = Self> {
         let open = |bundle| QuickJs::new(&lineup.game, "quickjs", "quickjs".into(), bundle).ok();
-        lineup.builds.bundles.iter().filter_map(open).map(|runtime| Self::QuickJs(Box::new(runtime))).filter(|scout| scout.can_play(&lineup.game))
+        lineup
+            .builds
+            .bundles
+            .iter()
+            .filter_map(open)
+            .map(|runtime| Self::QuickJs(Box::new(runtime)))
+            .filter(|scout| scout.can_play(&lineup.game))
     }
 
     fn can_play(&self, game: &Game) -> bool {
         let atlas = super::atlas::Atlas::default();
         self.camp(game, game.limits).is_ok_and(|mut camp| {
-            let pitched = camp.pitch(Case::idle(&game.schema, 0), &mut Lookout::new(&atlas, &game.rules.mask));
+            let pitched = camp
+                .pitch(Case::idle(&game.schema, 0), &mut Lookout::new(&atlas, &game.rules.mask));
             !matches!(pitched, Err(Refusal::Unfit(_)))
         })
     }
@@ -76,15 +89,26 @@ impl<'a> Scout<'a> {
                 let mut instance = runtime.instantiate(limits, &World::default())?;
                 let exports = &mut instance.exports;
                 let memory = exports.instance.get_memory(&mut exports.store, wasm_coverage::MEMORY);
-                let memory = memory.ok_or_else(|| Error::runtime("wasm", "the instrumented module has no counters"))?;
-                Box::new(Near::new(CountedWasm { instance, memory, counters: *counters }, &game.schema, base))
+                let memory = memory.ok_or_else(|| {
+                    Error::runtime("wasm", "the instrumented module has no counters")
+                })?;
+                Box::new(Near::new(
+                    CountedWasm { instance, memory, counters: *counters },
+                    &game.schema,
+                    base,
+                ))
             }
             Self::QuickJs(runtime) => {
                 let world = World { flavour: Flavour::Covered, ..World::default() };
-                Box::new(Near::new(runtime.instantiate(&game.rules, limits, &world)?, &game.schema, base))
+                Box::new(Near::new(
+                    runtime.instantiate(&game.rules, limits, &world)?,
+                    &game.schema,
+                    base,
+                ))
             }
-            Self::Blind(runtime) => Box::new(Far { runtime: *runtime, game, limits, base, spent: Spent::default() }),
+            Self::Blind(runtime) => {
+                Box::new(Far { runtime: *runtime, game, limits, base, spent: Spent::default() })
+            }
         })
     }
 }
-

@@ -75,7 +75,16 @@ pub struct Near<'a, G> {
 impl<'a, G: Counted> Near<'a, G> {
     pub fn new(game: G, schema: &'a Schema, base: Case) -> Self {
         let spent = Spent { nanoseconds: G::START_COST, ticks: 0 };
-        Self { game, schema, base, saved: None, trusts_saves: true, is_at_base: false, base_state: (false, Vec::new()), spent }
+        Self {
+            game,
+            schema,
+            base,
+            saved: None,
+            trusts_saves: true,
+            is_at_base: false,
+            base_state: (false, Vec::new()),
+            spent,
+        }
     }
 
     fn call(&mut self, hook: Hook, tick: u32) -> &mut impl Instance {
@@ -85,7 +94,12 @@ impl<'a, G: Counted> Near<'a, G> {
     }
 
     /// Plays from tick `start`, calling `stepped` with each tick reached, until the game is over.
-    fn play(&mut self, play: &Case, start: u32, mut stepped: impl FnMut(&mut Self, u32) -> Call<()>) -> Call<u32> {
+    fn play(
+        &mut self,
+        play: &Case,
+        start: u32,
+        mut stepped: impl FnMut(&mut Self, u32) -> Call<()>,
+    ) -> Call<u32> {
         let (mut tick, mut stretches) = (start, play.stretches(self.schema, 0..play.ticks));
         while let Some((input, ticks)) = stretches.advance() {
             self.call(Hook::Step, tick + 1).hold(input)?;
@@ -127,14 +141,18 @@ impl<'a, G: Counted> Near<'a, G> {
     /// Makes the current state the base's.
     fn settle(&mut self) -> Call<()> {
         let tick = self.base.ticks;
-        self.base_state = self.call(Hook::State, tick).state().map(|(over, state)| (over, state.to_vec()))?;
+        self.base_state =
+            self.call(Hook::State, tick).state().map(|(over, state)| (over, state.to_vec()))?;
         (self.saved, self.is_at_base) = (None, true);
         if self.trusts_saves {
             self.saved = self.call(Hook::Save, tick).save().ok();
             self.is_at_base = false;
             let expected = self.base_state.1.clone();
-            let is_restored = self.saved.is_some() && self.return_to_base().is_ok() && self.call(Hook::State, tick).state().is_ok_and(|(_, state)| state == expected);
-            (self.trusts_saves, self.is_at_base) = (is_restored, is_restored || self.saved.is_none());
+            let is_restored = self.saved.is_some()
+                && self.return_to_base().is_ok()
+                && self.call(Hook::State, tick).state().is_ok_and(|(_, state)| state == expected);
+            (self.trusts_saves, self.is_at_base) =
+                (is_restored, is_restored || self.saved.is_none());
             self.saved.take_if(|_| !is_restored);
         }
         Ok(())
@@ -187,8 +205,8 @@ impl<G: Counted> Camp for Near<'_, G> {
     }
 
     fn spent(&self) -> Spent {
-        let nanoseconds = self.spent.nanoseconds + self.spent.ticks * G::TICK_COST + self.game.work_nanoseconds();
+        let nanoseconds =
+            self.spent.nanoseconds + self.spent.ticks * G::TICK_COST + self.game.work_nanoseconds();
         Spent { nanoseconds, ..self.spent }
     }
 }
-
