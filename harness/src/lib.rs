@@ -27,6 +27,9 @@ mod serve;
 mod shrink;
 mod state;
 mod syntax;
+pub mod testing;
+#[doc(hidden)]
+pub mod unstable;
 pub mod verify;
 
 pub use error::{Error, Mistake, Result};

@@ -133,10 +133,11 @@ fn play<G: Sim>(game: &mut G, mut tape: Reader<'_>) -> Result<u32, encoding::Err
     Ok(played)
 }
 
+/// One host's current game, and the buffers that they share.
 #[derive(Default)]
-struct Session {
+pub struct Session {
+    pub argument: Vec<u8>,
     slot: Option<Box<dyn Slot>>,
-    argument: Vec<u8>,
     reply: Vec<u8>,
 }
 
@@ -159,10 +160,7 @@ pub fn call(exports: &[Export], operation: u32) -> *const u8 {
     if operation == operation::LAST_PANIC {
         return last_panic();
     }
-    static HOOK: Once = Once::new();
-    HOOK.call_once(record_panics);
-    let answer = || SESSION.with_borrow_mut(|session| session.answer(exports, operation));
-    panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| last_panic())
+    SESSION.with_borrow_mut(|session| session.call(exports, operation).as_ptr())
 }
 
 fn last_panic() -> *const u8 {
@@ -191,7 +189,18 @@ fn refuse(reply: &mut Vec<u8>, Refusal(status, message): Refusal) {
 }
 
 impl Session {
-    fn answer(&mut self, exports: &[Export], operation: u32) -> *const u8 {
+    /// Performs an operation, and gives the reply with its header.
+    pub fn call(&mut self, exports: &[Export], operation: u32) -> &[u8] {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(record_panics);
+        if panic::catch_unwind(AssertUnwindSafe(|| self.answer(exports, operation))).is_err() {
+            last_panic();
+            PANIC_REPLY.with_borrow(|reply| self.reply.clone_from(reply));
+        }
+        &self.reply
+    }
+
+    fn answer(&mut self, exports: &[Export], operation: u32) {
         self.reply.clear();
         self.reply.extend([0; REPLY_HEADER]);
         match self.perform(exports, operation) {
@@ -201,7 +210,6 @@ impl Session {
             }
             Err(refusal) => refuse(&mut self.reply, refusal),
         }
-        self.reply.as_ptr()
     }
 
     fn perform(&mut self, exports: &[Export], operation: u32) -> Result<(), Refusal> {

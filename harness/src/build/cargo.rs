@@ -81,6 +81,10 @@ impl Recipe {
             "cdylib",
             "--quiet",
         ]);
+        // `cargo fuzz` leaves flags behind with which nothing but a fuzz target links.
+        if std::env::var("RUSTFLAGS").is_ok_and(|flags| flags.contains("sancov")) {
+            cargo.env_remove("RUSTFLAGS");
+        }
         cargo.args(["--message-format", "json-render-diagnostics", "--color", "never"]);
         cargo.args(["--manifest-path", "Cargo.toml", "--target-dir"]).arg(target_folder);
         cargo.args(self.target.iter().flat_map(|target| ["--target", target]));

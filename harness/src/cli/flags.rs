@@ -11,8 +11,6 @@ use crate::project::Project;
 use crate::runtime::Selection;
 use crate::search::{Options, Strategy};
 
-const USUAL_CASES: u64 = 200;
-
 #[derive(clap::Args)]
 pub struct Shared {
     /// The samerun.toml to use [default: the nearest, from the working folder up]
@@ -71,7 +69,7 @@ pub struct SearchFlags {
 impl SearchFlags {
     pub fn options(&self, shared: &Shared) -> Options {
         Options {
-            cases: self.cases.or(self.time.is_none().then_some(USUAL_CASES)),
+            cases: self.cases.or(Options::default().cases.filter(|_| self.time.is_none())),
             time: self.time,
             seed: self.seed.unwrap_or_default(),
             strategy: self.strategy,

@@ -4,6 +4,7 @@ pub mod documents;
 mod finding;
 mod terminal;
 
+pub use finding::render;
 pub use terminal::Terminal;
 
 /// Users' text with its control characters spelled out, so that it cannot steer a terminal.

@@ -25,6 +25,8 @@ pub struct Selection {
     pub names: Vec<String>,
     /// Whether to leave out engines that the project does not name.
     pub declared_only: bool,
+    /// Whether the caller has a `native` of its own to add, so that none is built.
+    pub has_native: bool,
 }
 
 /// A game, built and ready on each of its runtimes.
@@ -124,7 +126,7 @@ impl Lineup {
     pub fn assemble(builder: &mut Builder<'_>, game: &Game, selection: &Selection) -> Result<Self> {
         let engines = selection.engines(game);
         let wanted = Wanted {
-            native: selection.takes("native"),
+            native: selection.takes("native") && !selection.has_native,
             wasm: selection.takes("wasm")
                 || engines.iter().any(|(engine, _)| takes_wasm_in(selection, game, engine)),
             js: !engines.is_empty(),

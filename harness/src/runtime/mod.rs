@@ -6,6 +6,7 @@ mod engines;
 mod host;
 mod javascript;
 mod lineup;
+mod linked;
 mod native;
 mod preludes;
 mod quickjs;
@@ -15,6 +16,7 @@ mod wasm;
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::{Installed, survey};
 pub use lineup::{Lineup, Selection};
+pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native};
 pub use quickjs::{QuickJs, QuickJsInstance};
 pub use request::{

@@ -48,6 +48,22 @@ pub struct Options {
     pub jobs: usize,
 }
 
+impl Default for Options {
+    /// What `check` does when given no flag.
+    fn default() -> Self {
+        Self {
+            cases: Some(200),
+            time: None,
+            seed: 0,
+            strategy: Strategy::Guided,
+            shard: None,
+            conditions: true,
+            fail_fast: false,
+            jobs: crate::parallel::cores(),
+        }
+    }
+}
+
 pub struct Searched {
     pub summary: GameSummary,
     pub findings: Vec<Finding>,

@@ -31,15 +31,25 @@ impl Project {
 
     /// A game called `g` in `game.js`, on QuickJS. `declaration` continues its table.
     pub fn js(declaration: &str, code: &str) -> Self {
-        let config = format!("[game.g]\njs = \"game.js\"\nengines = [\"quickjs\"]\n{declaration}\n");
+        let config =
+            format!("[game.g]\njs = \"game.js\"\nengines = [\"quickjs\"]\n{declaration}\n");
         Self::new(&[("samerun.toml", &config), ("game.js", code)])
     }
 
     /// A game called `g` in a crate with serde and the SDK. `declaration` continues its table.
     pub fn rust(declaration: &str, code: &str) -> Self {
-        let project = Self::new(&[("samerun.toml", &format!("[game.g]\nrust = \"sim\"\n{declaration}\n")), ("sim/src/lib.rs", code)]);
+        let project = Self::new(&[
+            ("samerun.toml", &format!("[game.g]\nrust = \"sim\"\n{declaration}\n")),
+            ("sim/src/lib.rs", code),
+        ]);
         // Tests share a target folder, in which cargo tells crates apart by name.
-        let name = project.root().file_name().unwrap().to_string_lossy().to_lowercase().replace('.', "game_");
+        let name = project
+            .root()
+            .file_name()
+            .unwrap()
+            .to_string_lossy()
+            .to_lowercase()
+            .replace('.', "game_");
         let manifest = format!(
             "[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\nsamerun-sdk = {{ path = {:?} }}\nserde = {{ version = \"1\", features = [\"derive\"] }}\n[workspace]\n",
             repository().join("sdk")
@@ -83,7 +93,8 @@ impl Project {
     /// The names in a folder, in order.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
-        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -108,7 +119,11 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -120,20 +135,31 @@ impl Ran {
     /// Requires some text on either stream.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in\n{}{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Json {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in\n{}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error} in\n{}{}", self.stdout, self.stderr))
     }
 
     /// The one finding of a run with `--json` that must fail.
     #[track_caller]
     pub fn only_finding(self) -> Json {
         let findings = self.exits(1).json()["findings"].take();
-        let brief: Vec<String> = findings.as_array().unwrap().iter().map(|f| format!("{} {} {} {}", f["kind"], f["path"], f["message"], f["causes"])).collect();
+        let brief: Vec<String> = findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|f| format!("{} {} {} {}", f["kind"], f["path"], f["message"], f["causes"]))
+            .collect();
         assert_eq!(brief.len(), 1, "{brief:#?}");
         findings[0].clone()
     }

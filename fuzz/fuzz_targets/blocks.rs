@@ -1,0 +1,3 @@
+#![no_main]
+
+samerun_fuzz::differential!("blocks" => samerun_sim::blocks::Blocks);

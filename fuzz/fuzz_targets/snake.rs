@@ -1,0 +1,3 @@
+#![no_main]
+
+samerun_fuzz::differential!("snake" => samerun_sim::snake::Snake);

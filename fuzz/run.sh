@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Builds the libFuzzer targets and runs each for a while.
+#
+#   fuzz/run.sh SECONDS [TARGET...]
+#
+# `cargo fuzz` would compile every dependency again. This instruments only our own crates, so it
+# shares the rest with the release build.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+seconds=${1:?usage: fuzz/run.sh SECONDS [TARGET...]}
+shift
+[ $# -gt 0 ] || set -- arena blocks rogue snake stars config case encoding protocol receipt
+
+RUSTC_WORKSPACE_WRAPPER=$PWD/fuzz/instrument.sh cargo build --release --locked -p samerun-fuzz
+for target in "$@"; do
+  mkdir -p "fuzz/corpus/$target" "fuzz/artifacts/$target"
+  seeds=()
+  [ ! -d "fuzz/seeds/$target" ] || seeds=("fuzz/seeds/$target")
+  log=fuzz/artifacts/$target/last.log
+  if ! "${CARGO_TARGET_DIR:-target}/release/$target" "fuzz/corpus/$target" "${seeds[@]}" \
+    -max_total_time="$seconds" -timeout=60 -artifact_prefix="fuzz/artifacts/$target/" 2>"$log"; then
+    tail -n 60 "$log"
+    exit 1
+  fi
+  echo "$target: $(grep '^Done' "$log")"
+done
