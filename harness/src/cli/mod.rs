@@ -26,7 +26,7 @@ use self::flags::Shared;
 use crate::error::{Error, Result};
 use crate::event::{OUTCOME_FORMAT, Verdict};
 use crate::report::{print, print_aside, printable};
-use crate::{interrupt, parallel};
+use crate::{interrupt, parallel, runtime};
 
 /// Checks that the same seed and inputs give the same run of a game on every runtime
 #[derive(Parser)]
@@ -89,6 +89,7 @@ enum Status {
 /// Runs the command that this process was given.
 pub fn main() -> ExitCode {
     let Cli { command, shared } = Cli::parse();
+    runtime::work_in_own_program();
     let status = match command {
         // The worker forks, so it must start no thread.
         Command::Worker(args) => worker::run(args),

@@ -17,7 +17,7 @@ pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::{Installed, survey};
 pub use lineup::{Lineup, Selection};
 pub use linked::Linked;
-pub use native::{WORKER_VERSION, serve as serve_native};
+pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
 pub use quickjs::{QuickJs, QuickJsInstance};
 pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,

@@ -7,13 +7,13 @@ mod worker;
 
 use std::borrow::Cow;
 use std::env;
-use std::ffi::OsStr;
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -33,6 +33,13 @@ pub const WORKER_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Ticks so slow that a leap takes longer gain nothing from leaping.
 const MOST_LEAP_TIME: Duration = Duration::from_millis(250);
 const SLEEP_ALLOWANCE: Duration = Duration::from_millis(100);
+
+static IS_OWN_WORKER: AtomicBool = AtomicBool::new(false);
+
+/// Says that this program has the `__worker` command, as a user of the library does not.
+pub fn work_in_own_program() {
+    IS_OWN_WORKER.store(true, Relaxed);
+}
 
 pub struct Native {
     about: About,
@@ -272,12 +279,7 @@ fn worker_program() -> Result<PathBuf> {
             Error::runtime(NAME, format!("SAMERUN_BIN names no program: {}", named.display()))
         });
     }
-    // Cargo puts the tests of any package, this one included, in `deps`.
-    let is_samerun = |own: &PathBuf| {
-        own.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"samerun"))
-            && own.parent().and_then(|folder| folder.file_name()) != Some(OsStr::new("deps"))
-    };
-    let own = env::current_exe().ok().filter(is_samerun);
+    let own = env::current_exe().ok().filter(|_| IS_OWN_WORKER.load(Relaxed));
     own.or_else(|| which::which("samerun").ok()).ok_or_else(|| {
         let advice = "put it on PATH, or name it in SAMERUN_BIN";
         Error::runtime(NAME, format!("native code runs inside the `samerun` program; {advice}"))
