@@ -1,0 +1,193 @@
+//! From a submitted receipt to a stored run, or to a refusal.
+
+use jiff::Timestamp;
+
+use super::board::Board;
+use super::refusal::{Answer, Refusal};
+use super::settings::WrongClaim;
+use super::store::{Attempt, Flag, NewRun, Stored};
+use super::tokens::{Token, offline_period};
+use super::{Referee, names};
+use crate::case::{Case, Change, Schema, file};
+use crate::files;
+use crate::verify::{Judgement, Receipt, Trial, Verdict};
+
+pub struct Submission<'a> {
+    pub board: &'a Board,
+    pub player: &'a str,
+    /// The request's body, which is a receipt.
+    pub payload: &'a [u8],
+    pub attestation: Option<Attestation>,
+    /// When the last byte arrived. Waiting for a worker is not held against the player.
+    pub now: Timestamp,
+}
+
+/// What the game's backend learned from a device's platform.
+pub struct Attestation {
+    pub passed: bool,
+    pub payload_sha256: String,
+}
+
+impl Referee {
+    pub fn submit(&self, submission: &Submission<'_>) -> Answer<Stored> {
+        let Submission { board, player, payload, now, .. } = *submission;
+        let invalid = |reason| Refusal::unfit("invalid", reason);
+        let receipt = Receipt::parse(&self.verifier.project, payload).map_err(invalid)?;
+        if receipt.game.name != board.game.name {
+            return Err(invalid("the receipt is for another game".into()));
+        }
+        let token = self.token_of(&receipt, board, player)?;
+        let attempt = Attempt {
+            board,
+            player,
+            token: token.as_ref(),
+            payload_sha256: files::sha256(payload),
+            now,
+        };
+        if let Some(earlier) = self.store.earlier_answer(&attempt)? {
+            return Ok(earlier);
+        }
+        self.count_burst(submission)?;
+        let name = receipt.members.optional::<String>("name").map_err(invalid)?;
+        let name = names::filter(name.as_deref(), &board.settings)?;
+        let reported_seconds = receipt.members.optional::<f64>("seconds").map_err(invalid)?;
+        let transcript_holds = receipt.transcript_holds().map_err(invalid)?;
+        if !board.versions.contains(&receipt.version) {
+            let message = format!("version {} is not accepted; refresh the game", receipt.version);
+            return Err(Refusal::conflict("refresh", message));
+        }
+        let (version, case) =
+            self.verifier.admit(&receipt).map_err(|judgement| match judgement.verdict {
+                Verdict::Invalid => invalid(judgement.reason),
+                _ => Refusal::internal(judgement.reason),
+            })?;
+        let schema = &version.game.schema;
+        let period = match &token {
+            Some(token) => token.covers(schema, &case, now).map(|()| token.period.clone())?,
+            None => offline_period(board, &receipt, schema, &case, now)?,
+        };
+
+        // From here on the token is spent, so that nobody can try one tape after another on it.
+        let trial = self.verifier.try_case(&receipt, version, case)?;
+        let pace = Pace::of(&trial, token.as_ref(), now);
+        let run = assess(submission, &trial, &pace).map(|(score, mut flags)| {
+            flags.extend((!transcript_holds).then_some(Flag::TranscriptMismatch));
+            flags.extend(attestation_flag(submission, &attempt.payload_sha256));
+            let played = trial.case.cut(trial.judgement.ticks.unwrap_or_default());
+            NewRun {
+                period,
+                name,
+                score,
+                seconds: pace.clamp(reported_seconds, board.settings.max_seconds),
+                flags,
+                tape_sha256: tape_hash(schema, &played),
+                ghost: file::to_json(&board.game.name, schema, &played),
+                judgement: &trial.judgement,
+                payload,
+            }
+        });
+        let stored = self.store.record(&attempt, run)?;
+        if trial.judgement.verdict == Verdict::Desync {
+            let _ = self.desync_stored.try_send(());
+        }
+        Ok(stored)
+    }
+
+    fn count_burst(&self, submission: &Submission<'_>) -> Answer<()> {
+        let Submission { board, player, now, .. } = *submission;
+        let key = (board.game.name.clone(), player.into());
+        let admitted =
+            self.bursts.admit(key, board.settings.burst, board.settings.burst_window, now);
+        admitted.map_err(|wait| Refusal::too_many("burst_limited", "too many runs at once", wait))
+    }
+
+    /// Minimizes the stored desyncs after run `after` that have no repro, and gives the last one's id.
+    pub fn keep_desyncs(&self, mut after: i64) -> rusqlite::Result<i64> {
+        while let Some((run, payload)) = self.store.next_desync(after)? {
+            match self.verifier.repro_of(&payload) {
+                Ok(repro) => {
+                    tracing::warn!(run, repro, "a desync was minimized");
+                    self.store.set_repro(run, &repro)?;
+                }
+                Err(cause) => tracing::error!(run, cause, "a desync could not be minimized"),
+            }
+            after = run;
+        }
+        Ok(after)
+    }
+}
+
+/// A run's length in seconds: by its ticks, and from token to submission where that is known.
+struct Pace {
+    played: f64,
+    elapsed: Option<f64>,
+}
+
+impl Pace {
+    fn of(trial: &Trial<'_>, token: Option<&Token>, now: Timestamp) -> Self {
+        // Not the receipt's own `ticks`, which could be padded past the end to excuse slow play.
+        let ticks = f64::from(trial.judgement.ticks.unwrap_or_default());
+        let elapsed = token.map(|token| (now.as_millisecond() - token.issued) as f64 / 1000.0);
+        Self { played: ticks / trial.version.game.tick_rate, elapsed }
+    }
+
+    fn clamp(&self, reported: Option<f64>, max_seconds: u32) -> f64 {
+        let most = self.elapsed.unwrap_or(f64::INFINITY).min(max_seconds.into());
+        reported.unwrap_or_default().min(most).max(self.played)
+    }
+}
+
+/// The score to store and the flags that the replay raises, unless it breaks a rule.
+fn assess(submission: &Submission<'_>, trial: &Trial<'_>, pace: &Pace) -> Answer<(f64, Vec<Flag>)> {
+    let settings = &submission.board.settings;
+    let Judgement { verdict, score, reason, ticks, .. } = &trial.judgement;
+    let mut flags = Vec::new();
+    if let Some(elapsed) = pace.elapsed.filter(|_| settings.real_time) {
+        let played = pace.played;
+        if elapsed < played {
+            let message = format!("a run of {played:.3} s came {elapsed:.3} s after its token");
+            return Err(Refusal::unfit("too_fast", message));
+        } else if elapsed > played * settings.slow_factor + settings.slow_allowance.as_secs_f64() {
+            flags.push(Flag::Slow);
+        }
+    }
+    match verdict {
+        Verdict::Verified => {}
+        Verdict::Desync => flags.push(Flag::Desync),
+        Verdict::WrongVersion => flags.push(Flag::VersionMismatch),
+        Verdict::Rejected if settings.wrong_claim == WrongClaim::Replace && !score.is_null() => {}
+        _ => return Err(Refusal::unfit("rejected", reason)),
+    }
+    let number = score.as_f64().or_else(|| score.as_str()?.parse().ok());
+    let number = number.filter(|number: &f64| number.is_finite());
+    let is_finished = trial.over || *ticks == Some(trial.version.game.schema.ticks);
+    match number {
+        // An authority that fails where a witness does not is a desync too, and must be seen.
+        _ if *verdict == Verdict::Desync => Ok((number.unwrap_or_default(), flags)),
+        None => Err(Refusal::unfit("no_score", format!("the run has no score to rank: {reason}"))),
+        Some(_) if settings.must_finish() && !is_finished => Err(Refusal::unfit(
+            "unfinished",
+            "this board takes only runs that were played to the end",
+        )),
+        Some(number) => Ok((number, flags)),
+    }
+}
+
+fn attestation_flag(submission: &Submission<'_>, payload_sha256: &str) -> Option<Flag> {
+    match &submission.attestation {
+        None => submission.board.settings.require_attestation.then_some(Flag::AttestationMissing),
+        Some(Attestation { passed, payload_sha256: attested }) => {
+            let holds = *passed && attested.eq_ignore_ascii_case(payload_sha256);
+            (!holds).then_some(Flag::AttestationFailed)
+        }
+    }
+}
+
+/// The same for one play however it is spelled, and whatever follows the game's end.
+fn tape_hash(schema: &Schema, played: &Case) -> String {
+    let change = |change: &Change| {
+        let (player, field) = (schema.player(change.slot), &schema.field(change.slot).name);
+        format!("{} {player} {field} {}\n", change.tick, change.value)
+    };
+    files::sha256(played.tape.iter().map(change).collect::<String>().as_bytes())
+}
