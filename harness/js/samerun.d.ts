@@ -20,10 +20,10 @@ interface Settings {
 type Scalar = boolean | number | bigint | string;
 
 /** One copy of a game's modules. `tick` is the one that a failure would be put at. */
-interface Guest {
-  init(tick: number, setup: Scalar[]): Promise<void>;
+interface Guest<Values = Scalar[]> {
+  init(tick: number, setup: Values): Promise<void>;
   /** Sets the input of the steps that follow: one value for each field of each player. */
-  hold(input: Scalar[]): void;
+  hold(input: Values): void;
   /** Steps unless the game is over, and says whether it did. */
   step(tick: number): boolean;
   over(tick: number): boolean;

@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{How, Refusal, World};
 use crate::build::Bundle;
 use crate::project::Game;
+use crate::state::{Path, Step};
 
 /// The `Settings` of `js/samerun.d.ts`.
 pub fn settings(game: &Game, world: &World) -> Json {
@@ -25,8 +26,8 @@ pub fn settings(game: &Game, world: &World) -> Json {
 #[derive(Debug, Deserialize)]
 pub struct Thrown {
     /// `None` where the game breaks its contract or the engine cannot run it.
-    how: Option<How>,
-    message: String,
+    pub how: Option<How>,
+    pub message: String,
     stack: String,
 }
 
@@ -41,4 +42,15 @@ impl Thrown {
             }
         }
     }
+}
+
+/// The error for something in a state that cannot be compared.
+pub fn opaque_message(what: &str, mut steps_innermost_first: Vec<Step>) -> String {
+    const STEPS_SHOWN: usize = 12;
+    steps_innermost_first.reverse();
+    steps_innermost_first.truncate(STEPS_SHOWN);
+    let path = Path(steps_innermost_first);
+    format!(
+        "the state has {what} at `{path}`, which cannot be compared; leave it out with a `state()` export or with `ignore` in samerun.toml"
+    )
 }

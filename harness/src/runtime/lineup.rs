@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::command::Program;
 use super::engines::{self, Guest};
 use super::native::Native;
 use super::quickjs::QuickJs;
@@ -172,13 +173,7 @@ impl Lineup {
                 if selection.takes(&name) || selection.names_exactly(&engine.name) {
                     let runtime = match engine.kind.as_str() {
                         QUICKJS => QuickJs::open(&game, engine, name.clone(), bundle),
-                        _ => engines::open(
-                            project,
-                            &game,
-                            engine,
-                            name.clone(),
-                            Guest::JavaScript(bundle),
-                        ),
+                        _ => engines::open(&game, engine, name.clone(), Guest::JavaScript(bundle)),
                     };
                     lineup.admit(&name, *required, runtime)?;
                 }
@@ -197,9 +192,14 @@ impl Lineup {
                 lineup.admit(
                     &name,
                     *required,
-                    engines::open(project, &game, engine, name.clone(), Guest::Wasm(module)),
+                    engines::open(&game, engine, name.clone(), Guest::Wasm(module)),
                 )?;
             }
+        }
+        for (name, arguments) in
+            game.sources.commands.iter().filter(|(name, _)| selection.takes(name))
+        {
+            lineup.admit(name, true, Program::open(project, &game, name, arguments))?;
         }
         if lineup.runtimes.is_empty() {
             return Err(Error::Refused(format!(

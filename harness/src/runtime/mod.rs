@@ -1,6 +1,7 @@
 //! Runtimes: one build of a game in one engine, behind one trait.
 
 mod abi;
+mod command;
 mod drive;
 mod engines;
 mod host;
@@ -11,8 +12,11 @@ mod native;
 mod preludes;
 mod quickjs;
 mod request;
+#[cfg(test)]
+mod vectors;
 mod wasm;
 
+pub use command::{Reply, parse_reply};
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::{Installed, survey};
 pub use lineup::{Lineup, Selection};

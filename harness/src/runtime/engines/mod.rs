@@ -1,15 +1,22 @@
 //! The JavaScript engines that run outside this process.
 
+mod browser;
+mod external;
+mod order;
+mod stage;
 mod table;
+mod transcript;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::external::External;
+use self::stage::Stage;
 use self::table::{KINDS, Kind};
-use super::Runtime;
+use super::{About, Code, Runtime};
 use crate::build::{Bundle, Module};
 use crate::error::{Error, Result};
-use crate::project::{Engine, Game, Project};
+use crate::project::{Engine, Game};
 
 /// What an engine is to run.
 #[derive(Clone, Copy)]
@@ -44,16 +51,37 @@ pub fn survey() -> Vec<Installed> {
 
 /// The engines that join in when a project names none.
 pub fn on_path() -> Vec<Engine> {
-    Vec::new()
+    let found = KINDS.iter().filter(|kind| !kind.is_browser && kind.find().is_some());
+    found.map(|kind| Engine::plain(kind.name)).collect()
 }
 
-/// Starts an engine as the runtime called `name`. A missing one is an error that says how to get it.
+/// Readies an engine as the runtime called `name`. A missing one is an error that says how to get it.
 pub fn open(
-    _project: &Project,
-    _game: &Game,
-    _engine: &Engine,
+    game: &Game,
+    engine: &Engine,
     name: String,
-    _guest: Guest<'_>,
+    guest: Guest<'_>,
 ) -> Result<Arc<dyn Runtime>> {
-    Err(Error::runtime(&name, "not built yet"))
+    let refuse = |reason: String| Error::runtime(&name, reason);
+    let kind = Kind::named(&engine.kind).ok_or_else(|| refuse("there is no such engine".into()))?;
+    let program = match &engine.program {
+        Some(named) => which::which(named)
+            .map_err(|_| refuse(format!("`path` names no program: {}", named.display())))?,
+        None => kind.find().ok_or_else(|| {
+            refuse(format!("{} is not on PATH; to get it: {}", kind.name, kind.how_to_get))
+        })?,
+    };
+    // The engine runs in another folder.
+    let program = std::path::absolute(&program).map_err(Error::file(&program))?;
+    let stage = Stage::new(kind)?;
+    let code = match guest {
+        Guest::JavaScript(bundle) => Code::JavaScript(bundle.clone()),
+        Guest::Wasm(module) => {
+            stage.write(stage::MODULE, &module.bytes)?;
+            Code::Wasm { uses_wasi: false }
+        }
+    };
+    let version = [&[kind.version(&program)], engine.flags.as_slice()].concat().join(" ");
+    let about = About { name, engine: Some(engine.name.clone()), version, code, metered: false };
+    Ok(Arc::new(External::new(about, game, kind, program, &engine.flags, stage)))
 }

@@ -5,6 +5,8 @@
 use std::time::{Duration, Instant};
 
 use super::{Lost, Usage};
+use crate::files::MIB;
+use crate::project::Limits;
 
 /// Past this many times its limit on the wall clock, a call is given up whatever the cause.
 const WALL_FACTOR: u32 = 20;
@@ -42,6 +44,15 @@ impl Watchdog {
             cpu: Duration::ZERO,
             call: None,
         }
+    }
+
+    /// For an engine or an interpreter that held `own_bytes` before it had a game. Its compiler and
+    /// its garbage collector take time and memory that are not the game's.
+    pub fn for_interpreter(limits: Limits, own_bytes: u64) -> Self {
+        const PAUSE: Duration = Duration::from_millis(100);
+        const GARBAGE_BYTES: u64 = 128 * MIB;
+        let most_bytes = own_bytes + limits.memory_bytes + GARBAGE_BYTES;
+        Self::new(limits.time + PAUSE, Duration::from_secs(1), most_bytes)
     }
 
     /// For a worker that is starting, which no limit of a game's applies to.

@@ -7,7 +7,7 @@ use samerun_sdk::digest::Mask;
 use samerun_sdk::encoding::{MAX_DEPTH, Writer, tag};
 
 use super::context::{Class, Context, Kept, Threw, Type, Value};
-use crate::state::{MAX_STATE_BYTES, Path, Step};
+use crate::state::{MAX_STATE_BYTES, Step};
 
 /// Why a value cannot be encoded.
 pub enum Problem {
@@ -31,17 +31,6 @@ impl Problem {
         }
         self
     }
-}
-
-/// The error for something in a state that cannot be compared.
-pub fn opaque_message(what: &str, mut steps_innermost_first: Vec<Step>) -> String {
-    const STEPS_SHOWN: usize = 12;
-    steps_innermost_first.reverse();
-    steps_innermost_first.truncate(STEPS_SHOWN);
-    let path = Path(steps_innermost_first);
-    format!(
-        "the state has {what} at `{path}`, which cannot be compared; leave it out with a `state()` export or with `ignore` in samerun.toml"
-    )
 }
 
 pub struct Encoder {

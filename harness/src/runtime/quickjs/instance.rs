@@ -5,12 +5,12 @@ use std::ffi::CStr;
 use serde_json::Value as Json;
 
 use super::context::{Context, Kept, Threw, Type, Value};
-use super::encode::{Encoder, Problem, opaque_message};
+use super::encode::{Encoder, Problem};
 use crate::build::Bundle;
 use crate::case::Scalar;
 use crate::project::Limits;
 use crate::runtime::drive::state_too_large;
-use crate::runtime::javascript::Thrown;
+use crate::runtime::javascript::{Thrown, opaque_message};
 use crate::runtime::{Call, Hook, How, Instance, Refusal};
 use crate::state::Rules;
 

@@ -1,0 +1,158 @@
+// The digest of `docs/abi.md`, straight from a value. `sdk/tests/vectors.json` pins it.
+(() => {
+  "use strict";
+
+  const { keys, getPrototypeOf, prototype: plainPrototype } = Object;
+  const { isArray } = Array;
+  const { unwrap, encode } = __samerun;
+  const { putText } = __samerun.bytes;
+  const { words, absorb, absorbNumber, absorbBytes, mark, resume, restart, spread, begin, finish, maskAt } = __samerun.hashing;
+  const [NULL, BOOL, TEXT, BIG, LIST_START, LIST_END, BAG, MAP] = [0, 1, 2, 3, 4, 5, 6, 7];
+  const MAX_DEPTH = 256;
+  const MAX_BYTES = 64 << 20;
+  const MOST_CACHED_KEYS = 4096;
+  /** Thrown where a value may be no data, or too large. The encoder can tell which, and where. */
+  const DOUBT = Symbol("doubt");
+
+  let text = new Uint8Array(1024);
+  /** @type {Map<string, {low: number, high: number}>} The hash that each key starts an entry with. */
+  const keyHashes = new Map();
+  /** @type {WeakSet<object>} The prototypes of classes whose instances are read by their fields. */
+  const recordPrototypes = new WeakSet();
+  /** No less than the bytes that the value so far would encode to. */
+  let size = 0;
+  let mostSize = MAX_BYTES;
+
+  /** @param {number} bytes */
+  function grow(bytes) {
+    size += bytes;
+    if (size > mostSize) throw DOUBT;
+  }
+
+  /** @type {(kind: number, string: string) => void} */
+  function absorbText(kind, string) {
+    grow(3 * string.length);
+    if (3 * string.length > text.length) text = new Uint8Array(3 * string.length);
+    absorbBytes(kind, text, 0, putText(string, text, 0));
+  }
+
+  /** @type {(value: any, mask: Mask | undefined, depth: number) => void} */
+  function absorbValue(value, mask, depth) {
+    if (value === null || value === undefined || (mask !== undefined && mask.ignored)) mark(NULL, 0);
+    else if (typeof value === "number") absorbNumber(value);
+    else if (typeof value === "object") absorbObject(value, mask, depth);
+    else if (typeof value === "boolean") mark(BOOL, value ? 1 : 0);
+    else if (typeof value === "string") absorbText(TEXT, value);
+    else if (typeof value !== "bigint") throw DOUBT;
+    else if (Number.isFinite(Number(value)) && BigInt(Number(value)) === value) absorbNumber(Number(value));
+    else absorbText(BIG, `${value}`);
+  }
+
+  /** @type {(object: object, mask: Mask | undefined, depth: number) => void} */
+  function absorbObject(object, mask, depth) {
+    if (depth === MAX_DEPTH) throw DOUBT;
+    if (isArray(object)) return absorbList(object, mask, depth + 1);
+    const prototype = getPrototypeOf(object);
+    if (prototype === plainPrototype || recordPrototypes.has(prototype)) {
+      const names = keys(object);
+      if (names.length > 0) return absorbEntries(names, object, mask, depth + 1);
+    }
+    const [kind, contents] = unwrap(object);
+    if (kind === "opaque") throw DOUBT;
+    if (kind === "scalar") return absorbValue(contents, mask, depth);
+    if (kind === "list") return absorbList(contents, mask, depth + 1);
+    if (kind === "map") return absorbEntries(contents, undefined, mask, depth + 1);
+    if (prototype !== null) recordPrototypes.add(prototype);
+    absorbEntries(keys(contents), contents, mask, depth + 1);
+  }
+
+  /** @type {(list: ArrayLike<unknown>, mask: Mask | undefined, depth: number) => void} */
+  function absorbList(list, mask, depth) {
+    const { length } = list;
+    grow(9 * length + 2);
+    if (mask === undefined || !mask.unordered) {
+      mark(LIST_START, 0);
+      for (let index = 0; index < length; index++) {
+        const item = list[index];
+        if (typeof item === "number" && mask === undefined) absorbNumber(item);
+        else absorbValue(item, mask && maskAt(mask, index), depth);
+      }
+      return mark(LIST_END, length);
+    }
+    const outerLow = words[0];
+    const outerHigh = words[1];
+    let low = 0;
+    let high = 0;
+    for (let index = 0; index < length; index++) {
+      restart();
+      absorbValue(list[index], maskAt(mask, index), depth);
+      spread();
+      low = (low + words[0]) | 0;
+      high = (high + words[1]) | 0;
+    }
+    resume(outerLow, outerHigh);
+    mark(BAG, length);
+    absorb(low, high);
+  }
+
+  /**
+   * With a record, `names` are its keys. With none, each key in `names` is followed by its value.
+   * @type {(names: any[], record: any, mask: Mask | undefined, depth: number) => void}
+   */
+  function absorbEntries(names, record, mask, depth) {
+    const outerLow = words[0];
+    const outerHigh = words[1];
+    let low = 0;
+    let high = 0;
+    let count = 0;
+    let bytes = 2;
+    for (let at = 0; at < names.length; at += record === undefined ? 2 : 1) {
+      const key = names[at];
+      const entryMask = mask && maskAt(mask, key);
+      bytes += 14 + 3 * key.length;
+      if (entryMask !== undefined && entryMask.ignored) continue;
+      const value = record === undefined ? names[at + 1] : record[key];
+      if (value === null || value === undefined) continue;
+      startEntry(key);
+      if (typeof value === "number") absorbNumber(value);
+      else absorbValue(value, entryMask, depth);
+      spread();
+      low = (low + words[0]) | 0;
+      high = (high + words[1]) | 0;
+      count++;
+    }
+    grow(bytes);
+    resume(outerLow, outerHigh);
+    mark(MAP, count);
+    absorb(low, high);
+  }
+
+  /** @param {string} key */
+  function startEntry(key) {
+    const known = keyHashes.get(key);
+    if (known !== undefined) return resume(known.low, known.high);
+    restart();
+    absorbText(TEXT, key);
+    if (keyHashes.size === MOST_CACHED_KEYS) keyHashes.clear();
+    keyHashes.set(key, { low: words[0], high: words[1] });
+  }
+
+  /** @type {(state: unknown, over: boolean, rules: Rules, most: number) => void} */
+  function absorbState(state, over, rules, most) {
+    size = 0;
+    mostSize = most;
+    begin(over, rules);
+    absorbValue(state, rules.mask, 0);
+  }
+
+  __samerun.digest = (state, over, rules, out, at) => {
+    try {
+      absorbState(state, over, rules, MAX_BYTES);
+    } catch (error) {
+      if (error !== DOUBT) throw error;
+      encode(state, rules.mask);
+      absorbState(state, over, rules, Infinity);
+    }
+    return finish(out, at);
+  };
+})();

@@ -1,0 +1,202 @@
+// Carries out whole requests inside an engine, as `runtime/drive.rs` does inside samerun.
+// `runtime/engines/transcript.rs` lists the lines that it says.
+__samerun.driver = (host, say, now) => {
+  "use strict";
+
+  const samerun = __samerun;
+  const { Stop, digest, digestEncoded, encode, stringify } = samerun;
+  const { parse } = JSON;
+  const toBase64 = host.base64 ?? samerun.bytes.toBase64;
+  /** Well within the shortest silence that samerun takes for a hang. */
+  const BEAT_MS = 25;
+  const TICKS_A_LOOK_AT_THE_CLOCK = 8;
+  const BATCH_CHARACTERS = 1 << 15;
+  const SETTLING_TURNS = 8;
+
+  /** @type {Map<string, any>} Each bundle's factory, or the compiled module. */
+  const loaded = new Map();
+  const digests = new Int32Array(8192);
+  let digestWords = 0;
+  let sights = "";
+  let spokeAt = 0;
+
+  /** @type {Order} */
+  let order;
+  /** @type {Guest<any>} */
+  let guest;
+  /** @type {Rules} */
+  let rules;
+  /** @type {Saved | null} */
+  let kept = null;
+  /** @type {string | null} The call in flight, with `hookTick`. */
+  let hook = null;
+  let hookTick = 0;
+  let tick = 0;
+  let hasNan = false;
+  let checksInvariant = false;
+  let restoreGlobals = () => true;
+
+  /** @param {unknown} value */
+  const asciiJson = (value) => stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  /** @type {(_key: string, value: unknown) => unknown} */
+  const wellFormed = (_key, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
+
+  /**
+   * Says all that is waiting, and then a last line.
+   * @param {string} last
+   */
+  function flush(last) {
+    const batch = digestWords === 0 ? "" : `digests ${toBase64(new Uint8Array(digests.buffer, 0, 4 * digestWords))}\n@samerun `;
+    say(sights + batch + last);
+    [sights, digestWords, spokeAt] = ["", 0, now()];
+  }
+
+  /** @param {string} name */
+  function enter(name) {
+    hook = name;
+    hookTick = name === "step" ? tick + 1 : tick;
+    if (order.careful) flush(`call ${hook} ${hookTick}`);
+    return hookTick;
+  }
+
+  /**
+   * @template T
+   * @param {T | null | undefined} thing
+   */
+  function required(thing) {
+    if (thing === null || thing === undefined) throw new Stop("absent");
+    return thing;
+  }
+
+  /**
+   * A `u64` comes as its digits in a list.
+   * @param {any} values
+   */
+  function revive(values) {
+    if (order.module) return values;
+    for (let at = 0; at < values.length; at++) if (typeof values[at] === "object") values[at] = BigInt(values[at][0]);
+    return values;
+  }
+
+  function checkInvariant() {
+    if (!checksInvariant) return;
+    try {
+      guest.invariant?.(enter("invariant"));
+    } catch (error) {
+      if (!(error instanceof Stop && error.problem === "absent")) throw error;
+      checksInvariant = false;
+    }
+  }
+
+  function report() {
+    const isPicture = order.watch.report === "picture";
+    enter(isPicture ? "draw" : "state");
+    const over = !isPicture && guest.over(tick);
+    const value = isPicture ? required(guest.draw)(tick) : guest.state(tick);
+    const digestOf = order.module ? digestEncoded : digest;
+    const metNan = order.watch.report === "digest" ? digestOf(/** @type {any} */ (value), over, rules, digests, digestWords) : null;
+    if (metNan !== null) {
+      hasNan ||= metNan;
+      digestWords += 2;
+    } else {
+      // A line of digests follows the sights of its batch, so none may be waiting.
+      if (digestWords > 0) flush("digests");
+      const bytes = order.module ? /** @type {Uint8Array} */ (value) : encode(value, isPicture ? undefined : rules.mask);
+      sights += `sight ${tick} ${over ? 1 : 0} ${toBase64(bytes)}\n@samerun `;
+    }
+    if (digestWords === digests.length || sights.length > BATCH_CHARACTERS) flush("digests");
+  }
+
+  /** @param {Play} play */
+  function play({ case: position, until, watched, renders }) {
+    const { ends, inputs } = order.cases[position];
+    const reports = watched && order.watch.every_tick;
+    for (let stretch = 0; tick < until; stretch++) {
+      if (ends[stretch] <= tick) continue;
+      guest.hold(revive(inputs[stretch]));
+      while (tick < ends[stretch] && tick < until) {
+        if (!guest.step(enter("step"))) return;
+        tick++;
+        for (let done = 0; done < renders; done++) {
+          enter("render");
+          required(guest.render)(tick);
+        }
+        if (watched) checkInvariant();
+        if (reports) report();
+        if (tick % TICKS_A_LOOK_AT_THE_CLOCK === 0 && now() - spokeAt > BEAT_MS) flush("digests");
+      }
+    }
+  }
+
+  /** A save is kept as ASCII: a string as JSON, and bytes as base64. */
+  function save() {
+    enter("save");
+    const saved = required(guest.save)(tick);
+    kept = { tick, text: typeof saved === "string" ? asciiJson(saved) : toBase64(saved) };
+  }
+
+  /** @param {Saved | null} saved */
+  function load(saved) {
+    tick = saved?.tick ?? tick;
+    enter("load");
+    const { text } = required(saved);
+    return required(guest.load)(tick, text[0] === '"' ? parse(text) : samerun.bytes.fromBase64(text));
+  }
+
+  /** @type {(file: string, read: () => any) => any} */
+  function once(file, read) {
+    if (!loaded.has(file)) loaded.set(file, read());
+    return loaded.get(file);
+  }
+
+  async function open() {
+    const { script, module } = order;
+    if (module) return samerun.openWasm(once(module, () => samerun.compileWasm(host.readBytes(module))), order);
+    const factory = once(required(script), () => host.evaluate(required(script)));
+    return samerun.open(() => {
+      restoreGlobals = samerun.keepGlobals();
+      return factory();
+    }, order.settings);
+  }
+
+  async function perform() {
+    guest = await open();
+    checksInvariant = order.watch.invariant && guest.invariant !== undefined;
+    for (let at = 0; at < order.operations.length; at++) {
+      const operation = order.operations[at];
+      if (operation.do === "init") {
+        tick = 0;
+        await guest.init(enter("init"), revive(order.cases[operation.case].setup));
+      } else if (operation.do === "load") await load(operation.saved ?? kept);
+      else if (operation.do === "play") play(operation);
+      else if (operation.do === "save") save();
+      else {
+        checkInvariant();
+        report();
+      }
+      if (now() - spokeAt > BEAT_MS) flush("digests");
+    }
+  }
+
+  return async (next) => {
+    order = next;
+    [kept, hook, tick, hasNan, spokeAt, restoreGlobals] = [null, null, 0, false, now(), () => true];
+    rules = { mask: samerun.readMask(order.rules.mask), signedZero: order.rules.signed_zero };
+    /** @type {Problem | null} */
+    let problem = null;
+    try {
+      await perform();
+    } catch (error) {
+      problem = error instanceof Stop ? error.problem : { thrown: samerun.describe(error) };
+    }
+    const probed = order.settings.world.probes === null ? undefined : stringify(samerun.probed?.());
+    // What the game has queued must not run during the next request.
+    for (let turn = 0; turn < SETTLING_TURNS; turn++) await undefined;
+    const isFull = typeof problem === "object" && problem !== null && "thrown" in problem && problem.thrown.how === "memory";
+    const isClean = restoreGlobals() && !isFull;
+    const saved = /** @type {Saved | null} */ (kept);
+    if (saved) sights += `saved ${saved.tick} ${saved.text}\n@samerun `;
+    const ending = stringify({ isClean, tick, hasNan, call: hook && [hook, hookTick], problem, probed: parse(probed ?? "null") });
+    flush(`end ${asciiJson(parse(ending, wellFormed))}`);
+  };
+};

@@ -1,0 +1,169 @@
+// A wasm module that exports the ABI of `docs/abi.md`, as a guest whose values are already encoded.
+(() => {
+  "use strict";
+
+  const samerun = __samerun;
+  const { fromBase64 } = samerun.bytes;
+  const [SELECT, INIT, PLAY, STATE, SAVE, LOAD, RENDER, INVARIANT, DRAW, LAST_PANIC] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
+  const [OK, ABSENT, FAILED] = [0, 1, 2];
+  const ABI_VERSION = 1;
+  const ONE_TICK = [3, 1, 0, 0, 0];
+  const END = 12;
+  const WASI = "wasi_snapshot_preview1";
+
+  /** @type {(how: Thrown["how"], message: string) => unknown} */
+  const failure = (how, message) => new samerun.Stop({ thrown: { how, message, stack: "" } });
+  const exited = (/** @type {number} */ status) => failure("crash", `the game exited with status ${status}`);
+  const EXITED_WELL = exited(0);
+  /** @param {number} status */
+  function exit(status) {
+    throw status === 0 ? EXITED_WELL : exited(status);
+  }
+  const textOf = (/** @type {Uint8Array} */ bytes) => new TextDecoder().decode(bytes);
+
+  /**
+   * Crates often link glue that they never call, so only a call to it is an error.
+   * @param {WebAssembly.Module} module
+   * @param {() => WebAssembly.Memory} memory
+   */
+  function importsOf(module, memory) {
+    const imports = Object.create(null);
+    for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+      const refuse = () => {
+        throw failure(null, `the game calls \`${name}\` of \`${from}\`, which samerun does not provide`);
+      };
+      (imports[from] ??= Object.create(null))[name] = from !== WASI ? refuse : name === "proc_exit" ? exit : samerun.wasiCall(name, memory);
+    }
+    return imports;
+  }
+
+  /**
+   * Rust's own stack lies at the bottom of memory, so running out of it is an access out of bounds.
+   * @param {Thrown} thrown
+   */
+  function isRecursing({ message, stack }) {
+    const frames = stack.split("\n").filter((frame) => frame.includes("wasm"));
+    return /out of bounds/i.test(message) && frames.length >= 8 && new Set(frames).size <= frames.length / 2;
+  }
+
+  /** @param {number} tick */
+  function moveTo(tick) {
+    samerun.tick = tick;
+    samerun.calls++;
+  }
+
+  samerun.compileWasm = (bytes) => {
+    if (typeof WebAssembly === "undefined") throw failure(null, "this engine cannot run the module, since it has no WebAssembly");
+    try {
+      return new WebAssembly.Module(bytes);
+    } catch (error) {
+      throw failure(null, `this engine cannot run the module: ${error}`);
+    }
+  };
+
+  samerun.openWasm = (module, { name, memoryBytes, settings }) => {
+    const imports = importsOf(module, () => exports.memory);
+    moveTo(0);
+    if (WASI in imports) for (const reset of samerun.onOpen) reset(settings);
+    /** @type {any} */
+    const exports = new WebAssembly.Instance(module, imports).exports;
+    const { samerun_abi: version, samerun_argument: argument, samerun_call: call, memory } = exports;
+    if (!version || !argument || !call || !memory) throw failure(null, "the module does not export samerun's ABI; is `export!` or `samerun.h` in it?");
+    try {
+      // A command sets up its language's runtime and then exits, which is no failure yet.
+      (exports._initialize ?? exports._start)?.();
+    } catch (error) {
+      if (error !== EXITED_WELL) throw error;
+    }
+    if (version() !== ABI_VERSION) throw failure(null, `the game has ABI ${version()}, and this samerun knows ${ABI_VERSION}`);
+    let heap = new Uint8Array(memory.buffer);
+    let view = new DataView(memory.buffer);
+
+    /** Growing a memory empties the views of it. */
+    function refresh() {
+      if (heap.length > 0) return;
+      heap = new Uint8Array(memory.buffer);
+      view = new DataView(memory.buffer);
+      if (heap.length > memoryBytes) throw failure("memory", "");
+    }
+
+    const bodyAt = (/** @type {number} */ address) => heap.subarray(address + 8, address + 8 + view.getUint32(address + 4, true));
+
+    /** @type {(exported: (value: number) => number, value: number) => number} */
+    function enter(exported, value) {
+      let address;
+      try {
+        address = exported(value) >>> 0;
+      } catch (error) {
+        throw error instanceof samerun.Stop ? error : explain(samerun.describe(error));
+      }
+      refresh();
+      return address;
+    }
+
+    /** @param {Thrown} thrown */
+    function explain(thrown) {
+      refresh();
+      if (thrown.how === "stack" || isRecursing(thrown)) return failure("stack", "the stack overflowed");
+      try {
+        const address = call(LAST_PANIC) >>> 0;
+        refresh();
+        if (view.getUint32(address, true) === FAILED) return failure("crash", textOf(bodyAt(address)));
+      } catch {
+        // The trap's own words stand.
+      }
+      return failure(thrown.how, thrown.message);
+    }
+
+    /** @param {Uint8Array} bytes */
+    function give(bytes) {
+      const address = enter(argument, bytes.length);
+      heap.set(bytes, address);
+    }
+
+    /** @type {(operation: number, tick: number) => number} */
+    function ask(operation, tick) {
+      moveTo(tick);
+      const address = enter(call, operation);
+      const status = view.getUint32(address, true);
+      if (status === OK) return address;
+      throw status === ABSENT ? new samerun.Stop("absent") : failure(status === FAILED ? "crash" : null, textOf(bodyAt(address)));
+    }
+
+    give(fromBase64(name));
+    const selected = enter(call, SELECT);
+    if (view.getUint32(selected, true) !== OK) throw failure(null, `the build exports no game \`${textOf(fromBase64(name))}\``);
+    /** @type {Uint8Array} */
+    let state = new Uint8Array();
+    return {
+      async init(tick, setup) {
+        give(fromBase64(setup));
+        ask(INIT, tick);
+      },
+      hold(input) {
+        const bytes = fromBase64(input);
+        const tape = new Uint8Array(ONE_TICK.length + bytes.length + 1).fill(END);
+        tape.set(ONE_TICK);
+        tape.set(bytes, ONE_TICK.length);
+        give(tape);
+      },
+      step(tick) {
+        const address = ask(PLAY, tick - 1);
+        return view.getUint32(address + 8, true) > 0;
+      },
+      over(tick) {
+        state = bodyAt(ask(STATE, tick));
+        return state[0] !== 0;
+      },
+      state: () => state.subarray(1),
+      save: (tick) => bodyAt(ask(SAVE, tick)),
+      async load(tick, saved) {
+        give(/** @type {Uint8Array} */ (saved));
+        ask(LOAD, tick);
+      },
+      render: (tick) => void ask(RENDER, tick),
+      invariant: (tick) => void ask(INVARIANT, tick),
+      draw: (tick) => bodyAt(ask(DRAW, tick)),
+    };
+  };
+})();

@@ -1,0 +1,113 @@
+// The types of the scripts that only an engine outside samerun's process evaluates.
+
+/** What a script in `hosts/` makes of its engine. Files are named from the worker's folder. */
+interface Host {
+  /** Null once samerun has hung up. */
+  readLine(): string | null;
+  writeLine(line: string): void;
+  /** Gives the script's value. Stack frames must show the file's name. */
+  evaluate(file: string): any;
+  readBytes(file: string): Uint8Array<ArrayBuffer>;
+  /** Where the engine has a faster way than `bytes.js`. */
+  base64?: (bytes: Uint8Array) => string;
+}
+
+type Serve = (host: Host) => Promise<void>;
+
+declare var __samerunHost: (serve: Serve) => Promise<void>;
+
+interface Play {
+  do: "play";
+  case: number;
+  until: number;
+  watched: boolean;
+  renders: number;
+}
+
+interface Saved {
+  tick: number;
+  text: string;
+}
+
+interface MaskJson {
+  ignored: boolean;
+  unordered: boolean;
+  keys: Record<string, MaskJson>;
+  any: MaskJson | null;
+}
+
+/** A request, as `runtime/engines/order.rs` writes it. One of `script` and `module` is a file. */
+interface Order {
+  script: string | null;
+  module: string | null;
+  /** The game's name among a module's exports, in base64. */
+  name: string;
+  settings: Settings;
+  /** Each input lasts until the tick at its place in `ends`. A module's values are in base64. */
+  cases: { setup: unknown; ends: number[]; inputs: unknown[] }[];
+  operations: (Play | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "save" } | { do: "look" })[];
+  watch: { report: "digest" | "state" | "picture"; every_tick: boolean; invariant: boolean };
+  rules: { mask: MaskJson; signed_zero: boolean };
+  memoryBytes: number;
+  /** Whether to announce each call before it is made. */
+  careful: boolean;
+}
+
+interface Mask {
+  ignored: boolean;
+  unordered: boolean;
+  keys: Map<string, Mask>;
+  any: Mask | undefined;
+}
+
+interface Rules {
+  mask: Mask | undefined;
+  signedZero: boolean;
+}
+
+/** Why a run ended early. An opaque value's steps are innermost first. */
+type Problem = "absent" | "tooLarge" | { thrown: Thrown } | { opaque: { what: string; steps: (string | number)[] } };
+
+interface Bytes {
+  toBase64(bytes: Uint8Array): string;
+  fromBase64(text: string): Uint8Array;
+  /** Writes UTF-8, with three bytes for a lone surrogate, and gives where it ends. */
+  putText(text: string, bytes: Uint8Array, start: number): number;
+}
+
+interface Hashing {
+  /** The hash so far: its low word, then its high word. */
+  words: Int32Array;
+  absorb(low: number, high: number): void;
+  absorbNumber(number: number): void;
+  absorbBytes(kind: number, bytes: Uint8Array, start: number, end: number): void;
+  mark(kind: number, payload: number): void;
+  resume(low: number, high: number): void;
+  restart(): void;
+  spread(): void;
+  /** Starts the digest of a state. */
+  begin(over: boolean, rules: Rules): void;
+  /** Writes the low word at `at` and the high word after it, and says whether a NaN was met. */
+  finish(out: Int32Array, at: number): boolean;
+  maskAt(mask: Mask, step: string | number): Mask | undefined;
+}
+
+interface Samerun {
+  bytes: Bytes;
+  hashing: Hashing;
+  Stop: new (problem: Problem) => { problem: Problem };
+  readMask(json: MaskJson): Mask;
+  /** The result lasts until the next call. */
+  encode(value: unknown, mask: Mask | undefined): Uint8Array;
+  /** Ends as `Hashing.finish` does. */
+  digest(state: unknown, over: boolean, rules: Rules, out: Int32Array, at: number): boolean;
+  /** The same from a state's encoding. Null leaves it to samerun, as for bytes that are malformed. */
+  digestEncoded(state: Uint8Array, over: boolean, rules: Rules, out: Int32Array, at: number): boolean | null;
+  /** Notes the globals. The result puts them back, and says whether it could. */
+  keepGlobals(): () => boolean;
+  compileWasm(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module;
+  /** The function of WASI that has this name. */
+  wasiCall(name: string, memory: () => WebAssembly.Memory): (...parameters: (number | bigint)[]) => number;
+  openWasm(module: WebAssembly.Module, order: Order): Guest<string>;
+  driver(host: Host, say: (line: string) => void, now: () => number): (order: Order) => Promise<void>;
+}

@@ -1,0 +1,150 @@
+//! A game in any language, as a program that speaks the line protocol of `docs/protocol.md`.
+
+mod instance;
+mod reply;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+pub use reply::{Reply, parse_reply};
+
+use self::instance::CommandInstance;
+use super::host::{Lost, MARKER, Pool, Process, Watchdog};
+use super::{About, Code, Observer, Request, Run, Runtime, drive};
+use crate::error::{Error, Result};
+use crate::project::{Game, Project};
+
+const PROTOCOL: u32 = 1;
+/// A process has one hash seed, and two seeds may happen to agree, so processes are replaced.
+const RUNS_A_PROCESS: u32 = 100;
+
+pub struct Program {
+    about: About,
+    game: Game,
+    arguments: Vec<String>,
+    folder: PathBuf,
+    pool: Pool<Worker>,
+}
+
+struct Worker {
+    process: Process,
+    /// What it held before it had a game.
+    own_bytes: u64,
+    runs: u32,
+}
+
+#[derive(Deserialize)]
+struct Hello {
+    protocol: u32,
+    version: Option<String>,
+}
+
+impl Program {
+    pub fn open(
+        project: &Project,
+        game: &Game,
+        name: &str,
+        arguments: &[String],
+    ) -> Result<Arc<dyn Runtime>> {
+        let about = About {
+            name: name.into(),
+            engine: None,
+            version: arguments.join(" "),
+            code: Code::Command,
+            metered: false,
+        };
+        let mut program = Self {
+            about,
+            game: game.clone(),
+            arguments: arguments.into(),
+            folder: project.root.clone(),
+            pool: Pool::new(2),
+        };
+        let (worker, hello) = program.start()?;
+        program.about.version = hello.version.unwrap_or(program.about.version);
+        program.pool.put(worker);
+        Ok(Arc::new(program))
+    }
+
+    fn start(&self) -> Result<(Worker, Hello)> {
+        let refuse = |reason: String| Error::runtime(&self.about.name, reason);
+        let program = &self.arguments[0];
+        let mut command = Command::new(if program.contains('/') {
+            self.folder.join(program)
+        } else {
+            program.into()
+        });
+        command.args(&self.arguments[1..]).current_dir(&self.folder);
+        let mut process = Process::spawn(command)
+            .map_err(|error| refuse(format!("cannot run `{program}`: {error}")))?;
+        let Game { sources, tick_rate, .. } = &self.game;
+        let hello = json!({ "protocol": PROTOCOL, "game": sources.export, "tick_rate": tick_rate });
+        process.send(format!("hello {hello}\n").as_bytes());
+        let line = match process.line(&mut Watchdog::for_start()) {
+            Ok(line) => line,
+            Err(Lost::Interrupted) => return Err(Error::Interrupted),
+            Err(lost) => {
+                let advice = format!("a reply starts with `{MARKER}`, and must be flushed");
+                let who = format!("`{program}` did not answer `hello` ({advice}): it");
+                return Err(refuse(process.obituary(&who, lost)));
+            }
+        };
+        let hello = match parse_reply(line) {
+            Ok(Reply::Failed { message, place, .. }) => {
+                let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
+                return Err(refuse(format!("{place}the game fails while loading: {message}")));
+            }
+            Ok(Reply::Unfit(reason)) => return Err(refuse(reason)),
+            _ => serde_json::from_slice::<Hello>(reply::split_word(line).1).ok(),
+        };
+        let hello = hello.filter(|hello| hello.protocol == PROTOCOL).ok_or_else(|| {
+            let (wanted, given) = (json!({ "protocol": PROTOCOL }), instance::excerpt(line));
+            refuse(format!("the reply to `hello` must be `ok {wanted}`, and is `{given}`"))
+        })?;
+        let own_bytes = process.usage().unwrap_or_default().resident_bytes;
+        Ok((Worker { process, own_bytes, runs: 0 }, hello))
+    }
+
+    /// Gives the run, and whether something outside may have ended it.
+    fn attempt(
+        &self,
+        mut worker: Worker,
+        request: &Request<'_>,
+        observer: Observer<'_>,
+    ) -> (Result<Run>, bool) {
+        let schema = &self.game.schema;
+        let mut instance = CommandInstance::new(&mut worker, schema, request.limits);
+        let run = drive(&self.about.name, &mut instance, schema, request, observer);
+        let is_doubtful = instance.lost.is_some_and(Lost::is_from_outside);
+        let is_reset = run.is_ok() && instance.reset();
+        worker.runs += 1;
+        if is_reset && worker.runs < RUNS_A_PROCESS {
+            self.pool.put(worker);
+        }
+        (run, is_doubtful)
+    }
+}
+
+impl Runtime for Program {
+    fn about(&self) -> &About {
+        &self.about
+    }
+
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        let start = || self.start().map(|(worker, _)| worker);
+        let mut seen = 0;
+        let (run, is_doubtful) =
+            self.attempt(self.pool.take().map_or_else(start, Ok)?, request, &mut |sight| {
+                seen += 1;
+                observer(sight);
+            });
+        if is_doubtful {
+            return self.attempt(start()?, request, &mut super::skipping(seen, observer)).0;
+        }
+        run
+    }
+}

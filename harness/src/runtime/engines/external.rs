@@ -1,0 +1,188 @@
+//! A game in a JavaScript engine that stays running and takes whole requests.
+//!
+//! A first pass reports in batches, which is fast but hides where a game dies or hangs. If the worker
+//! is lost, a *careful* pass in a new one announces each call before it makes it.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::browser::{self, Bridge};
+use super::order::{self, Source};
+use super::stage::{self, Stage};
+use super::table::Kind;
+use super::transcript::Transcript;
+use crate::error::{Error, Result};
+use crate::project::{Game, Limits};
+use crate::runtime::host::{Lost, Pool, Process, Watchdog};
+use crate::runtime::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, skipping};
+
+/// How long a first pass may be silent, until the game has shown that it needs longer.
+const FIRST_PASS_TIME: Duration = Duration::from_millis(500);
+
+pub struct External {
+    about: About,
+    game: Game,
+    kind: &'static Kind,
+    program: PathBuf,
+    flags: Vec<String>,
+    /// Probes change an engine's built-ins, so they have workers of their own.
+    plain: Pool<Worker>,
+    probed: Pool<Worker>,
+    is_slow: AtomicBool,
+    stage: Stage,
+}
+
+struct Worker {
+    process: Process,
+    /// What it held before it had a game.
+    own_bytes: u64,
+    _bridge: Option<Bridge>,
+}
+
+/// A worker that was lost, and what it had said by then.
+struct Loss {
+    lost: Lost,
+    transcript: Transcript,
+    worker: Worker,
+}
+
+impl External {
+    pub fn new(
+        about: About,
+        game: &Game,
+        kind: &'static Kind,
+        program: PathBuf,
+        flags: &[String],
+        stage: Stage,
+    ) -> Self {
+        Self {
+            about,
+            game: game.clone(),
+            kind,
+            program,
+            flags: flags.into(),
+            plain: Pool::new(1),
+            probed: Pool::new(1),
+            is_slow: AtomicBool::new(false),
+            stage,
+        }
+    }
+
+    fn pool(&self, request: &Request<'_>) -> &Pool<Worker> {
+        if request.world.probes.is_some() { &self.probed } else { &self.plain }
+    }
+
+    fn start(&self, request: &Request<'_>) -> Result<Worker> {
+        let refuse = |reason: String| Error::runtime(&self.about.name, reason);
+        let mut command = Command::new(&self.program);
+        command.args(self.kind.arguments).args(&self.flags).current_dir(self.stage.path());
+        command.envs([("TZ", "UTC"), ("LC_ALL", "en_US.UTF-8"), ("LANGUAGE", "en_US")]);
+        command.envs([("NO_COLOR", "1"), ("DENO_NO_UPDATE_CHECK", "1"), ("DO_NOT_TRACK", "1")]);
+        let started = if self.kind.is_browser {
+            browser::spawn(command, self.stage.path())
+                .map(|(process, bridge)| (process, Some(bridge)))
+        } else {
+            command.arg(stage::MAIN);
+            Process::spawn(command).map(|process| (process, None))
+        };
+        let program = self.program.display();
+        let (mut process, bridge) =
+            started.map_err(|error| refuse(format!("cannot run {program}: {error}")))?;
+        process.send(Stage::greeting(request.world.probes.is_some()).as_bytes());
+        match process.line(&mut Watchdog::for_start()) {
+            Ok(b"ready") => {}
+            Ok(line) => {
+                let line = String::from_utf8_lossy(line);
+                return Err(refuse(format!("{program} cannot run samerun's scripts: {line}")));
+            }
+            Err(Lost::Interrupted) => return Err(Error::Interrupted),
+            Err(lost) => {
+                let who = format!("{program} did not start as {}: it", self.kind.name);
+                return Err(refuse(process.obituary(&who, lost)));
+            }
+        }
+        let own_bytes = process.usage().unwrap_or_default().resident_bytes;
+        Ok(Worker { process, own_bytes, _bridge: bridge })
+    }
+
+    fn pass(
+        &self,
+        mut worker: Worker,
+        request: &Request<'_>,
+        careful: bool,
+        observer: Observer<'_>,
+    ) -> Result<Result<Run, Box<Loss>>> {
+        let script =
+            self.about.bundle().map(|bundle| self.stage.script(bundle, request.world.flavour));
+        let script = script.transpose()?;
+        let source = script.as_deref().map_or(Source::Module(stage::MODULE), Source::Script);
+        worker.process.forget_errors();
+        worker.process.send(order::line(&self.game, request, &source, careful).as_bytes());
+        let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
+        let for_a_call = watchdog.time;
+        let mut transcript = Transcript::default();
+        loop {
+            watchdog.time = match transcript.call {
+                Some(_) => for_a_call,
+                // Loading is no call into the game, so a lowered limit does not apply to it.
+                None if careful => for_a_call.max(Limits::default().time),
+                None if self.is_slow.load(Relaxed) => for_a_call.max(FIRST_PASS_TIME),
+                None => for_a_call.min(FIRST_PASS_TIME),
+            };
+            let line = match worker.process.line(&mut watchdog) {
+                Ok(line) => line,
+                Err(Lost::Interrupted) => return Err(Error::Interrupted),
+                Err(lost) => return Ok(Err(Box::new(Loss { lost, transcript, worker }))),
+            };
+            if let Some(ending) = transcript.read(&self.about, request, line, observer)? {
+                if ending.is_clean {
+                    self.pool(request).put(worker);
+                }
+                return transcript.finish(&self.about, request.limits, ending).map(Ok);
+            }
+        }
+    }
+
+    /// What it means that a careful pass lost its worker.
+    fn judge(&self, Loss { lost, transcript, worker }: Loss, limits: Limits) -> Result<Run> {
+        let errors = worker.process.last_errors().to_lowercase();
+        let has_exited = matches!(lost, Lost::Ended(status) if status.success());
+        let refusal = match transcript.call {
+            // An engine exits once it has nothing left to wait for.
+            None | Some((Hook::Init | Hook::Load, _)) if has_exited => {
+                Refusal::failed(How::Hang, "a promise is awaited that nothing will settle")
+            }
+            _ if errors.contains("out of memory") && lost != Lost::Stalled => {
+                Refusal::out_of_memory(limits)
+            }
+            _ => lost.refusal(limits),
+        };
+        match transcript.call {
+            Some((hook, tick)) => transcript.run.cut_short(&self.about.name, hook, tick, refusal),
+            None => Err(Error::runtime(&self.about.name, refusal.at_start())),
+        }
+    }
+}
+
+impl Runtime for External {
+    fn about(&self) -> &About {
+        &self.about
+    }
+
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        let worker = self.pool(request).take().map_or_else(|| self.start(request), Ok)?;
+        let (lost, seen) = match self.pass(worker, request, false, observer)? {
+            Ok(run) => return Ok(run),
+            Err(loss) => (loss.lost, loss.transcript.sights),
+        };
+        match self.pass(self.start(request)?, request, true, &mut skipping(seen, observer))? {
+            Ok(run) => {
+                self.is_slow.fetch_or(lost == Lost::Stalled, Relaxed);
+                Ok(run)
+            }
+            Err(loss) => self.judge(*loss, request.limits),
+        }
+    }
+}

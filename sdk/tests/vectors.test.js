@@ -1,0 +1,44 @@
+// The encoding and the digests that run inside an engine, against the vectors that Rust passes too.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { runInThisContext } from "node:vm";
+
+const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
+for (const script of ["guest", "values", "bytes", "encode", "hash", "digest", "digest-encoded"]) {
+  runInThisContext(read(`../../harness/js/${script}.js`));
+}
+const { digest, digestEncoded, encode } = globalThis.__samerun;
+const { vectors, malformed } = JSON.parse(read("vectors.json"));
+
+function rulesOf({ ignore = [], unordered = [], signed_zero = false }) {
+  const blank = () => ({ ignored: false, unordered: false, keys: new Map(), any: undefined });
+  const child = (mask, key) => (key === null ? (mask.any ??= blank()) : (mask.keys.get(key) ?? mask.keys.set(key, blank()).get(key)));
+  const mask = blank();
+  for (const path of ignore) path.reduce(child, mask).ignored = true;
+  for (const path of unordered) path.reduce(child, mask).unordered = true;
+  return { mask, signedZero: signed_zero };
+}
+
+for (const vector of vectors) {
+  test(vector.name, () => {
+    const rules = rulesOf(vector);
+    const check = (digestOf, state, spelling) => {
+      const out = new BigUint64Array(1);
+      const hasNan = digestOf(state, vector.over ?? false, rules, new Int32Array(out.buffer), 0);
+      assert.deepEqual([out[0].toString(16).padStart(16, "0"), hasNan], [vector.digest, vector.has_nan ?? false], spelling);
+    };
+    for (const hex of vector.encodings) check(digestEncoded, Buffer.from(hex, "hex"), hex);
+    for (const source of vector.js) {
+      const value = runInThisContext(`(${source})`);
+      check(digest, value, source);
+      check(digestEncoded, encode(value, rules.mask), `${source}, encoded`);
+    }
+  });
+}
+
+test("malformed bytes have no digest", () => {
+  for (const hex of [...malformed, "09".repeat(257) + "0c".repeat(257)]) {
+    assert.equal(digestEncoded(Buffer.from(hex, "hex"), false, rulesOf({}), new Int32Array(2), 0), null, hex);
+  }
+});
