@@ -1,5 +1,7 @@
 //! Why samerun could not do its job. A fault in a game is never one of these: it is a finding.
 
+mod wording;
+
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -108,7 +110,7 @@ impl Source<'_> {
             file: self.name.into(),
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
-            message: message.to_string(),
+            message: abridged(message.to_string()),
             line_text: self.text[line_start..line_end].into(),
             span_in_line: start - line_start..end - line_start,
         }))
@@ -116,8 +118,18 @@ impl Source<'_> {
 
     /// The error for a mistake in `part`, which is a slice of the text.
     pub fn mistake_in(&self, part: &str, message: impl ToString) -> Error {
-        let start = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize);
-        self.mistake(start..start + part.len(), message)
+        self.mistake(self.span_of(part), message)
+    }
+
+    /// The error for what a JSON or TOML reader said about these bytes, in a user's words.
+    pub fn unreadable(&self, span: Range<usize>, said: &str) -> Error {
+        let rest = &self.text[self.text.floor_char_boundary(span.start)..];
+        let marked = &rest[..rest.ceil_char_boundary(span.len().max(1))];
+        let message = wording::without_type_names(said);
+        match wording::stray_character(marked).filter(|_| !wording::is_about_type(said)) {
+            Some(advice) => self.mistake(span, format!("{message}; {advice}")),
+            None => self.mistake(span, message),
+        }
     }
 
     /// Reads `part`, a slice of the text, as JSON.
@@ -125,20 +137,54 @@ impl Source<'_> {
         serde_json::from_str(part).map_err(|error| {
             let line = part.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(part);
             let start = line.floor_char_boundary(error.column().saturating_sub(1));
+            let span = self.span_of(&line[start..line.ceil_char_boundary(start + 1)]);
             let text = error.to_string();
-            let message = text.rsplit_once(" at line ").map_or(text.as_str(), |(head, _)| head);
-            self.mistake_in(&line[start..line.ceil_char_boundary(start + 1)], message)
+            let said = text.rsplit_once(" at line ").map_or(text.as_str(), |(head, _)| head);
+            match wording::json_habit(&line[start..], said) {
+                _ if part.trim().is_empty() => self.mistake(span, "expected JSON, and it is empty"),
+                Some(advice) if error.is_syntax() => {
+                    self.mistake(span, format!("{said}; {advice}"))
+                }
+                _ => self.unreadable(span, said),
+            }
         })
     }
+
+    fn span_of(&self, part: &str) -> Range<usize> {
+        let start = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize);
+        start..start + part.len()
+    }
+}
+
+/// A message quotes the file, in which a name may be megabytes long.
+fn abridged(message: String) -> String {
+    const KEPT_AT_EACH_END: usize = 400;
+    if message.len() <= 3 * KEPT_AT_EACH_END {
+        return message;
+    }
+    let start = &message[..message.floor_char_boundary(KEPT_AT_EACH_END)];
+    let end = &message[message.ceil_char_boundary(message.len() - KEPT_AT_EACH_END)..];
+    format!("{start} … {end}")
 }
 
 /// The end of a message about an unknown name: the nearest known one, and all of them.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let distance = |other: &&&str| strsim::damerau_levenshtein(&name.to_lowercase(), other);
-    match known.iter().min_by_key(distance) {
+    let remoteness = |other: &&&str| {
+        let distance = spelling_distance(name, other);
+        let is_cut_short = name.len() > 2 && other.starts_with(name);
+        if is_cut_short { distance.min(2) } else { distance }
+    };
+    match known.iter().min_by_key(remoteness) {
         None => "there are none".into(),
         Some(nearest) if known.len() == 1 => format!("did you mean `{nearest}`?"),
         Some(nearest) => format!("did you mean `{nearest}`? (known: {})", known.join(", ")),
     }
+}
+
+/// How many slips of the hand lie between two names, whatever their case.
+pub fn spelling_distance(one: &str, other: &str) -> usize {
+    // The work is the product of the lengths.
+    let start = |name: &str| name[..name.floor_char_boundary(100)].to_lowercase();
+    strsim::damerau_levenshtein(&start(one), &start(other))
 }

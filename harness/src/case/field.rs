@@ -94,6 +94,8 @@ pub struct Field {
     pub default: Scalar,
     /// Whether it returns to its default after one tick.
     pub pulse: bool,
+    /// Whether a case's setup may leave it out, as one whose default is declared may.
+    pub optional: bool,
 }
 
 impl Domain {
@@ -138,7 +140,11 @@ impl Domain {
             }
         };
         value.ok_or_else(|| {
-            let found: String = json.to_string().chars().take(60).collect();
+            let found: String = match json {
+                Json::Array(_) => "a list".into(),
+                Json::Object(_) => "an object".into(),
+                _ => json.to_string().chars().take(60).collect(),
+            };
             format!("must be {self}, not {found}")
         })
     }
@@ -150,7 +156,8 @@ impl fmt::Display for Domain {
             Self::Bool => f.write_str("true or false"),
             Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
             Self::Wide { min, max } => write!(f, "a decimal string from \"{min}\" to \"{max}\""),
-            Self::Float { min, max } => write!(f, "a number from {min} to {max}"),
+            Self::Float { min: f64::MIN, max: f64::MAX } => f.write_str("a finite number"),
+            Self::Float { min, max } => write!(f, "a number from {min:?} to {max:?}"),
             Self::Text => write!(f, "text of at most {MAX_TEXT_BYTES} bytes"),
             Self::Date => f.write_str("a real date written \"YYYY-MM-DD\""),
             Self::OneOf(values) => {

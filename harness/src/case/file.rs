@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 
 use super::field::safe_integer;
 use super::{Case, Change, Field, MAX_TAPE_ENTRIES, MAX_TICKS, Scalar, Schema};
-use crate::error::{Result, Source, suggest};
+use crate::error::{Result, Source, spelling_distance, suggest};
 use crate::files::MIB;
 
 pub const FORMAT: u32 = 1;
@@ -34,8 +34,21 @@ impl<'a> Object<'a> {
     }
 
     pub fn require(&self, key: &str) -> Result<&'a str> {
-        self.get(key)
-            .ok_or_else(|| self.source.mistake_in(self.text, format!("`{key}` is missing")))
+        self.get(key).ok_or_else(|| {
+            let slip = self.members.iter().find(|(name, _)| spelling_distance(name, key) <= 1);
+            let advice = slip.map(|(name, _)| format!("; is `{name}` a misspelling of it?"));
+            let message = format!("`{key}` is missing{}", advice.unwrap_or_default());
+            self.source.mistake_in(self.text, message)
+        })
+    }
+
+    /// A member that must be one value. A list or an object, which may be huge, is left unread.
+    fn scalar(&self, text: &str) -> Result<Json> {
+        match text.as_bytes().first() {
+            Some(b'[') => Ok(Json::Array(Vec::new())),
+            Some(b'{') => Ok(Json::Object(Map::new())),
+            _ => self.source.json(text),
+        }
     }
 
     pub fn optional<T: Deserialize<'a>>(&self, key: &str) -> Result<Option<T>> {
@@ -46,9 +59,11 @@ impl<'a> Object<'a> {
     pub fn count(&self, key: &str, most: u32) -> Result<u32> {
         let text = self.require(key)?;
         let number =
-            safe_integer(&self.source.json(text)?).and_then(|number| u32::try_from(number).ok());
+            safe_integer(&self.scalar(text)?).and_then(|number| u32::try_from(number).ok());
         number.filter(|number| *number <= most).ok_or_else(|| {
-            self.source.mistake_in(text, format!("`{key}` must be an integer from 0 to {most}"))
+            let quotes = if text.starts_with('"') { ", without quotes" } else { "" };
+            let message = format!("`{key}` must be an integer from 0 to {most}{quotes}");
+            self.source.mistake_in(text, message)
         })
     }
 
@@ -72,7 +87,7 @@ impl<'a> Object<'a> {
                     let advice = suggest(name, fields.iter().map(|field| field.name.as_str()));
                     refuse(format!("`{name}` is not a declared {what} field; {advice}"))
                 })?;
-            let value = fields[position].domain.read(&self.source.json(value.get())?);
+            let value = fields[position].domain.read(&self.scalar(value.get())?);
             Ok((position, value.map_err(|problem| refuse(format!("`{name}` {problem}")))?))
         };
         self.members.iter().map(read).collect()
@@ -100,10 +115,15 @@ impl<'a> Document<'a> {
 
     pub fn setup(&self, schema: &Schema) -> Result<Vec<Scalar>> {
         let setup = Object::parse(self.object.source, self.object.require("setup")?)?;
-        let mut values = setup.fields("setup", &schema.setup)?;
-        schema.setup.iter().try_for_each(|field| setup.require(&field.name).map(drop))?;
-        values.sort_by_key(|(position, _)| *position);
-        Ok(values.into_iter().map(|(_, value)| value).collect())
+        let mut values = Case::idle(schema, 0).setup;
+        for (position, value) in setup.fields("setup", &schema.setup)? {
+            values[position] = value;
+        }
+        let lacking = |field: &&Field| !field.optional && setup.get(&field.name).is_none();
+        schema.setup.iter().find(lacking).map_or(Ok(values), |Field { name, domain, .. }| {
+            let message = format!("`{name}` is missing from the setup; it is {domain}");
+            Err(setup.source.mistake_in(setup.text, message))
+        })
     }
 
     fn tape(&self, schema: &Schema, ticks: u32) -> Result<Vec<Change>> {

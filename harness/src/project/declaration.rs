@@ -1,20 +1,22 @@
 //! From the text of `samerun.toml` to checked games.
 
 mod referee;
+mod sources;
 
-use std::path::{Path as FilePath, PathBuf};
+use std::path::Path as FilePath;
 
 use serde::Deserialize;
 use toml::Spanned;
 
+use self::sources::{CTable, EngineTable, RustTable};
 use super::fields;
-use super::game::{Allow, CSources, Draws, Engine, Game, Limits, RustCrate, Sources};
+use super::game::{Allow, Draws, Game, Limits};
 use super::syntax::{self, Form, Named};
 use crate::case::{MAX_PLAYERS, MAX_TICKS, Schema};
 use crate::error::{Error, Result, Source};
 use crate::event::Kind;
 use crate::files::MIB;
-use crate::state::{Path, Rules};
+use crate::state::{Path, Rules, Step};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,14 +26,16 @@ struct File {
 }
 
 type Text = Spanned<String>;
+/// Read by [`Reader::count`], whose refusal can name the key and its range.
+type Count = Spanned<toml::Value>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct GameTable {
-    version: Option<u32>,
-    ticks: Option<Spanned<u32>>,
+    version: Option<Count>,
+    ticks: Option<Count>,
     tick_rate: Option<Spanned<f64>>,
-    players: Option<Spanned<u16>>,
+    players: Option<Count>,
     setup: Option<fields::Declared>,
     #[serde(default)]
     input: fields::Declared,
@@ -46,16 +50,16 @@ struct GameTable {
     export: Option<String>,
     engines: Option<Vec<Spanned<Form<Text, EngineTable>>>>,
     #[serde(default)]
-    ignore: Vec<Path>,
+    ignore: Vec<Spanned<Path>>,
     #[serde(default)]
     unordered: Vec<Path>,
     compare: Option<Compare>,
     floats: Option<Floats>,
-    score: Option<Path>,
+    score: Option<Spanned<Path>>,
     authority: Option<String>,
     #[serde(default)]
     limits: LimitsTable,
-    draws: Option<Draws>,
+    draws: Option<Spanned<Draws>>,
     #[serde(default)]
     allow: Vec<Spanned<AllowTable>>,
     #[serde(default)]
@@ -80,38 +84,10 @@ enum Floats {
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct RustTable {
-    path: String,
-    #[serde(default)]
-    features: Vec<String>,
-    default_features: Option<bool>,
-    wasm_target: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CTable {
-    files: Vec<Text>,
-    #[serde(default)]
-    flags: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EngineTable {
-    engine: String,
-    name: Option<String>,
-    path: Option<String>,
-    #[serde(default)]
-    flags: Vec<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct LimitsTable {
-    work: Option<Spanned<u64>>,
+    work: Option<Count>,
     time: Option<Text>,
-    memory_mib: Option<Spanned<u64>>,
+    memory_mib: Option<Count>,
 }
 
 #[derive(Deserialize)]
@@ -158,27 +134,38 @@ impl Reader<'_> {
         let schema = Schema {
             setup: setup.unwrap_or_else(fields::default_setup),
             input: fields::read(self.source, table.input, true)?,
-            players: self.within("players", table.players, 1, MAX_PLAYERS)?,
-            ticks: self.within("ticks", table.ticks, 1, MAX_TICKS)?.unwrap_or(600),
+            players: self.count("players", table.players, 1, MAX_PLAYERS)?,
+            ticks: self.count("ticks", table.ticks, 1, MAX_TICKS)?.unwrap_or(600),
         };
         let mut rules =
             Rules { signed_zero: table.floats == Some(Floats::Bits), ..Rules::default() };
-        table.ignore.iter().for_each(|path| path.with_steps(|steps| rules.mask.ignore(steps)));
+        for path in &table.ignore {
+            if *path.get_ref() == Path::over() {
+                return Err(self.refuse(path, "`$over` ends a run, so it cannot be ignored"));
+            }
+            path.get_ref().with_steps(|steps| rules.mask.ignore(steps));
+        }
+        let places = table.score.iter().map(|score| (score.span(), score.get_ref()));
+        let mut places = places.chain(table.draws.iter().map(|it| (it.span(), &it.get_ref().path)));
+        if let Some((span, path)) = places.find(|(_, path)| path.0.contains(&Step::Any)) {
+            let message = format!("`{path}` must name one number, so it can have no `*`");
+            return Err(self.source.mistake(span, message));
+        }
         table.unordered.iter().for_each(|path| path.with_steps(|steps| rules.mask.unorder(steps)));
         self.check_referee(table.referee, &schema)?;
         Ok(Game {
             name: name.into_inner(),
-            version: table.version.unwrap_or(1),
+            version: self.count("version", table.version, 0, u32::MAX)?.unwrap_or(1),
             tick_rate: self.within("tick_rate", table.tick_rate, 0.001, 1e6)?.unwrap_or(60.0),
             schema,
             sources,
             engines: table.engines.map(|engines| self.engines(engines)).transpose()?,
             rules,
             every_tick: table.compare != Some(Compare::Final),
-            score: table.score,
+            score: table.score.map(Spanned::into_inner),
             authority: table.authority,
             limits: self.limits(table.limits)?,
-            draws: table.draws,
+            draws: table.draws.map(Spanned::into_inner),
             allow: table.allow.into_iter().map(|entry| self.allow(entry)).collect::<Result<_>>()?,
             receipts: self.receipt_limits(table.receipts)?,
             declaration,
@@ -197,111 +184,26 @@ impl Reader<'_> {
         }
     }
 
-    fn sources(&self, name: &Text, table: &mut GameTable) -> Result<Sources> {
-        let is_built_later = table.build.is_some();
-        let file = |path: &Text| {
-            let absolute = self.root.join(path.get_ref());
-            match absolute.canonicalize() {
-                Ok(found) => Ok(found),
-                Err(_) if is_built_later => Ok(absolute),
-                Err(error) => {
-                    Err(self.refuse(path, format!("cannot find `{}`: {error}", path.get_ref())))
-                }
-            }
+    /// A whole number however it is spelled: `3600`, `3_600`, `3600.0` or `3.6e3`.
+    fn count<T>(&self, key: &str, value: Option<Count>, min: T, max: T) -> Result<Option<T>>
+    where
+        T: Copy + PartialOrd + std::fmt::Display + TryFrom<i64>,
+    {
+        let read = |value: Count| {
+            let whole = match value.get_ref() {
+                toml::Value::Float(number) if number.fract() == 0.0 => Some(*number as i64),
+                other => other.as_integer(),
+            };
+            let number = whole.and_then(|whole| T::try_from(whole).ok());
+            number.filter(|number| (min..=max).contains(number)).ok_or_else(|| {
+                let quotes = if value.get_ref().is_str() { ", without quotes" } else { "" };
+                self.refuse(
+                    &value,
+                    format!("`{key}` must be an integer from {min} to {max}{quotes}"),
+                )
+            })
         };
-        let files = |paths: &[Text]| paths.iter().map(file).collect::<Result<Vec<PathBuf>>>();
-        let mut sources = Sources {
-            build: table.build.take(),
-            native: table.native.as_ref().map(file).transpose()?,
-            wasm: table.wasm.as_ref().map(file).transpose()?,
-            export: table.export.take().unwrap_or_else(|| name.get_ref().clone()),
-            ..Sources::default()
-        };
-        if let Some(rust) = table.rust.take() {
-            let span = rust.span();
-            let rust = match rust.into_inner() {
-                Form::Text(path) => RustTable { path, ..RustTable::default() },
-                Form::Table(table) => table,
-                Form::List(_) => {
-                    return Err(self.source.mistake(span, "`rust` names one crate's folder"));
-                }
-            };
-            let manifest = FilePath::new(&rust.path).join("Cargo.toml");
-            file(&Spanned::new(span.clone(), manifest.to_string_lossy().into_owned()))?;
-            sources.rust = Some(RustCrate {
-                folder: file(&Spanned::new(span, rust.path))?,
-                features: rust.features,
-                default_features: rust.default_features.unwrap_or(true),
-                wasm_target: rust.wasm_target.unwrap_or_else(|| "wasm32-unknown-unknown".into()),
-            });
-        }
-        if let Some(c) = table.c.take() {
-            if sources.rust.is_some() {
-                return Err(
-                    self.refuse(&c, "`c` and `rust` would both make `native` and `wasm`; keep one")
-                );
-            }
-            let span = c.span();
-            let (paths, flags) = match c.into_inner() {
-                Form::Text(path) => (vec![Spanned::new(span, path)], Vec::new()),
-                Form::List(paths) => (paths, Vec::new()),
-                Form::Table(table) => (table.files, table.flags),
-            };
-            sources.c = Some(CSources { files: files(&paths)?, flags });
-        }
-        if let Some(js) = table.js.take() {
-            sources.js = match js.get_ref() {
-                Form::Text(path) => files(&[Spanned::new(js.span(), path.clone())])?,
-                Form::List(paths) => files(paths)?,
-                Form::Table(_) => return Err(self.refuse(&js, "`js` is a file or a list of files")),
-            };
-        }
-        for (runtime, arguments) in std::mem::take(&mut table.command).0 {
-            if arguments.is_empty() {
-                return Err(self.refuse(&runtime, "a command needs at least a program to run"));
-            }
-            sources.commands.push((runtime.into_inner(), arguments));
-        }
-        let compiled = [
-            sources.rust.is_some(),
-            sources.c.is_some(),
-            sources.native.is_some(),
-            sources.wasm.is_some(),
-        ];
-        if !compiled.contains(&true) && sources.js.is_empty() && sources.commands.is_empty() {
-            let message = "this game has nothing to run; give it `js`, `rust`, `c`, `native`, `wasm` or a `command`";
-            return Err(self.refuse(name, message));
-        }
-        Ok(sources)
-    }
-
-    fn engines(&self, declared: Vec<Spanned<Form<Text, EngineTable>>>) -> Result<Vec<Engine>> {
-        let mut engines: Vec<Engine> = Vec::new();
-        for entry in declared {
-            let span = entry.span();
-            let engine = match entry.into_inner() {
-                Form::Text(kind) => Engine::plain(&kind),
-                Form::Table(table) => Engine {
-                    name: table.name.unwrap_or_else(|| table.engine.clone()),
-                    kind: table.engine,
-                    // A bare name is looked for on PATH, as a shell would.
-                    program: table.path.map(|path| {
-                        if path.contains('/') { self.root.join(path) } else { path.into() }
-                    }),
-                    flags: table.flags,
-                },
-                Form::List(_) => {
-                    return Err(self.source.mistake(span, "an engine is a name or a table"));
-                }
-            };
-            if engines.iter().any(|other| other.name == engine.name) {
-                let message =
-                    format!("two engines are called `{}`; give one a `name`", engine.name);
-                return Err(self.source.mistake(span, message));
-            }
-            engines.push(engine);
-        }
-        Ok(engines)
+        value.map(read).transpose()
     }
 
     fn limits(&self, table: LimitsTable) -> Result<Limits> {
@@ -313,10 +215,10 @@ impl Reader<'_> {
             })
         });
         Ok(Limits {
-            work: self.within("work", table.work, 1000, 1 << 50)?.unwrap_or(usual.work),
+            work: self.count("work", table.work, 1000, 1 << 50)?.unwrap_or(usual.work),
             time: time.transpose()?.unwrap_or(usual.time),
             memory_bytes: self
-                .within("memory_mib", table.memory_mib, 2, 1 << 16)?
+                .count("memory_mib", table.memory_mib, 2, 1 << 16)?
                 .map_or(usual.memory_bytes, |mib| mib * MIB),
         })
     }

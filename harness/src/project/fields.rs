@@ -27,10 +27,11 @@ const TYPE_NAMES: [&str; 6] = ["bool", "i32", "u32", "u64", "text", "date"];
 /// The setup of a game that declares none.
 pub fn default_setup() -> Vec<Field> {
     let domain = Domain::Int { min: 0, max: u32::MAX.into() };
-    vec![Field { name: "seed".into(), default: domain.resting_value(), domain, pulse: false }]
+    let default = domain.resting_value();
+    vec![Field { name: "seed".into(), domain, default, pulse: false, optional: false }]
 }
 
-pub fn read(source: Source<'_>, declared: Declared, may_pulse: bool) -> Result<Vec<Field>> {
+pub fn read(source: Source<'_>, declared: Declared, is_input: bool) -> Result<Vec<Field>> {
     let mut fields = Vec::new();
     for (name, form) in declared.0 {
         let refuse = |problem: String| {
@@ -43,7 +44,7 @@ pub fn read(source: Source<'_>, declared: Declared, may_pulse: bool) -> Result<V
         };
         if fields.len() == MAX_FIELDS {
             return Err(refuse(format!("past the limit of {MAX_FIELDS} fields")));
-        } else if table.pulse && !may_pulse {
+        } else if table.pulse && !is_input {
             return Err(refuse("only an input can be a pulse".into()));
         }
         let domain = domain(&table).map_err(refuse)?;
@@ -53,7 +54,8 @@ pub fn read(source: Source<'_>, declared: Declared, may_pulse: bool) -> Result<V
                 member(&domain, value).map_err(|problem| refuse(format!("`default` {problem}")))?
             }
         };
-        fields.push(Field { name: name.into_inner(), domain, default, pulse: table.pulse });
+        let (pulse, optional) = (table.pulse, !is_input && table.default.is_some());
+        fields.push(Field { name: name.into_inner(), domain, default, pulse, optional });
     }
     Ok(fields)
 }
@@ -127,6 +129,9 @@ fn one_of(values: &[Json]) -> Result<Domain, String> {
 
 fn member(domain: &Domain, value: &toml::Value) -> Result<Scalar, String> {
     domain.read(&match (domain, value) {
+        (_, toml::Value::Float(number)) if !number.is_finite() => {
+            return Err("must be finite".into());
+        }
         // TOML has exact 64-bit integers and bare dates, which JSON lacks.
         (Domain::Wide { .. }, toml::Value::Integer(number)) => number.to_string().into(),
         (_, toml::Value::Datetime(date)) => date.to_string().into(),

@@ -86,5 +86,16 @@ pub fn mistake(source: Source<'_>, error: &toml::de::Error) -> Error {
     };
     let advice =
         unknown("unknown field `", "key").or_else(|| unknown("unknown variant `", "value"));
-    source.mistake(error.span().unwrap_or_default(), advice.as_deref().unwrap_or(message))
+    let span = error.span().unwrap_or_default();
+    let rest = source.text.get(span.start..).unwrap_or_default();
+    match advice {
+        Some(advice) => source.mistake(span, advice),
+        None if message.contains("escape") || message.contains("unicode value") => {
+            source.mistake(span, "a backslash starts an escape here; write a path with `/`")
+        }
+        None if message.contains("unquoted key") && rest.starts_with(char::is_alphabetic) => {
+            source.mistake(span, "a name with letters beyond A to Z goes in \"quotes\"")
+        }
+        None => source.unreadable(span, message),
+    }
 }

@@ -53,7 +53,9 @@ pub fn finding(
         Evidence::States { sides, differences, .. } => {
             let field = |difference: &Difference| FieldDifference {
                 path: difference.path.to_string(),
-                groups: group(sides.iter().cloned().zip(&difference.values), |value| value.brief()),
+                groups: group(sides.iter().cloned().zip(&difference.values), |value| {
+                    value.brief_among(&difference.values)
+                }),
             };
             detail.fields = differences.iter().map(field).collect();
             let groups =

@@ -11,6 +11,7 @@ fn schema() -> Schema {
         default: domain.resting_value(),
         domain,
         pulse,
+        optional: false,
     };
     Schema {
         setup: vec![

@@ -21,6 +21,15 @@ impl Step {
             Self::Any => None,
         }
     }
+
+    /// The place in a list that this names, whether it is written `[3]` or `.3`.
+    pub fn index(&self) -> Option<usize> {
+        match self {
+            Self::Key(key) => key.parse().ok().filter(|index: &usize| index.to_string() == *key),
+            Self::Index(index) => Some(*index),
+            Self::Any => None,
+        }
+    }
 }
 
 /// The empty path is the whole state, written `$`.
@@ -84,7 +93,12 @@ impl FromStr for Path {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mut steps = Vec::new();
-        let mut rest = if text == "$" { return Ok(Self(steps)) } else { text };
+        // JSONPath starts every path with the `$` that stands for the whole state.
+        let mut rest = match text.strip_prefix('$') {
+            Some("") => return Ok(Self(steps)),
+            Some(rest) if rest.starts_with('[') => rest,
+            _ => text.strip_prefix("$.").unwrap_or(text),
+        };
         while !rest.is_empty() || steps.is_empty() {
             let (step, after) = next_step(rest, steps.is_empty())
                 .filter(|_| steps.len() < samerun_sdk::encoding::MAX_DEPTH)
@@ -144,6 +158,13 @@ mod tests {
         for text in ["$", "$over", "hazards[3].x", "cells[\"3,4\"]", "[*].id", "a[\"]\\\"\"].饺子"]
         {
             assert_eq!(text.parse::<Path>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn a_path_may_start_at_the_whole_state() {
+        for (text, plain) in [("$.ship.x", "ship.x"), ("$[0]", "[0]"), ("[\"$\"].x", "[\"$\"].x")] {
+            assert_eq!(text.parse::<Path>().unwrap().to_string(), plain);
         }
     }
 

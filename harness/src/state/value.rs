@@ -55,12 +55,12 @@ impl Value {
         let mut reader = Reader::new(bytes);
         for step in &path.0 {
             let wanted = step.text().unwrap_or_default();
-            match (reader.token()?, step) {
-                (Token::List, Step::Index(index)) => {
-                    for position in 0..=*index {
+            match (reader.token()?, step.index()) {
+                (Token::List, Some(index)) => {
+                    for position in 0..=index {
                         if reader.eat(tag::END) {
                             return Ok(Self::Null);
-                        } else if position < *index {
+                        } else if position < index {
                             reader.skip()?;
                         }
                     }
@@ -85,7 +85,7 @@ impl Value {
 
     pub fn child(&self, step: &Step) -> &Value {
         let found = match (self, step) {
-            (Self::List(items), Step::Index(index)) => items.get(*index),
+            (Self::List(items), step) => step.index().and_then(|index| items.get(index)),
             (Self::Map { entries, .. }, step) => {
                 let wanted = step.text();
                 entries.iter().find(|(key, _)| Some(key) == wanted.as_ref()).map(|(_, value)| value)
@@ -125,8 +125,22 @@ impl Value {
 
     /// The value on one line, cut off if it is long.
     pub fn brief(&self) -> String {
+        self.brief_among(&[])
+    }
+
+    /// The same, but without a long start that it shares with another value, so that two values
+    /// that differ never read alike.
+    pub fn brief_among(&self, others: &[Value]) -> String {
         const LONGEST: usize = 120;
+        const LEAD_IN: usize = 30;
         let mut text = self.to_string();
+        let shared = |other: &Value| {
+            text.chars().zip(other.to_string().chars()).take_while(|(a, b)| a == b).count()
+        };
+        let alike = others.iter().filter(|other| *other != self).map(shared).max().unwrap_or(0);
+        if alike > LONGEST - LEAD_IN {
+            text = std::iter::once('…').chain(text.chars().skip(alike - LEAD_IN)).collect();
+        }
         if let Some((cut, _)) = text.char_indices().nth(LONGEST) {
             text.replace_range(cut.., "…");
         }

@@ -43,6 +43,8 @@ struct StoredField {
     values: Values,
     default: Json,
     pulse: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -208,6 +210,7 @@ impl StoredField {
             values,
             default: field.default.to_json(),
             pulse: field.pulse,
+            optional: field.optional,
         }
     }
 
@@ -226,7 +229,13 @@ impl StoredField {
             }
         };
         let default = domain.read(&self.default).ok()?;
-        Some(Field { name: self.name.clone(), domain, default, pulse: self.pulse })
+        Some(Field {
+            name: self.name.clone(),
+            domain,
+            default,
+            pulse: self.pulse,
+            optional: self.optional,
+        })
     }
 }
 
