@@ -4,21 +4,43 @@
 
   const samerun = __samerun;
   const { imul } = Math;
+  const { defineProperty, getOwnPropertyDescriptor } = Object;
   const global = /** @type {any} */ (globalThis);
 
-  samerun.onOpen.push(({ world }) => {
+  /** @type {[object: any, key: PropertyKey, original: PropertyDescriptor | undefined][]} */
+  const patches = [];
+  samerun.patch = (object, key, value) => {
+    patches.push([object, key, getOwnPropertyDescriptor(object, key)]);
+    defineProperty(object, key, { value, writable: true, configurable: true });
+  };
+
+  /** @param {number} seed */
+  function randomStream(seed) {
     let seededAtCall = -1;
     let generator = 0;
-    Math.random = () => {
+    return () => {
       if (seededAtCall !== samerun.calls) {
         seededAtCall = samerun.calls;
-        generator = imul(samerun.tick + 1, 0x9e3779b1) ^ imul(world.randomSeed, 0x85ebca77);
+        generator = imul(samerun.tick + 1, 0x9e3779b1) ^ imul(seed, 0x85ebca77);
       }
       generator = (generator + 0x6d2b79f5) | 0;
       let mixed = imul(generator ^ (generator >>> 15), generator | 1);
       mixed ^= mixed + imul(mixed ^ (mixed >>> 7), mixed | 61);
       return ((mixed ^ (mixed >>> 14)) >>> 0) / 4294967296;
     };
+  }
+
+  samerun.onOpen.push(({ world }) => {
+    // An engine outside samerun's process serves many requests, each in its own world.
+    for (let patch; (patch = patches.pop()); ) {
+      if (patch[2]) defineProperty(patch[0], patch[1], patch[2]);
+      else delete patch[0][patch[1]];
+    }
+    samerun.fork = (_way, _name, _inputs, _usual, other) => other;
+
+    const usual = randomStream(0);
+    const other = randomStream(world.randomSeed);
+    Math.random = world.randomSeed === 0 ? usual : () => samerun.fork("random", "Math.random", [], usual(), other());
 
     const ignore = () => {};
     global.console = new Proxy({}, { get: () => ignore });

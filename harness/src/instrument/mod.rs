@@ -1,11 +1,15 @@
 //! Rewritten builds that show what a game does inside. No verdict rests on one alone.
 
 pub mod js_coverage;
+mod operators;
 pub mod wasm_coverage;
 
+use oxc_ast::AstKind;
+use oxc_span::{GetSpan, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::syntax::{Edits, Lines, range};
 
 /// A rewriting of a JavaScript bundle. Each keeps every line where it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +20,10 @@ pub enum Flavour {
     Plain,
     /// With counters for the guided search.
     Covered,
+    /// With `**` as a call, which the probes can change.
+    Powers,
+    /// With all arithmetic and comparisons as calls.
+    Operators,
 }
 
 /// A bundle's code in one flavour.
@@ -23,5 +31,34 @@ pub fn javascript(code: &str, flavour: Flavour) -> Result<String> {
     match flavour {
         Flavour::Plain => Ok(code.into()),
         Flavour::Covered => js_coverage::instrument(code),
+        Flavour::Powers if !code.contains("**") => Ok(code.into()),
+        Flavour::Powers => operators::instrument(code, operators::Reach::Powers),
+        Flavour::Operators => operators::instrument(code, operators::Reach::All),
     }
+}
+
+/// A *site* is one spot in a bundle: its line times this, plus a number within the line.
+pub const SITES_PER_LINE: u64 = 1000;
+
+fn site(lines: &Lines, offset: u32) -> u64 {
+    let column = u64::from(offset - lines.start(offset));
+    u64::from(lines.line(offset)) * SITES_PER_LINE + column % SITES_PER_LINE
+}
+
+/// Once a statement ends or starts in an added parenthesis, it could run into its neighbour.
+fn end_with_semicolon(node: AstKind<'_>, code: &str, edits: &mut Edits) {
+    let mut end = |span: Span| {
+        if !code[range(span)].ends_with(';') {
+            edits.append(span.end, ";");
+        }
+    };
+    let statements = match node {
+        AstKind::FunctionBody(body) => &body.statements,
+        AstKind::BlockStatement(block) => &block.body,
+        AstKind::StaticBlock(block) => &block.body,
+        AstKind::SwitchCase(case) => &case.consequent,
+        AstKind::PropertyDefinition(property) => return end(property.span),
+        _ => return,
+    };
+    statements.iter().for_each(|statement| end(statement.span()));
 }

@@ -40,4 +40,10 @@ pub const PRELUDES: &[Prelude] = &[
         ],
         false
     ),
+    prelude!("clock.js", &["Date", "performance"], false),
+    prelude!("locale.js", &["toLocale", "localeCompare", "Intl"], false),
+    prelude!("probes.js", &[], true),
+    prelude!("maths.js", &[], true),
+    prelude!("sorting.js", &["sort", "toSorted"], true),
+    prelude!("operators.js", &[], true),
 ];

@@ -1,18 +1,24 @@
 //! Conditions: one runtime run again under a change that must not matter.
 
+mod ambient;
+mod last_bit;
 mod leak;
 mod overflow;
 mod render;
 mod repeat;
 mod restore;
 mod rollback;
+mod sort;
+
+use std::sync::Arc;
 
 use fastrand::Rng;
 
 use crate::case::{Case, Schema};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::Kind;
-use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime};
+use crate::project::Limits;
+use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime, World};
 
 pub const REPEAT: &dyn Condition = &repeat::Repeat;
 
@@ -23,6 +29,9 @@ pub const ALL: &[&dyn Condition] = &[
     &restore::Restore,
     &rollback::Rollback,
     &render::Render,
+    &ambient::Ambient,
+    &last_bit::LastBit,
+    &sort::Sort,
     &overflow::Overflow,
 ];
 
@@ -71,6 +80,32 @@ pub struct Stage<'a> {
     pub case: &'a Case,
     /// A request with no operations yet.
     pub blank: Request<'a>,
+}
+
+impl Stage<'_> {
+    /// Plays the whole case in another world. Stand-ins written in JavaScript do work that the
+    /// engine's own functions do not count, so the game is given more.
+    fn play_in(self, world: World, observer: Observer<'_>) -> Result<Run> {
+        let Limits { work, time, .. } = self.blank.limits;
+        let work = work.saturating_mul(50).min(Limits::default().work).max(work.saturating_mul(2));
+        let limits = Limits { work, time: time.saturating_mul(2), ..self.blank.limits };
+        self.runtime.observe(&Request { world, limits, ..self.blank }.whole(self.case), observer)
+    }
+}
+
+/// The code of a JavaScript runtime, if it is the one on which to run a condition that any engine
+/// shows alike: QuickJS or, where that does not run the file, the first engine that does.
+fn script_to_vary<'a>(lineup: &Lineup, runtime: &'a About) -> Option<&'a str> {
+    let bundle = runtime.bundle()?;
+    let peers = lineup.runtimes.iter().map(|peer| peer.about());
+    let peers = peers.filter(|peer| peer.bundle().is_some_and(|own| Arc::ptr_eq(own, bundle)));
+    let chosen = peers.min_by_key(|peer| !peer.metered)?;
+    (chosen.name == runtime.name).then_some(bundle.code.as_str())
+}
+
+/// For an option that samerun did not write, as in an edited repro.
+fn unknown_option(condition: &dyn Condition, option: &str) -> Error {
+    Error::Refused(format!("the condition `{}` has no option `{option}`", condition.name()))
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Condition> {

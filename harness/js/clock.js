@@ -1,0 +1,152 @@
+// The stand-in clock and time zone. Nothing here reads the machine's own.
+(() => {
+  "use strict";
+
+  const samerun = __samerun;
+  const global = /** @type {any} */ (globalThis);
+  const NativeDate = Date;
+  const { UTC, parse: nativeParse } = Date;
+  const native = /** @type {Record<string, Function>} */ (
+    Object.fromEntries(Object.getOwnPropertyNames(Date.prototype).map((key) => [key, /** @type {any} */ (Date.prototype)[key]]))
+  );
+  const { floor, abs, imul } = Math;
+
+  /** `World::START_MS`: noon UTC on 1 January 2024. */
+  const START_MS = 1704110400000;
+  const MINUTE = 60000;
+  /** The clock creeps on within a call, so that a loop that waits for it ends. */
+  const READS_PER_MS = 64;
+  const PARTS = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
+
+  /** @typedef {[month: number, firstPossibleSunday: number, standardMinute: number]} Change */
+  /** Today's rules, used for every year.
+   * @type {Record<string, [standard: number, saving?: number, start?: Change, end?: Change]>} */
+  const ZONES = {
+    "America/New_York": [-300, 60, [2, 8, 120], [10, 1, 60]],
+    "America/St_Johns": [-210, 60, [2, 8, 120], [10, 1, 60]],
+    "America/Santiago": [-240, 60, [8, 2, 0], [3, 2, -60]],
+    "Europe/Berlin": [60, 60, [2, 25, 120], [9, 25, 120]],
+    "Australia/Lord_Howe": [630, 30, [9, 1, 120], [3, 1, 90]],
+    "Asia/Kathmandu": [345],
+    "Pacific/Kiritimati": [840],
+  };
+
+  /** @type {(method: string, time: number, parts?: unknown[]) => any} */
+  const inUtc = (method, time, parts = []) => native[method].apply(new NativeDate(time), parts);
+
+  /** @type {Samerun["zoneOffset"]} */
+  function zoneOffset(zone, time) {
+    const [standard, saving, start, end] = zone === null ? [0] : ZONES[zone];
+    if (!saving || !start || !end) return standard;
+    const standardTime = time + standard * MINUTE;
+    const year = inUtc("getUTCFullYear", standardTime);
+    const isPast = (/** @type {Change} */ [month, day, minute]) =>
+      standardTime >= UTC(year, month, day + ((7 - inUtc("getUTCDay", UTC(year, month, day))) % 7), 0, minute);
+    const isSummer = start[0] < end[0] ? isPast(start) && !isPast(end) : isPast(start) || !isPast(end);
+    return isSummer ? standard + saving : standard;
+  }
+  samerun.zoneOffset = zoneOffset;
+
+  /** @type {(zone: string | null, time: number) => number} */
+  const toLocal = (zone, time) => time + zoneOffset(zone, time) * MINUTE;
+
+  /** A local time that occurs twice is the earlier, and one that is skipped is read as standard time.
+   * @type {(zone: string | null, local: number) => number} */
+  function fromLocal(zone, local) {
+    const [standard, saving = 0] = zone === null ? [0] : ZONES[zone];
+    const inSummer = local - (standard + saving) * MINUTE;
+    return toLocal(zone, inSummer) === local ? inSummer : local - standard * MINUTE;
+  }
+
+  /** @type {(zone: string | null, text: string) => number} */
+  function parse(zone, text) {
+    const namesZone = /\b(GMT|UTC?|[ECMP][SD]T)\b|\d\s*Z\b|:\d\d(\.\d+)?\s*[+-]\d\d/i.test(text);
+    if (namesZone || /^([+-]\d\d)?\d{4}(-\d\d){0,2}$/.test(text)) return nativeParse(text);
+    const iso = /^(\d{4}-\d\d-\d\d)[T ](\d\d:.*)$/.exec(text);
+    return fromLocal(zone, nativeParse(iso ? `${iso[1]}T${iso[2]}Z` : `${text} GMT`));
+  }
+
+  /** The two halves of what `toString` gives.
+   * @type {(zone: string | null, time: number) => [date: string, time: string]} */
+  function spell(zone, time) {
+    const [weekday, day, month, year, clock] = inUtc("toUTCString", toLocal(zone, time)).split(/,? /);
+    const offset = zoneOffset(zone, time);
+    const digits = String(floor(abs(offset) / 60) * 100 + (abs(offset) % 60)).padStart(4, "0");
+    const name = zone ?? "Coordinated Universal Time";
+    return [`${weekday} ${month} ${day} ${year}`, `${clock} GMT${offset < 0 ? "-" : "+"}${digits} (${name})`];
+  }
+
+  /** @type {(settings: Settings) => (name: string, show: (elapsed: number, shift: number) => number) => number} */
+  function makeClock({ world: { clockShiftMs }, tickRate }) {
+    let readAtCall = -1;
+    let reads = 0;
+    return (name, show) => {
+      reads = readAtCall === samerun.calls ? reads + 1 : 0;
+      readAtCall = samerun.calls;
+      const { tick } = samerun;
+      const usual = show((tick * 1000) / tickRate + floor(reads / READS_PER_MS), 0);
+      if (clockShiftMs === 0) return usual;
+      // A shift alone would hide a game that steps by the time that has passed.
+      const jitter = (imul(tick, 0x9e3779b1) >>> 24) / 256;
+      const other = show(((tick * 1.5 + jitter) * 1000) / tickRate + reads, clockShiftMs);
+      return samerun.fork("clock", name, [], usual, other);
+    };
+  }
+
+  samerun.onOpen.push((settings) => {
+    const { patch } = samerun;
+    const { zone } = settings.world;
+    const readClock = makeClock(settings);
+    const now = (/** @type {string} */ name) => readClock(name, (elapsed, shift) => START_MS + shift + floor(elapsed));
+    /** @type {<T>(name: string, inputs: unknown[], work: (zone: string | null) => T) => T} */
+    const zoned = (name, inputs, work) => (zone === null ? work(null) : samerun.fork("time-zone", name, inputs, work(null), work(zone)));
+    const parseAs = (/** @type {string} */ name, /** @type {string} */ text) => zoned(name, [text], (zone) => parse(zone, text));
+
+    /** @param {any[]} parts */
+    function StandIn(...parts) {
+      if (!new.target) return String(new NativeDate(now("Date")));
+      let [time] = parts;
+      if (parts.length === 0) time = now("new Date");
+      else if (parts.length > 1) time = zoned("new Date", parts, (zone) => fromLocal(zone, UTC(parts[0], ...parts.slice(1))));
+      else if (typeof time === "string") time = parseAs("new Date", time);
+      return Reflect.construct(NativeDate, [time], new.target);
+    }
+    const { prototype } = NativeDate;
+    Object.defineProperties(StandIn, { name: { value: "Date" }, prototype: { value: prototype } });
+    Object.assign(StandIn, { UTC, now: () => now("Date.now"), parse: (/** @type {unknown} */ text) => parseAs("Date.parse", String(text)) });
+    patch(global, "Date", StandIn);
+    patch(prototype, "constructor", StandIn);
+
+    /** @type {(name: string, work: (zone: string | null, time: number) => unknown, invalid: unknown) => void} */
+    const reader = (name, work, invalid) =>
+      patch(prototype, name, /** @this {Date} */ function () {
+        const time = native.getTime.call(this);
+        return Number.isNaN(time) ? invalid : zoned(name, [], (zone) => work(zone, time));
+      });
+    for (const part of [...PARTS, "Day"]) reader(`get${part}`, (zone, time) => inUtc(`getUTC${part}`, toLocal(zone, time)), NaN);
+    reader("getYear", (zone, time) => inUtc("getUTCFullYear", toLocal(zone, time)) - 1900, NaN);
+    reader("getTimezoneOffset", (zone, time) => 0 - zoneOffset(zone, time), NaN);
+    reader("toString", (zone, time) => spell(zone, time).join(" "), "Invalid Date");
+    reader("toDateString", (zone, time) => spell(zone, time)[0], "Invalid Date");
+    reader("toTimeString", (zone, time) => spell(zone, time)[1], "Invalid Date");
+    for (const part of PARTS) {
+      patch(prototype, `set${part}`, /** @this {Date} @param {unknown[]} values */ function (...values) {
+        const time = native.getTime.call(this);
+        const work = (/** @type {string | null} */ zone) => fromLocal(zone, inUtc(`setUTC${part}`, toLocal(zone, time), values));
+        return native.setTime.call(this, zoned(`set${part}`, values, work));
+      });
+    }
+
+    const ignore = () => {};
+    patch(global, "performance", {
+      now: () => readClock("performance.now", (elapsed, shift) => elapsed + (abs(shift) % 1000003) / 8),
+      get timeOrigin() {
+        return readClock("performance.timeOrigin", (_, shift) => START_MS + shift);
+      },
+      mark: ignore,
+      measure: ignore,
+      clearMarks: ignore,
+      clearMeasures: ignore,
+    });
+  });
+})();

@@ -1,0 +1,112 @@
+//! Changes the stand-in clock, random stream, time zone and locale, each by an option of its own.
+//!
+//! It does not reach native code, whose real clock and randomness show as a flaky run.
+
+use fastrand::Rng;
+use jiff::Timestamp;
+
+use super::{Choices, Condition, Stage, script_to_vary, unknown_option};
+use crate::case::generate::pick;
+use crate::case::{Case, Schema};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{About, Code, Lineup, Observer, Run, World};
+
+const AMBIENT_WORDS: [&str; 6] =
+    ["Date", "performance", "random", "toLocale", "localeCompare", "Intl"];
+
+/// Those of `js/clock.js`. The first three are on the day before at midnight UTC.
+const ZONES: [&str; 7] = [
+    "America/New_York",
+    "America/St_Johns",
+    "America/Santiago",
+    "Europe/Berlin",
+    "Australia/Lord_Howe",
+    "Asia/Kathmandu",
+    "Pacific/Kiritimati",
+];
+/// Those of `js/locale.js`.
+const LOCALES: [&str; 6] = ["de-DE", "sv-SE", "da-DK", "cs-CZ", "et-EE", "tr-TR"];
+
+/// In seconds: midnights UTC that end a year, a leap day and a week, and New York's two clock changes.
+const TURNING_POINTS: [i64; 5] =
+    [1_767_225_600, 1_835_481_600, 1_750_032_000, 1_741_503_600, 1_762_063_200];
+const YEAR_MS: i64 = 365 * 24 * 3_600_000;
+
+#[derive(Debug)]
+pub struct Ambient;
+
+impl Condition for Ambient {
+    fn name(&self) -> &'static str {
+        "ambient"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Ambient
+    }
+
+    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
+        match &runtime.code {
+            Code::Wasm { uses_wasi } => *uses_wasi && runtime.metered,
+            // QuickJS has no Intl, so a game that looks for it takes another path there.
+            Code::JavaScript(bundle) if bundle.code.contains("Intl") => true,
+            _ => script_to_vary(lineup, runtime)
+                .is_some_and(|code| AMBIENT_WORDS.iter().any(|word| code.contains(word))),
+        }
+    }
+
+    /// Options are left out now and then, so that one fault does not hide another.
+    fn choose(&self, _: &Schema, _: &Case, rng: &mut Rng) -> Choices {
+        let start_ms = if rng.bool() {
+            pick(&TURNING_POINTS, rng) * 1000 - rng.i64(1..2000)
+        } else {
+            World::START_MS + rng.i64(1..4 * YEAR_MS)
+        };
+        let mut options = vec![
+            format!("clock={}", Timestamp::from_millisecond(start_ms).unwrap_or_default()),
+            format!("random={}", rng.u32(1..)),
+            format!("zone={}", pick(if rng.bool() { &ZONES[..3] } else { &ZONES }, rng)),
+            format!("locale={}", pick(&LOCALES, rng)),
+        ];
+        if rng.bool() {
+            options.remove(rng.usize(..2));
+        }
+        Choices { options, ..Choices::default() }
+    }
+
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let mut world = stage.blank.world.clone();
+        for option in &choices.options {
+            apply(option, &mut world).ok_or_else(|| unknown_option(self, option))?;
+        }
+        stage.play_in(world, observer)
+    }
+
+    fn describe(&self, choices: &Choices) -> String {
+        let change = |option: &String| match option.split_once('=') {
+            Some(("clock", start)) => format!("the clock starts at {start} and runs unevenly"),
+            Some(("zone", zone)) => format!("the time zone is {zone}"),
+            Some(("locale", locale)) => format!("the locale is {locale}"),
+            _ => "the system gives other random numbers".into(),
+        };
+        format!("when {}", choices.options.iter().map(change).collect::<Vec<_>>().join(", and "))
+    }
+
+    fn help(&self) -> &'static str {
+        "take time from the tick, randomness from a generator seeded by the setup, dates in UTC, and compare text with `<`"
+    }
+}
+
+fn apply(option: &str, world: &mut World) -> Option<()> {
+    match option.split_once('=')? {
+        ("clock", start) => {
+            world.clock_shift_ms =
+                start.parse::<Timestamp>().ok()?.as_millisecond() - World::START_MS;
+        }
+        ("random", seed) => world.random_seed = seed.parse().ok()?,
+        ("zone", zone) if ZONES.contains(&zone) => world.zone = Some(zone.into()),
+        ("locale", locale) if LOCALES.contains(&locale) => world.locale = Some(locale.into()),
+        _ => return None,
+    }
+    Some(())
+}

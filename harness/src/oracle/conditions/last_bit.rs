@@ -1,0 +1,91 @@
+//! Moves each result that JavaScript leaves approximate by its last bit, as another engine might.
+//!
+//! It does not move a result by more than that, though some engines' `pow` is further out.
+
+use fastrand::Rng;
+use serde_json::json;
+
+use super::{Choices, Condition, Stage, script_to_vary, unknown_option};
+use crate::case::{Case, Schema};
+use crate::error::Result;
+use crate::event::Kind;
+use crate::runtime::{About, Lineup, Observer, Run};
+
+/// The members of `Math` that are the same in every engine. The constants are in capitals.
+const EXACT: [&str; 14] = [
+    "abs", "ceil", "clz32", "f16round", "floor", "fround", "imul", "max", "min", "random", "round",
+    "sign", "sqrt", "trunc",
+];
+
+#[derive(Debug)]
+pub struct LastBit;
+
+impl Condition for LastBit {
+    fn name(&self) -> &'static str {
+        "last-bit"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Fragile
+    }
+
+    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
+        script_to_vary(lineup, runtime).is_some_and(may_be_approximate)
+    }
+
+    /// Moving all results one way keeps ties, such as |cos| against |sin|, so the last two modes
+    /// move them apart: by function, and by function and arguments.
+    fn choose(&self, _: &Schema, _: &Case, rng: &mut Rng) -> Choices {
+        let option = match rng.u8(..8) {
+            0 => "up".into(),
+            1 => "down".into(),
+            2..5 => format!("alternate={}", rng.u8(..2)),
+            _ => format!("mixed={}", rng.u16(..)),
+        };
+        Choices { options: vec![option], ..Choices::default() }
+    }
+
+    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let option = choices.options.first().map_or("up", String::as_str);
+        let (mode, seed) = option.split_once('=').unwrap_or((option, "0"));
+        let ("up" | "down" | "alternate" | "mixed", Ok(seed)) = (mode, seed.parse::<u16>()) else {
+            return Err(unknown_option(self, option));
+        };
+        let world = stage.blank.world.clone().reaching_powers();
+        stage.play_in(world.probing("nudge", json!({ "mode": mode, "seed": seed })), observer)
+    }
+
+    fn describe(&self, _: &Choices) -> String {
+        "when approximate maths results move by their last bit".into()
+    }
+
+    fn help(&self) -> &'static str {
+        "engines round sin, pow, `**` and their kin differently; use a table, plain arithmetic or portable maths (`replay --portable-math` tries it)"
+    }
+}
+
+/// False only where the text shows that no approximate function is used.
+fn may_be_approximate(code: &str) -> bool {
+    let is_power =
+        |(at, _): (usize, &str)| !code[..at].ends_with('/') || code[..at].ends_with("*/");
+    let is_approximate = |(at, word): (usize, &str)| {
+        let Some(member) = code[at + word.len()..].strip_prefix('.') else { return true };
+        let name = member.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        !EXACT.contains(&name) && !name.starts_with(char::is_uppercase)
+    };
+    code.match_indices("**").any(is_power) || code.match_indices("Math").any(is_approximate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_be_approximate;
+
+    #[test]
+    fn only_code_that_is_plainly_exact_is_skipped() {
+        for code in ["Math.sin(x)", "const { cos } = Math;", "x **= 2", "x /* y */** 2", "Math[f]"]
+        {
+            assert!(may_be_approximate(code), "{code}");
+        }
+        assert!(!may_be_approximate("/** Doc. */ Math.sqrt(Math.PI * Math.imul(a, b))"));
+    }
+}
