@@ -71,7 +71,7 @@ impl Verifier {
         witnesses: Vec<String>,
         listener: impl Fn(Event<'_>) + Send + Sync + 'static,
     ) -> Result<Self> {
-        let selection = Selection { names: witnesses, declared_only: true };
+        let selection = Selection { names: witnesses, declared_only: true, ..Selection::default() };
         selection.check_names(&project.select(&[])?)?;
         Ok(Self {
             versions: Versions::find(&project)?,

@@ -150,7 +150,7 @@ impl Verifier {
     pub(crate) fn authority<'a>(&self, version: &'a Version) -> Result<&'a Arc<dyn Runtime>> {
         version.authority.get(|| {
             let (game, names) = (&version.game, vec![version.authority_name.clone()]);
-            let selection = Selection { names, declared_only: true };
+            let selection = Selection { names, declared_only: true, ..Selection::default() };
             selection.check_names(&[game]).map_err(|error| {
                 Error::Refused(format!("`authority` of {}: {error}", game.name))
             })?;
@@ -177,7 +177,7 @@ impl Verifier {
         if !names.is_empty() {
             names.push(version.authority_name.clone());
         }
-        Selection { names, declared_only: true }
+        Selection { names, declared_only: true, ..Selection::default() }
     }
 
     fn start(&self, version: &Version, selection: &Selection) -> Result<Lineup> {
