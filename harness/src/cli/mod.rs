@@ -24,7 +24,7 @@ use serde_json::json;
 
 use self::flags::Shared;
 use crate::error::{Error, Result};
-use crate::event::{OUTCOME_FORMAT, Verdict};
+use crate::event::Outcome;
 use crate::report::{print, print_aside, printable};
 use crate::{interrupt, parallel, runtime};
 
@@ -88,7 +88,12 @@ enum Status {
 
 /// Runs the command that this process was given.
 pub fn main() -> ExitCode {
-    let Cli { command, shared } = Cli::parse();
+    let Cli { command, shared } = Cli::try_parse().unwrap_or_else(|misuse| {
+        if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+            print_failed_outcome(misuse.to_string().trim_start_matches("error: ").trim_end());
+        }
+        misuse.exit()
+    });
     runtime::work_in_own_program();
     let status = match command {
         // The worker forks, so it must start no thread.
@@ -101,7 +106,7 @@ pub fn main() -> ExitCode {
     };
     let status = status.unwrap_or_else(|error| {
         if shared.json {
-            print(json!({ "format": OUTCOME_FORMAT, "verdict": Verdict::Error, "games": [], "findings": [], "error": error.to_string() }));
+            print_failed_outcome(&error.to_string());
         }
         print_error(&error);
         Status::Failed
@@ -133,6 +138,10 @@ fn run(command: Command, shared: &Shared) -> Result<Status> {
             Ok(Status::Clean)
         }
     }
+}
+
+fn print_failed_outcome(error: &str) {
+    print(json!(Outcome::new(Vec::new(), Vec::new(), Some(error.into()))));
 }
 
 fn print_error(error: &Error) {
