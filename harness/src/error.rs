@@ -126,6 +126,9 @@ impl Source<'_> {
         let rest = &self.text[self.text.floor_char_boundary(span.start)..];
         let marked = &rest[..rest.ceil_char_boundary(span.len().max(1))];
         let message = wording::without_type_names(said);
+        if self.text.trim_start().starts_with("```") {
+            return self.mistake(span, "this is a Markdown fence; delete it and the closing one");
+        }
         match wording::stray_character(marked).filter(|_| !wording::is_about_type(said)) {
             Some(advice) => self.mistake(span, format!("{message}; {advice}")),
             None => self.mistake(span, message),

@@ -355,6 +355,7 @@ fn a_mistake_in_a_case_is_shown_on_its_line() {
         (11, "-1 } }", "-1 } },", "comma"),
         (12, "]\n}\n", "]\n", "ends in the middle"),
         (13, "]\n}\n", "]\n}\n{}", "one JSON value"),
+        (1, "{\n", "```json\n{\n", "Markdown fence"),
         (1, CASE, "", "it is empty"),
         (1, CASE, "[]", "expected an object, not a list"),
     ];

@@ -255,6 +255,127 @@ fn names_stay_text() {
     assert_eq!(row.replace("\\|", "").matches('|').count(), 7, "{row}");
 }
 
+/// Two implementations that part at tick 2, in a field and by a value with these names.
+fn disagreeing(game: &str, field: &str, value: &str) -> Project {
+    let [game, field, value] = [game, field, value].map(|text| json!(text));
+    let code = |tail: &str| {
+        format!(
+            "export const init = () => ({{ t: 0 }});
+             export function step(game, input) {{
+               if (++game.t === 2 && input[{field}] === {value}) game[{field}] = {value} + '{tail}';
+               if (game.t === 1 && input[{field}] === 'throw') throw new Error({value});
+             }}"
+        )
+    };
+    let config = format!(
+        "[game.{game}]\njs = [\"a.js\", \"b.js\"]\nengines = [\"quickjs\"]\nticks = 4
+         input = {{ {field} = [\"\", {value}] }}"
+    );
+    Project::new(&[("in/samerun.toml", &config), ("in/a.js", &code("a")), ("in/b.js", &code("b"))])
+}
+
+#[test]
+fn names_from_a_real_game_stay_text() {
+    let name = format!("../../{HOSTILE}");
+    let project = disagreeing(&name, &name, &name);
+    project.edit("in/samerun.toml", "[\"\", ", "[\"\", \"throw\", ");
+    let mut command = project.command("check --cases 40 --config in");
+    let ran = Ran::of(command.env("CLICOLOR_FORCE", "1")).exits(1).says("2 findings");
+    assert!(ran.stdout.contains(r"\u{1b}[31m"), "{ran:?}");
+    assert!(!ran.stdout.contains("x\x1b[31m") && !ran.stdout.contains("\n::error"), "{ran:?}");
+    assert_eq!((project.list("."), project.list("in/corpus").len()), (vec!["in".into()], 1));
+    for file in ["report.html", "junit.xml", "summary.md"] {
+        let text = project.read(&format!("in/reports/{file}"));
+        assert!(text.contains("&lt;script&gt;alert"), "{file}");
+        assert!(
+            !text.contains("<script>") && !text.contains("<img") && !text.contains('\x1b'),
+            "{file}"
+        );
+    }
+    let outcome = project.run("report --config in --json").exits(1).json();
+    assert_eq!(outcome["games"][0]["name"], name);
+    for finding in outcome["findings"].as_array().unwrap() {
+        project
+            .run(&format!("replay in/{} --config in", finding["repro"].as_str().unwrap()))
+            .exits(1);
+    }
+}
+
+#[test]
+fn the_terminal_says_what_where_why_and_what_to_type() {
+    let expected = "\
+mismatch in g at tick 3: ship.x
+  quickjs           10.25
+  node              10.250000000000002   (1 ulp apart; grows to 3.1 by tick 600)
+  also              ship.side: \"wall\" against \"roof\"
+  cause             Math.sin(0.49) at game.js:3
+  help              engines may round sin differently; use a table or portable maths
+  shrunk            600 ticks and 41 inputs to 3 ticks and 2 inputs
+  replay            samerun replay corpus/g/repros/ship-x-3fa91c.json
+";
+    holding(&outcome()).run("report outcome.json").exits(1).says(expected);
+
+    let mut crowded = outcome();
+    crowded["findings"][0]["groups"][0]["runtimes"] = json!(["native", "wasm", "quickjs"]);
+    let aligned = "  native, wasm, quickjs   10.25\n  node                    10.250";
+    holding(&crowded).run("report outcome.json").exits(1).says(aligned);
+}
+
+#[test]
+fn json_is_one_object_of_the_promised_shape() {
+    let project = disagreeing("g", "x", "on");
+    project.edit("in/a.js", "game.t === 1", "!console.log('noise') && game.t === 1");
+    for command in ["check --cases 20", "fuzz --cases 20 --seed 0"] {
+        let ran = project.run(&format!("{command} --config in --json"));
+        let outcome = ran.json();
+        let (game, found) = (&outcome["games"][0], ran.only_finding());
+        assert_eq!(
+            json!([outcome["format"], outcome["verdict"], game["name"], game["cases"]]),
+            json!([1, "fail", "g", 20])
+        );
+        assert!(game["ticks"].as_u64() > Some(0) && game["runtimes"][1]["version"].is_string());
+        assert_eq!(game["runtimes"][1]["name"], "quickjs:b");
+        let expected = json!({
+            "game": "g", "kind": "mismatch", "tick": 2, "path": "x", "changes": 1, "allowed": false,
+            "groups": [
+                { "runtimes": ["quickjs:a"], "value": "\"ona\"" },
+                { "runtimes": ["quickjs:b"], "value": "\"onb\"" },
+            ],
+        });
+        expected
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, value)| assert_eq!(found[key], *value));
+        assert!(found["causes"].is_array());
+        assert!(project.path("in").join(found["repro"].as_str().unwrap()).is_file());
+    }
+}
+
+#[test]
+fn json_is_that_object_on_every_error_too() {
+    let project = Project::js("", "export const init = (");
+    project.write("bad.toml", "[game.g]\ntick = 1");
+    for (arguments, why) in [
+        ("check", "game.js"),
+        ("check h", "no game `h`"),
+        ("check --cases many", "many"),
+        ("check --runtime quickj", "did you mean `quickjs`"),
+        ("fuzz --config bad.toml", "unknown key"),
+        ("gate --config absent.toml", "absent.toml"),
+        ("replay", "CASE"),
+        ("replay absent.json", "absent.json"),
+    ] {
+        let mut outcome = project.run(&format!("{arguments} --json")).exits(2).json();
+        let error = outcome.as_object_mut().unwrap().remove("error").unwrap();
+        assert!(error.as_str().unwrap().contains(why), "{arguments}: {error}");
+        assert_eq!(
+            outcome,
+            json!({ "format": 1, "verdict": "error", "games": [], "findings": [] })
+        );
+    }
+}
+
 #[test]
 fn source_is_quoted_only_from_inside_the_project() {
     let project = Project::new(&[
@@ -278,12 +399,13 @@ fn source_is_quoted_only_from_inside_the_project() {
 }
 
 #[test]
-#[ignore = "needs node, `npm ci` and chromium"]
 fn the_page_works_offline_and_by_keyboard_in_chromium() {
     for outcome in [outcome(), hostile_outcome()] {
         let project = holding(&outcome);
         project.run("report outcome.json").exits(1);
         let script = common::repository().join("harness/tests/report-page.js");
-        Ran::of(Command::new("node").arg(script).arg(project.path("reports/report.html"))).exits(0);
+        let ran =
+            Ran::of(Command::new("node").arg(script).arg(project.path("reports/report.html")));
+        assert_eq!(ran.status, 0, "this test needs node, `npm ci` and chromium\n{}", ran.stderr);
     }
 }

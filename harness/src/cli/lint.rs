@@ -36,14 +36,11 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
         )));
     }
     let linted = lint::lint(&project, &project.select(&args.games)?)?;
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     if let Some(path) = &args.sarif {
         // Code scanning looks for files from the top of the repository.
         let top = project.root.ancestors().find(|folder| folder.join(".git").exists());
-        let sarif = format!(
-            "{:#}",
-            linted.to_sarif(&folder_from(top.unwrap_or(&project.root).into(), &project))
-        );
+        let sarif =
+            format!("{:#}", linted.to_sarif(&project.folder_from(top.unwrap_or(&project.root))));
         if prints_sarif {
             print(sarif)
         } else {
@@ -53,15 +50,9 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
     if shared.json {
         print(linted.to_json());
     } else if !prints_sarif {
-        show(&linted, &folder_from(here, &project));
+        show(&linted, &project.folder_from(".".as_ref()));
     }
     Ok(linted.verdict().into())
-}
-
-/// The project's folder as seen from another, ending in a slash, or nothing.
-fn folder_from(root: PathBuf, project: &Project) -> String {
-    let folder = Project { root, games: Vec::new() }.relative(&project.root);
-    if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
 }
 
 fn show(linted: &Linted, folder: &str) {

@@ -17,12 +17,7 @@ pub enum Filing {
 
 /// A terminal for the events of a command on this project.
 pub fn terminal(shared: &Shared, project: &Project) -> Terminal {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-    let folder = Project { root: here, games: Vec::new() }.relative(&project.root);
-    Terminal::new(
-        !shared.json,
-        if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" },
-    )
+    Terminal::new(!shared.json, project.folder_from(".".as_ref()))
 }
 
 /// Runs `work`, which sends `GameFinished` for each game, and prints the outcome.

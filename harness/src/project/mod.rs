@@ -89,6 +89,13 @@ impl Project {
         self.root.join("reports")
     }
 
+    /// The project's folder as seen from another, ending in a slash, or nothing.
+    pub(crate) fn folder_from(&self, other: &Path) -> String {
+        let root = other.canonicalize().unwrap_or_default();
+        let folder = Self { root, games: Vec::new() }.relative(&self.root);
+        if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
+    }
+
     /// A path as output shows it: relative to the project wherever that is possible.
     pub(crate) fn relative(&self, path: &Path) -> String {
         let shared = self.root.ancestors().enumerate().find(|(_, folder)| path.starts_with(folder));

@@ -4,31 +4,44 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{count, printable};
-use crate::event::{Cause, Finding};
+use super::{count, one_line, printable};
+use crate::event::{Cause, Finding, Kind};
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const ACCEPTED: Style = AnsiColor::Yellow.on_default().bold();
 const LABEL: Style = AnsiColor::Cyan.on_default();
 const LABEL_WIDTH: usize = 17;
-const OTHER_FIELDS_SHOWN: usize = 6;
+const WIDEST_LABEL: usize = 44;
+const OTHER_FIELDS_SHOWN: usize = 4;
 
 /// `project` is the project's folder as the user would name it from here, ending in a slash.
 pub fn render(finding: &Finding, project: &str) -> String {
-    let detail = &finding.detail;
     let (style, prefix) = if finding.allowed { (ACCEPTED, "allowed ") } else { (BAD, "") };
     let subject = finding.path.as_deref().unwrap_or(&finding.message);
     let mut text = format!(
         "{style}{prefix}{}{style:#} in {} at tick {}: {}",
         finding.kind,
-        printable(&finding.game),
+        one_line(&finding.game),
         finding.tick,
-        printable(subject)
+        one_line(subject.lines().next().unwrap_or_default())
     );
-    let mut row = |label: &str, value: &str| {
-        let value = printable(value).replace('\n', &format!("\n{}", " ".repeat(LABEL_WIDTH + 3)));
-        let _ = write!(text, "\n  {LABEL}{:LABEL_WIDTH$}{LABEL:#} {value}", printable(label));
-    };
+    let rows = rows(finding, project);
+    let widths = rows.iter().map(|(label, _)| label.chars().count() + 2);
+    let width = widths.filter(|width| *width <= WIDEST_LABEL).fold(LABEL_WIDTH, usize::max);
+    let next_line = format!("\n{}", " ".repeat(width + 3));
+    for (label, value) in rows {
+        // Values stay under one another, where the eye can compare them.
+        let gap = if label.chars().count() > width { &next_line } else { " " };
+        let value = printable(&value).replace('\n', &next_line);
+        let _ = write!(text, "\n  {LABEL}{label:width$}{LABEL:#}{gap}{value}");
+    }
+    text
+}
+
+fn rows(finding: &Finding, project: &str) -> Vec<(String, String)> {
+    let detail = &finding.detail;
+    let mut rows = Vec::new();
+    let mut row = |label: &str, value: &str| rows.push((one_line(label), value.to_owned()));
     let growth = detail.growth.as_ref().map(|growth| growth.summary.as_str());
     let remarks: Vec<&str> = detail.remark.as_deref().into_iter().chain(growth).collect();
     for (position, group) in finding.groups.iter().enumerate() {
@@ -46,12 +59,17 @@ pub fn render(finding: &Finding, project: &str) -> String {
             .iter()
             .map(|group| format!("{} in {}", group.value, group.runtimes.join(", ")))
             .collect();
-        row("also", &format!("{}: {}", field.path, sides.join("; ")));
+        let values: Vec<&str> = field.groups.iter().map(|group| group.value.as_str()).collect();
+        let own_sides = field.groups.iter().map(|group| &group.runtimes);
+        let is_split_alike = own_sides.eq(finding.groups.iter().map(|group| &group.runtimes));
+        let sides = if is_split_alike { values.join(" against ") } else { sides.join("; ") };
+        row("also", &format!("{}: {sides}", field.path));
     }
     if let Some(more @ 1..) = detail.fields.len().checked_sub(OTHER_FIELDS_SHOWN + 1) {
         row("also", &format!("{} (--json lists them)", count(more as u64, "more field")));
     }
-    if finding.path.is_some() {
+    // Of a mismatch, the values and the cause say it all.
+    if finding.path.is_some() && finding.kind != Kind::Mismatch {
         row("what", &finding.message);
     }
     finding.causes.iter().for_each(|cause| row("cause", &describe(cause)));
@@ -83,7 +101,7 @@ pub fn render(finding: &Finding, project: &str) -> String {
         };
         row("replay", &format!("samerun replay {}{config}", quoted(&path)));
     }
-    text
+    rows
 }
 
 fn describe(cause: &Cause) -> String {

@@ -18,6 +18,20 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
+/// The same for a name, which must not start a line that reads as samerun's own.
+fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+/// Line numbers in order, with each run of them as one range.
+fn line_ranges(lines: &[u32], dash: char) -> Vec<String> {
+    let range = |lines: &[u32]| match lines {
+        [first, .., last] => format!("{first}{dash}{last}"),
+        _ => lines[0].to_string(),
+    };
+    lines.chunk_by(|a, b| a.saturating_add(1) == *b).map(range).collect()
+}
+
 /// Prints a line on standard output. A closed pipe is no error: the reader has what it wanted.
 pub fn print(line: impl std::fmt::Display) {
     use std::io::Write;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::{count, finding, grouped, print, print_aside, printable};
+use super::{count, finding, grouped, line_ranges, one_line, print, print_aside, printable};
 use crate::event::{Bump, Event, Finding, GameSummary, Outcome, StateAt, Unreached, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -82,7 +82,7 @@ impl Terminal {
         });
         let message = format!(
             "{}: {}, {} ticks/s{}, {}",
-            printable(&game.name),
+            one_line(&game.name),
             count(game.cases, "case"),
             grouped(rate as u64),
             coverage.unwrap_or_default(),
@@ -117,15 +117,18 @@ impl Terminal {
         let runtimes: Vec<&str> =
             game.runtimes.iter().map(|runtime| runtime.name.as_str()).collect();
         let (cases, ticks) = (count(game.cases, "case"), count(game.ticks, "tick"));
-        print(printable(&format!(
+        print(one_line(&format!(
             "{}: {cases} and {ticks} on {} in {:.1} s",
             game.name,
             runtimes.join(", "),
             game.seconds
         )));
-        details(game)
-            .iter()
-            .for_each(|(label, text)| print(printable(&format!("  {label:12} {text}"))));
+        for (label, text) in details(game) {
+            print(printable(&format!(
+                "  {label:12} {}",
+                text.replace('\n', &format!("\n{:15}", ""))
+            )));
+        }
     }
 }
 
@@ -139,7 +142,7 @@ fn details(game: &GameSummary) -> Vec<(&'static str, String)> {
     let mut rows = Vec::new();
     if game.replayed > 0 {
         let fixed = if game.fixed > 0 {
-            format!("; {} now pass", count(game.fixed, "repro"))
+            format!("; no longer failing: {}", count(game.fixed, "repro"))
         } else {
             String::new()
         };
@@ -169,7 +172,7 @@ fn details(game: &GameSummary) -> Vec<(&'static str, String)> {
             ),
         ));
     }
-    rows.extend(game.unreached.iter().map(|unreached| ("unreached", line_ranges(unreached))));
+    rows.extend(game.unreached.iter().map(|unreached| ("unreached", unreached_lines(unreached))));
     for release in &game.archive {
         rows.push((
             "archive",
@@ -210,13 +213,9 @@ fn conditions_not_run(game: &GameSummary) -> Vec<String> {
         .collect()
 }
 
-fn line_ranges(Unreached { file, lines }: &Unreached) -> String {
+fn unreached_lines(Unreached { file, lines }: &Unreached) -> String {
     const RANGES_SHOWN: usize = 12;
-    let range = |lines: &[u32]| match lines {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => lines[0].to_string(),
-    };
-    let ranges: Vec<String> = lines.chunk_by(|a, b| a + 1 == *b).map(range).collect();
+    let ranges = line_ranges(lines, '-');
     let more = if ranges.len() > RANGES_SHOWN { ", and more (--json lists them)" } else { "" };
     format!("{file}:{}{more}", ranges[..ranges.len().min(RANGES_SHOWN)].join(", "))
 }

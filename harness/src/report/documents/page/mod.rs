@@ -12,7 +12,7 @@ use super::{clipped, headline, plain_text};
 use crate::error::{Error, Result};
 use crate::event::{Cause, FieldDifference, Finding, GameSummary, Group, Outcome, Unreached};
 use crate::project::Project;
-use crate::report::{count, grouped, printable};
+use crate::report::{count, grouped, line_ranges, printable};
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -90,18 +90,11 @@ fn game(game: &GameSummary, runtimes: &[&str], findings: &[Finding]) -> Value {
     context! {
         cells => Value::from_iter(runtimes.iter().map(cell)),
         charts => chart::coverage(&game.coverage),
-        unreached => Value::from_iter(game.unreached.iter().map(line_ranges)),
+        unreached => Value::from_iter(game.unreached.iter().map(|Unreached { file, lines }| {
+            context! { file, lines => line_ranges(lines, '–').join(", ") }
+        })),
         ..Value::from_serialize(game)
     }
-}
-
-fn line_ranges(Unreached { file, lines }: &Unreached) -> Value {
-    let range = |lines: &[u32]| match lines {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => lines[0].to_string(),
-    };
-    let ranges: Vec<String> = lines.chunk_by(|a, b| a.saturating_add(1) == *b).map(range).collect();
-    context! { file, lines => ranges.join(", ") }
 }
 
 fn finding(project: &Project, finding: &Finding) -> Value {
