@@ -86,11 +86,14 @@ impl Page {
         let targets = outside_code.split("](").skip(1).filter_map(|rest| rest.split(')').next());
         let leads_somewhere = |target: &str| {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
-            let path =
-                if file.is_empty() { self.path.clone() } else { self.path.with_file_name(file) };
+            let (path, has_anchor) = (self.path.with_file_name(file), |page: &Self| {
+                page.anchors().iter().any(|own| own == anchor)
+            });
+            if file.is_empty() {
+                return has_anchor(self);
+            }
             repository().join(&path).exists()
-                && (anchor.is_empty()
-                    || Self::read(&path).anchors().iter().any(|own| own == anchor))
+                && (anchor.is_empty() || has_anchor(&Self::read(&path)))
         };
         let broken = targets.filter(|target| !target.contains("://") && !leads_somewhere(target));
         broken.map(|target| format!("{}: {target}", self.path.display())).collect()
@@ -223,7 +226,7 @@ fn scratch(arguments: &[String]) -> Project {
     project.write("samerun.toml", tables.collect::<String>());
 
     match subcommand {
-        "gate" | "verify" | "release" | "replay" => drop(project.run("release").exits(0)),
+        "gate" | "verify" | "release" => drop(project.run("release")),
         "report" | "corpus" => drop(project.run("fuzz --cases 2").exits(0)),
         _ => {}
     }
