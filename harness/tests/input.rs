@@ -73,6 +73,7 @@ fn an_input_starts_at_its_default() {
     let project = Project::js(
         r#"[game.g.input]
         flag = "bool"
+        engines = ["off", "on"]
         list = ["b", "a"]
         around = { min = -5, max = 5 }
         above = { min = 3, max = 5 }
@@ -86,7 +87,7 @@ fn an_input_starts_at_its_default() {
     );
     write_case(&project, json!({ "seed": 1 }), 1, json!([]));
     let resting = json!({
-        "flag": false, "list": "b", "around": 0, "above": 3, "below": -0.5, "chosen": 2, "wide": 7,
+        "flag": false, "engines": "off", "list": "b", "around": 0, "above": 3, "below": -0.5, "chosen": 2, "wide": 7,
         "day": "2024-02-29", "方向": "", "__proto__": 4,
     });
     assert_eq!(state_at(&project, 1)["inputs"], json!([resting]));
@@ -148,6 +149,73 @@ fn paths_and_output_lie_beside_the_configuration() {
         (vec!["my game".into()], vec!["game.js".into()])
     );
     assert!(project.path("my game/reports/report.html").exists());
+}
+
+#[test]
+fn the_version_is_1_and_the_clock_runs_at_60_ticks_a_second_unless_declared() {
+    let code = "export const init = () => ({ times: [] });
+        export function step(game) { game.times.push(Date.now()); }";
+    for (declaration, version, ms) in [("", 1, 1000), ("version = 3\ntick_rate = 7.5", 3, 8000)] {
+        let project = Project::js(declaration, code);
+        write_case(&project, json!({ "seed": 1 }), 61, json!([]));
+        let game = &project.run("replay case.json --at 61 --json").json()["games"][0];
+        let time = |tick: usize| game["states"][0]["state"]["times"][tick].as_i64().unwrap();
+        assert_eq!((&game["version"], time(60) - time(0)), (&json!(version), ms));
+    }
+}
+
+#[test]
+fn build_makes_the_files_and_a_declared_engine_is_required() {
+    let config = "[game.g]\njs = \"out.js\"\nbuild = \"cp in.js out.js\"\nengines = [\"quickjs\"]";
+    let project = Project::new(&[("samerun.toml", config), ("in.js", ECHO)]);
+    project.edit("samerun.toml", "js =", "ticks = 5\njs =");
+    project.run("check --cases 2").exits(0);
+    project.edit("samerun.toml", "js\"]", "js\", { engine = \"node\", path = \"./absent\" }]");
+    project.run("check --cases 2").exits(2).says("absent");
+    project.edit("samerun.toml", "cp in.js", "cp gone.js");
+    project.run("check --cases 2").exits(2).says("the build command");
+}
+
+#[test]
+fn a_crate_is_built_with_its_features() {
+    let project = Project::rust(
+        "",
+        "#[derive(serde::Deserialize)] struct Nothing {}
+         impl samerun_sdk::Sim for Nothing {
+             type Setup = Self;
+             type Input = Self;
+             fn init(setup: Self) -> Self { setup }
+             fn step(&mut self, _: &Self) {}
+             fn state(&self) -> impl serde::Serialize { [cfg!(feature = \"x\"), cfg!(feature = \"y\")] }
+         }
+         samerun_sdk::export!(\"g\" => Nothing);",
+    );
+    project.edit(
+        "sim/Cargo.toml",
+        "[workspace]",
+        "[features]\ndefault = [\"y\"]\nx = []\ny = []\n[workspace]",
+    );
+    project.edit(
+        "samerun.toml",
+        "\"sim\"",
+        "{ path = \"sim\", features = [\"x\"], default_features = false }",
+    );
+    write_case(&project, json!({ "seed": 1 }), 1, json!([]));
+    assert_eq!(state_at(&project, 1), json!([true, false]));
+}
+
+#[test]
+fn limits_bound_one_call_and_the_memory() {
+    let code = "export const init = () => ({ t: 0 });
+        export function step(game) {
+          for (let i = 0; i < 50000; i++) game.t++;
+          game.t += new Uint8Array(8 << 20).length;
+        }";
+    let check =
+        |limits| Project::js(&format!("ticks = 2\n{limits}"), code).run("check --cases 2 --json");
+    check("").exits(0);
+    assert_eq!(check("limits = { work = 1000 }").only_finding()["kind"], "hang");
+    assert_eq!(check("limits = { memory_mib = 4 }").only_finding()["kind"], "crash");
 }
 
 #[test]
@@ -271,6 +339,7 @@ fn a_mistake_in_the_configuration_is_shown_on_its_line() {
         ("wasm = \"build\\game.wasm\"", "write a path with `/`"),
         ("wasm = \"out\\table.wasm\"", "write a path with `/`"),
         ("wasm = \"nowhere.wasm\"", "cannot find `nowhere.wasm`"),
+        ("wasm = \".\"", "this is a folder"),
         ("rust = \"sim\"", "cannot find `sim/Cargo.toml`"),
         ("ignore = \"sparks\"", "expected a list in brackets, not the text \"sparks\""),
         ("ignore = [\"bodies[].id\"]", "is not a path"),
@@ -298,6 +367,10 @@ fn a_mistake_in_the_configuration_is_shown_on_its_line() {
     ];
     for (line, words) in mistakes {
         is_refused(Project::js(line, ECHO).run("check"), "samerun.toml:4:", words);
+    }
+    for line in ["ticks = 50", "ignore = [\"sparks\"]", "engines = [\"node\"]"] {
+        let project = Project::js(&format!("[game.g.input]\n{line}"), ECHO);
+        is_refused(project.run("check"), "samerun.toml:5:", "goes above its `setup` and `input`");
     }
     let whole_files = [
         ("", "no game is declared"),

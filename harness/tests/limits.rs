@@ -90,6 +90,20 @@ fn a_huge_value_where_a_small_one_belongs_is_not_read() {
 }
 
 #[test]
+fn a_source_or_an_outcome_past_a_limit_is_refused() {
+    let project =
+        Project::js("", &format!("{COUNTER}\n{}0{};", "[".repeat(5001), "]".repeat(5001)));
+    refuses(&project, "check", "limit of 5000 levels");
+    let grow = |name: &str, mib: usize| {
+        std::fs::File::create(project.path(name)).unwrap().set_len((mib * MIB + 1) as u64).unwrap();
+    };
+    grow("game.js", 64);
+    refuses(&project, "check", "limit of 64 MiB");
+    grow("outcome.json", 256);
+    capped(&project, 1024, "report outcome.json").exits(2).says("limit of 256 MiB");
+}
+
+#[test]
 fn a_state_past_a_limit_is_refused() {
     let holding = |value: &str| {
         let state = format!("export const state = (game) => ({{ t: game.t, held: {value} }});");

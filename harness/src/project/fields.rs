@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::syntax::{Form, Named};
+use super::syntax::{Form, MISPLACED, Named};
 use crate::case::{Domain, Field, MAX_FIELDS, Scalar};
 use crate::error::{Result, Source, suggest};
 
@@ -37,6 +37,10 @@ pub fn read(source: Source<'_>, declared: Declared, is_input: bool) -> Result<Ve
         let refuse = |problem: String| {
             source.mistake(name.span(), format!("field `{}`: {problem}", name.get_ref()))
         };
+        if matches!(&form, Form::List(values) if is_key_of_the_game(name.get_ref(), values)) {
+            let advice = "a field of this name is written `{ one_of = [...] }`";
+            return Err(refuse(format!("{MISPLACED}; {advice}")));
+        }
         let table = match form {
             Form::Text(type_name) => Table { type_name: Some(type_name), ..Table::default() },
             Form::List(values) => Table { one_of: Some(values), ..Table::default() },
@@ -58,6 +62,17 @@ pub fn read(source: Source<'_>, declared: Declared, is_input: bool) -> Result<Ve
         fields.push(Field { name: name.into_inner(), domain, default, pulse, optional });
     }
     Ok(fields)
+}
+
+/// A line added at the end of the file lands in its last table, where these would pass for fields.
+fn is_key_of_the_game(name: &str, values: &[Json]) -> bool {
+    let is_engine = |value: &Json| value == "quickjs" || value == "node";
+    match name {
+        "ignore" | "unordered" | "js" => values.iter().all(Json::is_string),
+        "allow" => values.iter().any(Json::is_object),
+        "engines" => values.iter().any(is_engine),
+        _ => false,
+    }
 }
 
 fn domain(table: &Table) -> Result<Domain, String> {

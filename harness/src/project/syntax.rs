@@ -11,6 +11,9 @@ use toml::Spanned;
 
 use crate::error::{Error, Source, suggest};
 
+const FORMS: &str = "text, a list or a table";
+pub const MISPLACED: &str = "a key of the game itself goes above its `setup` and `input` tables";
+
 /// A value that may be text, a list or a table.
 pub enum Form<Item, Table> {
     Text(String),
@@ -30,7 +33,7 @@ impl<'de, I: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for FormVisitor
     type Value = Form<I, T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("text, a list or a table")
+        f.write_str(FORMS)
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
@@ -96,6 +99,16 @@ pub fn mistake(source: Source<'_>, error: &toml::de::Error) -> Error {
         None if message.contains("unquoted key") && rest.starts_with(char::is_alphabetic) => {
             source.mistake(span, "a name with letters beyond A to Z goes in \"quotes\"")
         }
+        None if message.ends_with(FORMS) && is_among_fields(source, span.start) => {
+            let forms = "a field is a type name, a list of values, or a table such as `{ min = 0, max = 9 }`";
+            source.mistake(span, format!("{forms}; {MISPLACED}"))
+        }
         None => source.unreadable(span, message),
     }
+}
+
+fn is_among_fields(source: Source<'_>, offset: usize) -> bool {
+    let lines = source.text.get(..offset).unwrap_or_default().lines().map(str::trim_start);
+    let header = lines.rev().find(|line| line.starts_with('[')).unwrap_or_default();
+    header.contains(".input]") || header.contains(".setup]")
 }

@@ -44,6 +44,9 @@ impl Reader<'_> {
         let file = |path: &Text| {
             let absolute = self.root.join(path.get_ref());
             match absolute.canonicalize() {
+                Ok(found) if found.is_dir() => {
+                    Err(self.refuse(path, "this is a folder; name a file"))
+                }
                 Ok(found) => Ok(found),
                 Err(_) if is_built_later => Ok(absolute),
                 Err(_) if path.get_ref().contains(['\\', '\t', '\n', '\r', '\x08', '\x0c']) => {
@@ -72,9 +75,10 @@ impl Reader<'_> {
                 }
             };
             let manifest = Path::new(&rust.path).join("Cargo.toml");
-            file(&Spanned::new(span.clone(), manifest.to_string_lossy().into_owned()))?;
+            file(&Spanned::new(span, manifest.to_string_lossy().into_owned()))?;
+            let folder = self.root.join(rust.path);
             sources.rust = Some(RustCrate {
-                folder: file(&Spanned::new(span, rust.path))?,
+                folder: folder.canonicalize().unwrap_or(folder),
                 features: rust.features,
                 default_features: rust.default_features.unwrap_or(true),
                 wasm_target: rust.wasm_target.unwrap_or_else(|| "wasm32-unknown-unknown".into()),
