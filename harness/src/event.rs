@@ -179,6 +179,9 @@ pub struct Bump {
     pub ranks_changed: u64,
     /// The largest moves, up to a limit.
     pub moves: Vec<ScoreMove>,
+    /// A shard lists the scores of all its replays, so that joined shards can be ranked as one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<ScoreMove>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

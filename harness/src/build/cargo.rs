@@ -1,8 +1,8 @@
 //! Builds a game's crate as a `cdylib`, whatever its manifest says.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use cargo_metadata::{CrateType, Message};
 
@@ -53,7 +53,7 @@ impl Recipe {
         if let Some(target) = &self.target {
             toolchain::ensure_target(&self.folder, target, listener)?;
         }
-        let target_folder = match std::env::var_os(TARGET_FOLDER_VARIABLE) {
+        let target_folder = match env::var_os(TARGET_FOLDER_VARIABLE) {
             Some(folder) => std::path::absolute(&folder).map_err(Error::file(folder.as_ref()))?,
             None => project.cache_folder().join("target"),
         };
@@ -64,8 +64,7 @@ impl Recipe {
             let stderr = String::from_utf8_lossy(&output.stderr);
             return Err(Error::Build(format!("cannot build {what}\n{}", stderr.trim_end())));
         }
-        let extension =
-            if self.target.is_some() { "wasm" } else { std::env::consts::DLL_EXTENSION };
+        let extension = if self.target.is_some() { "wasm" } else { env::consts::DLL_EXTENSION };
         let built = artifact(&output.stdout, extension)
             .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
         keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)
@@ -90,6 +89,9 @@ impl Recipe {
         cargo.args(self.target.iter().flat_map(|target| ["--target", target]));
         cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
         cargo.args((!self.default_features).then_some("--no-default-features"));
+        if self.target.is_some() {
+            hide_cargo_home(&mut cargo);
+        }
         // In a shared target folder, cargo would take another project's crate of the same name for
         // a fresh build of this one. Different flags make it build again.
         let folder = files::sha256(self.folder.as_os_str().as_encoded_bytes());
@@ -100,6 +102,30 @@ impl Recipe {
         }
         cargo
     }
+}
+
+/// Panic messages hold the paths of dependencies, and a release must not hold this machine's.
+fn hide_cargo_home(cargo: &mut Command) {
+    let home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let Some(home) = home else { return };
+    let registries = fs::read_dir(home.join("registry/src")).into_iter().flatten().flatten();
+    let mut folders: Vec<PathBuf> = registries.map(|entry| entry.path()).collect();
+    folders.sort();
+    // The last prefix that matches is used.
+    folders.insert(0, home);
+    // Cargo takes the first of these that is set. The last adds to the flags of its configuration.
+    let set = [("CARGO_ENCODED_RUSTFLAGS", '\x1f'), ("RUSTFLAGS", ' ')]
+        .into_iter()
+        .find(|(name, _)| env::var_os(name).is_some());
+    let (variable, separator) = set.unwrap_or(("CARGO_BUILD_RUSTFLAGS", ' '));
+    let remaps =
+        folders.iter().map(|folder| format!("--remap-path-prefix={}=crates", folder.display()));
+    let own = env::var(variable).ok().filter(|flags| !flags.is_empty());
+    let flags: Vec<String> =
+        own.into_iter().chain(remaps.filter(|flag| !flag.contains(separator))).collect();
+    cargo.env(variable, flags.join(&separator.to_string()));
 }
 
 fn artifact(messages: &[u8], extension: &str) -> Option<PathBuf> {

@@ -1,11 +1,176 @@
 //! `samerun corpus`.
 
-use super::{Shared, Status};
-use crate::error::Result;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use super::{Shared, Status, session};
+use crate::build::Builder;
+use crate::corpus::{Shelf, release};
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener, OUTCOME_FORMAT};
+use crate::project::{Game, Project};
+use crate::report::{count, grouped, print, printable};
+use crate::runtime::Lineup;
+use crate::{files, gate, search};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the repros, replays, learned cases and releases
+    List {
+        /// The games to list [default: all]
+        #[arg(value_name = "GAME")]
+        games: Vec<String>,
+    },
+    /// Take in the cases and releases of other corpora, without duplicates
+    Merge {
+        /// A corpus folder, or a project that has one
+        #[arg(value_name = "DIR", required = true)]
+        folders: Vec<PathBuf>,
+    },
+    /// Keep a smallest set of the learned cases that has the coverage of them all
+    Prune {
+        /// The games to prune [default: all]
+        #[arg(value_name = "GAME")]
+        games: Vec<String>,
+    },
+}
+
+/// What is said of one game, to programs and to people.
+struct Answer {
+    json: Json,
+    lines: Vec<String>,
+}
 
 pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    todo!()
+    let project = shared.project()?;
+    let terminal = session::terminal(shared, &project);
+    let listener = |event: Event<'_>| terminal.show(&event);
+    let answers: Vec<Answer> = match args.action {
+        Action::List { games } => project
+            .select(&games)?
+            .into_iter()
+            .map(|game| list(&project, game))
+            .collect::<Result<_>>()?,
+        Action::Merge { folders } => merge(&project, &folders, &listener)?,
+        Action::Prune { games } => {
+            let (games, mut builder) = (project.select(&games)?, Builder::new(&project, &listener));
+            shared.selection().check_names(&games)?;
+            games
+                .into_iter()
+                .map(|game| prune(&mut builder, game, shared))
+                .collect::<Result<_>>()?
+        }
+    };
+    drop(terminal);
+    if shared.json {
+        let games: Vec<Json> = answers.into_iter().map(|answer| answer.json).collect();
+        print(json!({ "format": OUTCOME_FORMAT, "games": games }));
+    } else {
+        answers.iter().flat_map(|answer| &answer.lines).for_each(|line| print(printable(line)));
+    }
+    Ok(Status::Clean)
+}
+
+fn list(project: &Project, game: &Game) -> Result<Answer> {
+    let row = |label: &str, text: String| format!("  {label:12} {text}");
+    let mut lines = vec![format!("{} (version {})", game.name, game.version)];
+    let (mut releases, mut repros) = (Vec::new(), Vec::new());
+    let _lock = release::lock_for_reading(project, &game.name)?;
+    for release in release::open_all(project, &game.name)? {
+        let (version, replays) = (release.game.version, release.manifest.replay_count());
+        let scripts = release.builds.bundles.iter().map(|bundle| bundle.entry.as_str());
+        let builds: Vec<&str> = release.builds.wasm.iter().map(|_| "wasm").chain(scripts).collect();
+        let frozen = if builds.is_empty() { "digests only".into() } else { builds.join(", ") };
+        lines.push(row(
+            &format!("release {version}"),
+            format!("{}; {frozen}", count(replays, "replay")),
+        ));
+        releases.push(json!({ "version": version, "replays": replays, "builds": builds, "folder": release.name() }));
+    }
+    let mut retired = files::list(&gate::retired_folder(project, game), "json")?.len();
+    for path in Shelf::Repros.paths(project, game)? {
+        // The next `gate` or `release` moves it, and today's declaration may not read it.
+        if gate::retirement(project, game, &path).is_some() {
+            retired += 1;
+            continue;
+        }
+        let file = project.relative(&path);
+        let stored = crate::corpus::StoredCase::read(&path, &file, |_| Ok(game))?;
+        let (ticks, changes) = (stored.case.ticks, stored.case.entries(&game.schema).count());
+        let shows = stored.finding.as_ref().map(|finding| {
+            let subject = finding.path.as_ref().unwrap_or(&finding.message);
+            format!("; {} at tick {}: {subject}", finding.kind, finding.tick)
+        });
+        let size =
+            format!("{} and {}", count(ticks.into(), "tick"), count(changes as u64, "input"));
+        lines.push(row("repro", format!("{file}: {size}{}", shows.unwrap_or_default())));
+        repros.push(json!({ "file": file, "version": stored.version, "ticks": ticks, "changes": changes, "finding": stored.finding }));
+    }
+    if repros.is_empty() {
+        lines.push(row("repros", "0".into()));
+    }
+    let mut json = json!({ "name": game.name, "version": game.version, "releases": releases, "repros": repros });
+    let shelved = |shelf: Shelf| Ok::<_, Error>((shelf.name(), shelf.paths(project, game)?.len()));
+    for (name, number) in [shelved(Shelf::Replays)?, shelved(Shelf::Learned)?, ("retired", retired)]
+    {
+        json[name] = number.into();
+        lines.push(row(name, grouped(number as u64)));
+    }
+    Ok(Answer { json, lines })
+}
+
+fn merge(project: &Project, folders: &[PathBuf], listener: Listener<'_>) -> Result<Vec<Answer>> {
+    let answer = |merged: gate::Merged| Answer {
+        lines: vec![format!(
+            "{}: took in {}, {} and {}; left out {}",
+            merged.name,
+            count(merged.cases, "case"),
+            count(merged.releases, "release"),
+            count(merged.archived_replays, "archived replay"),
+            count(merged.duplicates, "duplicate")
+        )],
+        json: json!(merged),
+    };
+    Ok(gate::merge(project, folders, listener)?.into_iter().map(answer).collect())
+}
+
+fn prune(builder: &mut Builder<'_>, game: &Game, shared: &Shared) -> Result<Answer> {
+    let project = builder.project;
+    // Two prunes at once could each delete what the other keeps.
+    let _lock = release::lock_for_writing(project, &game.name)?;
+    let (paths, cases): (Vec<_>, Vec<_>) =
+        Shelf::Learned.read_usable(project, game, builder.listener)?.into_iter().unzip();
+    let mut kept = Vec::new();
+    if !cases.is_empty() {
+        let lineup = Lineup::assemble(builder, game, &shared.selection())?;
+        kept = search::covering_set(project, &lineup, &cases, shared.jobs())?;
+        crate::interrupt::check()?;
+    }
+    for (_, path) in
+        paths.iter().enumerate().filter(|(position, _)| kept.binary_search(position).is_err())
+    {
+        match std::fs::remove_file(path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                return Err(Error::file(path)(error));
+            }
+            _ => {}
+        }
+    }
+    Ok(Answer {
+        json: json!({ "name": game.name, "kept": kept.len(), "deleted": paths.len() - kept.len() }),
+        lines: vec![format!(
+            "{}: kept {} of {}",
+            game.name,
+            grouped(kept.len() as u64),
+            count(paths.len() as u64, "learned case")
+        )],
+    })
 }

@@ -1,11 +1,70 @@
 //! `samerun release`.
 
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::flags::SearchFlags;
+use super::gate::context;
+use super::session::{self, Filing};
 use super::{Shared, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::event::{Event, OUTCOME_FORMAT, Verdict};
+use crate::gate;
+use crate::report::{count, grouped, print, printable};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The games to release [default: all]
+    #[arg(value_name = "GAME")]
+    games: Vec<String>,
+    /// Add cases or receipts, one to a file or one a line, to the releases of their versions
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "accept_shape")]
+    add: Vec<PathBuf>,
+    /// Accept fields that the state gained or lost since its release, if no rule changed
+    #[arg(long)]
+    accept_shape: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+}
 
 pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    todo!()
+    if args.search.shard.is_some() {
+        return Err(Error::Refused(
+            "a release is made in one piece, so it takes no --shard; merge the shards' corpora first".into(),
+        ));
+    } else if !args.add.is_empty() {
+        return add(&args, shared);
+    }
+    session::run(shared, Filing::Nothing, |project, listener| {
+        let context = context(project, shared, &args.search, listener);
+        gate::release(&context, &project.select(&args.games)?, args.accept_shape)
+    })
+}
+
+fn add(args: &Args, shared: &Shared) -> Result<Status> {
+    let project = shared.project()?;
+    let terminal = session::terminal(shared, &project);
+    let listener = |event: Event<'_>| terminal.show(&event);
+    let context = context(&project, shared, &args.search, &listener);
+    let releases = gate::add_replays(&context, &project.select(&args.games)?, &args.add)?;
+    drop(terminal);
+    let verdict =
+        if releases.iter().any(|added| added.left_out > 0) { Verdict::Fail } else { Verdict::Pass };
+    if shared.json {
+        print(json!({ "format": OUTCOME_FORMAT, "verdict": verdict, "releases": releases }));
+        return Ok(verdict.into());
+    }
+    for added in releases {
+        print(format!(
+            "{} version {}: added {} ({} already there, {} left out); it has {}",
+            printable(&added.game),
+            added.version,
+            count(added.added, "replay"),
+            grouped(added.duplicates),
+            grouped(added.left_out),
+            grouped(added.total)
+        ));
+    }
+    Ok(verdict.into())
 }

@@ -68,7 +68,11 @@ fn open(
         )));
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    Ok(Opened { path, file, lineup, disagreement: Kind::Mismatch })
+    let (lineup, disagreement) = match gate::lineup_for_drift(project, &lineup, &file, listener)? {
+        Some(pair) => (pair, Kind::Drift),
+        None => (lineup, Kind::Mismatch),
+    };
+    Ok(Opened { path, file, lineup, disagreement })
 }
 
 pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {

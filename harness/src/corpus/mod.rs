@@ -1,13 +1,17 @@
 //! The cases that a project keeps under `corpus/GAME/`.
 
+mod cover;
 pub mod release;
 mod stored;
 
 use std::path::PathBuf;
 
+pub use cover::smallest_cover;
 pub use stored::{ConditionNote, FindingNote, StoredCase};
 
+use crate::case::Case;
 use crate::error::Result;
+use crate::event::{Event, Listener};
 use crate::files;
 use crate::project::{Game, Project};
 
@@ -47,6 +51,30 @@ impl Shelf {
             Ok((path.clone(), StoredCase::read(&path, &project.relative(&path), |_| Ok(game))?))
         };
         self.paths(project, game)?.into_iter().map(read).collect()
+    }
+
+    /// The cases that today's declaration can read. One warning tells of the others.
+    pub fn read_usable(
+        self,
+        project: &Project,
+        game: &Game,
+        listener: Listener<'_>,
+    ) -> Result<Vec<(PathBuf, Case)>> {
+        let (mut cases, mut errors) = (Vec::new(), Vec::new());
+        for path in self.paths(project, game)? {
+            match StoredCase::read(&path, &project.relative(&path), |_| Ok(game)) {
+                Ok(stored) => cases.push((path, stored.case)),
+                Err(error) => errors.push(error),
+            }
+        }
+        if let Some(first) = errors.first() {
+            let folder = project.relative(&self.folder(project, game));
+            listener(Event::Warning(&format!(
+                "{} of the cases in {folder} cannot be read, and are left as they are: {first}",
+                errors.len()
+            )));
+        }
+        Ok(cases)
     }
 
     /// Stores a case under a name made of `label` and its contents, so that it replaces no other.

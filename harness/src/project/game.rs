@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Schema;
 use crate::files::MIB;
-use crate::state::{Path, Rules};
+use crate::state::{Path, Rules, Step};
 
 #[derive(Clone, Debug)]
 pub struct Game {
@@ -31,6 +31,13 @@ pub struct Game {
     pub receipts: ReceiptLimits,
     /// The game's table as the file has it.
     pub declaration: toml::Table,
+}
+
+impl Game {
+    /// Where the state has its score.
+    pub fn score_path(&self) -> Path {
+        self.score.clone().unwrap_or_else(|| Path(vec![Step::Key("score".into())]))
+    }
 }
 
 /// What a game is built from.

@@ -79,7 +79,19 @@ pub fn check(
     options: &Options,
     listener: Listener<'_>,
 ) -> Result<Searched> {
+    check_from(project, oracle, &[], options, listener)
+}
+
+/// [`check`], with a guide that goes on from the `known` cases as from its own.
+pub fn check_from(
+    project: &Project,
+    oracle: Oracle<'_>,
+    known: &[Case],
+    options: &Options,
+    listener: Listener<'_>,
+) -> Result<Searched> {
     let mut searches = [Search::new(project, oracle, options, listener)?];
+    searches[0].known = known;
     take_turns(&mut searches, options)?;
     let [search] = searches;
     search.finish()

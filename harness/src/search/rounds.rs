@@ -17,7 +17,7 @@ use super::reduce::Sighting;
 use super::tally::Tally;
 use super::trial::{Trial, Verdicts};
 use super::{Options, Searched, Strategy, stored};
-use crate::case::generate;
+use crate::case::{Case, generate};
 use crate::corpus::{Shelf, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{CoveragePoint, Event, Kind, Listener};
@@ -49,6 +49,8 @@ pub struct Search<'a> {
     guide: Option<Guide<'a>>,
     /// `Some` for `fuzz`, which keeps what it learns and resumes from it.
     learning: Option<Learning<'a>>,
+    /// Cases that the guide follows before it explores.
+    pub known: &'a [Case],
     tally: Tally,
     /// The number of the next case among those of all shards.
     next_number: u64,
@@ -88,6 +90,7 @@ impl<'a> Search<'a> {
             ledger: Ledger::new(project, oracle, listener),
             guide: None,
             learning: None,
+            known: &[],
             tally: Tally::new(lineup),
             next_number: 0,
             fingerprint: FxHasher::default(),
@@ -320,6 +323,7 @@ impl<'a> Search<'a> {
             );
         }
         self.guide = Some(guide);
+        self.follow(self.known.iter().cloned())?;
         let shelves = if self.learning.is_some() { &Shelf::ALL[1..] } else { &[] };
         for shelf in shelves {
             for paths in shelf.paths(self.project, &self.lineup.game)?.chunks(FILES_AT_ONCE) {
@@ -331,20 +335,21 @@ impl<'a> Search<'a> {
                         "a learned case is left out: {error}"
                     )));
                 }
-                let jobs = usable
-                    .into_iter()
-                    .flatten()
-                    .map(|file| Job::Explore(Guide::follow(file.case)))
-                    .collect();
-                for done in self.work(jobs, self.ledger.lean_limits, None)? {
-                    if let Done::Explored(log) = done {
-                        self.absorb(log);
-                    }
-                }
+                self.follow(usable.into_iter().flatten().map(|file| file.case))?;
             }
         }
         // These are in the corpus already.
         self.guide.iter_mut().for_each(|guide| drop(guide.take_keepers()));
+        Ok(())
+    }
+
+    fn follow(&mut self, cases: impl Iterator<Item = Case>) -> Result<()> {
+        let jobs = cases.map(|case| Job::Explore(Guide::follow(case))).collect();
+        for done in self.work(jobs, self.ledger.lean_limits, None)? {
+            if let Done::Explored(log) = done {
+                self.absorb(log);
+            }
+        }
         Ok(())
     }
 
@@ -433,6 +438,8 @@ impl<'a> Search<'a> {
             .iter()
             .enumerate()
             .filter(|(entry, _)| is_whole && !self.ledger.is_allowance_used(*entry))
+            // Drift shows only against a release.
+            .filter(|(_, entry)| entry.kind != Kind::Drift)
         {
             let path = entry.path.as_ref().map(|path| format!(" at `{path}`")).unwrap_or_default();
             summary.notes.push(format!("the `allow` entry for {}{path} no longer matches any finding; remove it if the fault is fixed", entry.kind));

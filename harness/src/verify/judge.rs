@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::versions::{Version, score_path};
+use super::versions::Version;
 use super::{Judgement, Receipt, Verdict, Verifier};
 use crate::case::Case;
 use crate::error::{Error, Result};
@@ -169,13 +169,13 @@ fn no_score(game: &Game, found: &Value) -> Error {
         "the last state of {} has {} at `{}`, where a number should be; set `score` to the path of one that is not ignored",
         game.name,
         found.type_name(),
-        score_path(game)
+        game.score_path()
     ))
 }
 
 fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<Ending> {
     let request = Request::new(Watch::last(Report::State), &game.rules, game.limits).whole(case);
-    let (path, mut last) = (score_path(game), None);
+    let (path, mut last) = (game.score_path(), None);
     let run = runtime.observe(&request, &mut |sight| {
         last = Some((Value::find(sight.bytes, &path), sight.over));
     })?;

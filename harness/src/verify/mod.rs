@@ -35,7 +35,8 @@ mod tape;
 mod versions;
 
 pub use judgement::{Judgement, Verdict};
-pub(crate) use receipt::Receipt;
+pub(crate) use receipt::{Claim, Receipt};
+pub(crate) use split::{Piece, Splitter};
 pub(crate) use stream::{STANDARD_INPUT, judge_files};
 #[cfg(feature = "serve")]
 pub(crate) use {json::Plain, judge::Trial};

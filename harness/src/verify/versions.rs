@@ -9,7 +9,6 @@ use crate::corpus::release::{self, Release};
 use crate::error::{Error, Result};
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Runtime, Selection};
-use crate::state::{Path, Step};
 
 /// Made once. A failure is kept too, so that a broken build is not tried for every receipt.
 struct Lazy<T>(OnceLock<Result<T, String>>);
@@ -113,11 +112,6 @@ impl Version {
     pub fn is_frozen(&self) -> bool {
         self.frozen.is_some()
     }
-}
-
-/// Where a game's state has its score.
-pub fn score_path(game: &Game) -> Path {
-    game.score.clone().unwrap_or_else(|| Path(vec![Step::Key("score".into())]))
 }
 
 impl Verifier {

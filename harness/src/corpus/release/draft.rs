@@ -97,6 +97,10 @@ impl Draft {
         })
     }
 
+    pub fn has(&self, id: &str) -> bool {
+        self.known.contains(id)
+    }
+
     /// Adds a replay unless the release has it, and says whether it did.
     pub fn add(&mut self, replay: &Replay) -> Result<bool> {
         if !self.known.insert(replay.id.clone()) {

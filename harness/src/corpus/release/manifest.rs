@@ -164,6 +164,10 @@ impl Manifest {
         self.wasm.iter().map(WasmFile::file_name).chain(scripts).chain(replays).collect()
     }
 
+    pub fn has_replay_files_of(&self, other: &Self) -> bool {
+        other.replays.iter().all(|file| self.replays.contains(file))
+    }
+
     /// Whether a replay that one of the two releases gave holds for the other.
     pub fn has_same_rules(&self, other: &Self) -> bool {
         let builds = |manifest: &Self| {

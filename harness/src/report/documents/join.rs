@@ -8,13 +8,14 @@ use crate::event::{
     ScoreMove, Verdict,
 };
 use crate::files::sha256;
+use crate::gate;
 
 /// Parts that do not make one whole run give the verdict `error`, along with what they found.
 pub fn join(mut parts: Vec<Part>) -> Outcome {
     parts.sort_by_key(|part| part.outcome.shard.map(|shard| shard.index));
     let mut errors: Vec<String> = check(&parts).err().into_iter().collect();
     let is_alone = parts.len() == 1;
-    let (mut games, mut findings) = (Vec::new(), Vec::new());
+    let (mut games, mut findings) = (Vec::<GameSummary>::new(), Vec::new());
     for Part { file, outcome } in parts {
         if outcome.verdict == Verdict::Error {
             let error = outcome.error.unwrap_or_else(|| "the run could not finish".into());
@@ -22,6 +23,11 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
         }
         merge(&mut games, outcome.games, |game| game.name.clone(), add_game);
         merge(&mut findings, outcome.findings, |f| (f.game.clone(), f.id.clone()), add_finding);
+    }
+    let releases = games.iter_mut().flat_map(|game| &mut game.archive);
+    let bumps = releases.filter_map(|release| release.bump.as_mut());
+    for bump in bumps.filter(|bump| !bump.scores.is_empty()) {
+        gate::rank(std::mem::take(&mut bump.scores), bump);
     }
     if errors.is_empty() && findings.is_empty() && games.iter().all(compared_nothing) {
         errors.push("these outcomes compared nothing".into());
@@ -203,6 +209,7 @@ fn add_bump(bump: &mut Bump, other: Bump) {
         (Some(old), Some(new)) => (new - old).abs(),
         _ => f64::INFINITY,
     };
+    bump.scores.extend(other.scores);
     bump.moves.extend(other.moves);
     bump.moves.sort_by(|a, b| size(b).total_cmp(&size(a)));
 }

@@ -1,6 +1,5 @@
 //! What given cases cover: a small set that covers as much, and the lines that none reaches.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
@@ -11,6 +10,7 @@ use super::lookout::Feature;
 use super::scout::Scout;
 use crate::build::Bundle;
 use crate::case::Case;
+use crate::corpus::smallest_cover;
 use crate::error::Result;
 use crate::event::Unreached;
 use crate::instrument::{Flavour, js_coverage};
@@ -18,7 +18,7 @@ use crate::parallel;
 use crate::project::{Game, Limits, Project};
 use crate::runtime::{Instance, Lineup, Report, Request, Runtime, Watch, World, drive};
 
-/// The positions of a small set of the cases that reaches all the code that they all reach, in the
+/// The positions of a smallest set of the cases that reaches all the code that they all reach, in the
 /// wasm build and in each JavaScript file, and gets as far on every measure of progress.
 pub fn covering_set(
     project: &Project,
@@ -37,31 +37,8 @@ pub fn covering_set(
             all.extend(features.into_iter().filter(is_wanted).map(|feature| (number, feature)));
         }
     }
-    let mut left: BTreeSet<_> = covered.iter().flatten().collect();
-    let mut chosen = Vec::new();
-    while let Some(best) = (0..cases.len()).max_by_key(|&at| {
-        (
-            covered[at].iter().filter(|feature| left.contains(feature)).count(),
-            Reverse((cases[at].ticks, at)),
-        )
-    }) {
-        left.retain(|feature| !covered[best].contains(feature));
-        chosen.push(best);
-        if left.is_empty() {
-            break;
-        }
-    }
-    // An early choice may have been made needless by later ones.
-    for candidate in chosen.clone() {
-        let is_covered_elsewhere = |feature| {
-            chosen.iter().any(|&other| other != candidate && covered[other].contains(feature))
-        };
-        if chosen.len() > 1 && covered[candidate].iter().all(is_covered_elsewhere) {
-            chosen.retain(|&other| other != candidate);
-        }
-    }
-    chosen.sort_unstable();
-    Ok(chosen)
+    let ticks: Vec<u32> = cases.iter().map(|case| case.ticks).collect();
+    Ok(smallest_cover(&covered, &ticks))
 }
 
 /// For each case, its blocks and those of its levels that are the furthest that any case reached.
