@@ -4,14 +4,17 @@
 use std::sync::LazyLock;
 
 use samerun_sdk::digest::digest;
+use samerun_sdk::encoding::Reader;
 
-use crate::case::generate;
+use crate::case::{Case, generate};
 use crate::corpus::StoredCase;
 use crate::error::{Result, Source};
-use crate::project::Project;
+use crate::project::{Game, Project};
+use crate::runtime::{Reply, parse_reply};
 use crate::state::{Rules, State, differences};
+use crate::verify::Receipt;
 
-/// A game with a field of every type.
+/// A game with a field of every type, and one whose tape can be a string of held keys.
 const EVERY_FIELD: &str = r#"
 [game.g]
 command = { none = ["none"] }
@@ -19,6 +22,10 @@ players = 2
 score = "score"
 setup = { seed = "u64", day = "date", name = "text", mode = ["a", "b"] }
 input = { x = { min = -1.0, max = 1.0 }, n = "i32", go = { type = "bool", pulse = true } }
+
+[game.keys]
+command = { none = ["none"] }
+input = { left = "bool", right = "bool" }
 "#;
 
 static PROJECT: LazyLock<Project> =
@@ -41,10 +48,7 @@ pub fn config(bytes: &[u8]) {
     for game in project.games.iter().take(2) {
         let mut game = game.clone();
         game.schema.ticks = game.schema.ticks.min(20);
-        let case = generate::case(&game.schema, &mut fastrand::Rng::with_seed(0));
-        let text = StoredCase::plain(&game, case.clone()).text(&game);
-        let read = StoredCase::parse(Source { name: "case.json", text: &text }, |_| Ok(&game));
-        assert_eq!(read.map(|stored| stored.case).map_err(|error| error.to_string()), Ok(case));
+        assert_is_storable(&game, generate::case(&game.schema, &mut fastrand::Rng::with_seed(0)));
     }
 }
 
@@ -72,6 +76,23 @@ pub fn encoding(bytes: &[u8]) {
     }
 }
 
-pub fn protocol(_bytes: &[u8]) {}
+/// Whatever reply is accepted must hold a value that the SDK's reader can walk.
+pub fn protocol(bytes: &[u8]) {
+    if let Ok(Reply::Done { value, .. }) = parse_reply(bytes) {
+        Reader::new(&value).skip().expect("an accepted value is well formed");
+    }
+}
 
-pub fn receipt(_bytes: &[u8]) {}
+/// Whatever receipt is accepted must hold a case that a case file can.
+pub fn receipt(bytes: &[u8]) {
+    let Ok(receipt) = Receipt::parse(&PROJECT, bytes) else { return };
+    if let (Ok(case), Ok(_)) = (receipt.case(&receipt.game.schema), receipt.transcript_holds()) {
+        assert_is_storable(receipt.game, case);
+    }
+}
+
+fn assert_is_storable(game: &Game, case: Case) {
+    let text = StoredCase::plain(game, case.clone()).text(game);
+    let read = StoredCase::parse(Source { name: "case.json", text: &text }, |_| Ok(game));
+    assert_eq!(read.map(|stored| stored.case).map_err(|error| error.to_string()), Ok(case));
+}

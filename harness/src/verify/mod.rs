@@ -121,15 +121,6 @@ impl Verifier {
     }
 }
 
-/// Reads one receipt under its game's current declaration. It opens no file and runs no game.
-///
-/// The error is the reason that [`Verdict::Invalid`] would have.
-pub fn parse_receipt(project: &Project, bytes: &[u8]) -> Result<(), String> {
-    let receipt = Receipt::parse(project, bytes)?;
-    receipt.transcript_holds().and_then(require_transcript)?;
-    receipt.case(&receipt.game.schema).map(drop)
-}
-
 fn require_transcript(holds: bool) -> Result<(), String> {
     holds.then_some(()).ok_or_else(|| "`transcript_sha256` is not the hash of the tape".into())
 }
