@@ -114,7 +114,8 @@
   async function open(factory, settings) {
     enter(0);
     for (const reset of samerun.onOpen) reset(settings);
-    const { init, step, state, over, save, load, render, invariant, draw } = await loadModules(factory);
+    const hooks = await loadModules(factory);
+    const { init, step, state, over, save, load, render, invariant, draw } = samerun.intercept?.(hooks) ?? hooks;
     const makeSetup = objectMaker(settings.setup, null);
     const makeInput = objectMaker(settings.input, settings.players);
     const checkResult = reducerCheck();

@@ -106,19 +106,16 @@
   /** @param {unknown} tags */
   const isLeftOut = (tags) => tags === undefined || tags === "default" || (Array.isArray(tags) && tags.length === 0);
 
-  /** @type {(world: World, name: string, inputs: any[], tags: unknown, isDated: boolean) => [any, string | null]} */
-  function surroundings(world, name, inputs, tags, isDated) {
-    const locale = isLeftOut(tags) ? samerun.fork("locale", name, inputs, USUAL, world.locale ?? USUAL) : tags;
-    return [locale, isDated ? samerun.fork("time-zone", name, inputs, null, world.zone) : null];
-  }
-
   /** @type {(world: World, name: string, Native: any) => Function} */
   const standInConstructor = (world, name, Native) => {
     /** @type {(inputs: any[], target?: any) => any} */
     const make = ([tags, options], target = Native) => {
       const isDated = name === "DateTimeFormat";
-      const [locale, zone] = surroundings(world, `Intl.${name}`, [], tags, isDated && options?.timeZone === undefined);
-      const made = Reflect.construct(Native, [locale, isDated ? { ...options, timeZone: options?.timeZone ?? zone ?? "UTC" } : options], target);
+      const label = `Intl.${name}`;
+      const locale = isLeftOut(tags) ? samerun.fork("locale", label, [], USUAL, world.locale ?? USUAL) : tags;
+      const isLocal = isDated && options?.timeZone === undefined;
+      const zone = isLocal ? samerun.fork("time-zone", label, [], "UTC", world.zone ?? "UTC") : null;
+      const made = Reflect.construct(Native, [locale, isDated ? { ...options, timeZone: options?.timeZone ?? zone } : options], target);
       // With no date, these would read the machine's clock.
       for (const method of isDated ? ["format", "formatToParts"] : []) {
         const format = made[method].bind(made);
@@ -134,10 +131,20 @@
       samerun.patch(prototype, name, /** @this {unknown} @param {any[]} inputs */ function (...inputs) {
         const [tags, options] = inputs.slice(position);
         const isDated = prototype === NativeDate.prototype && options?.timeZone === undefined;
-        const [locale, zone] = surroundings(world, name, inputs, tags, isDated);
-        const known = builtIn(locale);
-        if (!NativeIntl || (known && options === undefined)) return simulate(known ?? USUAL, zone, this, inputs);
-        return natives[index].call(this, ...inputs.slice(0, position), locale, isDated ? { ...options, timeZone: zone ?? "UTC" } : options);
+        /** @type {(locale: unknown, zone: string | null) => unknown} */
+        const work = (locale, zone) => {
+          const known = builtIn(locale);
+          if (!NativeIntl || (known && options === undefined)) return simulate(known ?? USUAL, zone, this, inputs);
+          return natives[index].call(this, ...inputs.slice(0, position), locale, isDated ? { ...options, timeZone: zone ?? "UTC" } : options);
+        };
+        let locale = isLeftOut(tags) ? USUAL : tags;
+        const usual = work(locale, null);
+        if (world.locale === null && world.zone === null) return usual;
+        const label = prototype === NativeDate.prototype ? name : `${samerun.show?.(this)}.${name}`;
+        let result = usual;
+        if (isLeftOut(tags) && world.locale !== null) result = samerun.fork("locale", label, inputs, usual, work(world.locale, null));
+        if (result !== usual) locale = world.locale;
+        return isDated && world.zone !== null ? samerun.fork("time-zone", label, inputs, result, work(locale, world.zone)) : result;
       });
     });
     if (!NativeIntl) return;

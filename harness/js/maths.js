@@ -110,7 +110,9 @@
       const call = (label, native, inputs, site) => {
         if (portable[name]) return portable[name](...inputs);
         let result = native(...inputs);
-        for (const [way, change] of changes) result = samerun.fork(way, label, inputs, result, change(name, inputs, result, index), site);
+        for (const [way, change] of changes) {
+          if (!probes.forks || samerun.offersWay(way)) result = samerun.fork(way, label, inputs, result, change(name, inputs, result, index), site);
+        }
         return result;
       };
       const [label, native] = [`Math.${name}`, natives[index]];

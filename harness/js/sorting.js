@@ -58,7 +58,7 @@
   function stackInside(compare) {
     let stack = "";
     const spy = new Proxy({}, { get() {
-      stack = samerun.stack(4);
+      stack = samerun.stack(12);
       throw new Error("seen");
     } });
     try {

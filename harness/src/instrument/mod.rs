@@ -3,6 +3,7 @@
 pub mod js_coverage;
 mod operators;
 pub mod wasm_coverage;
+mod writes;
 
 use oxc_ast::AstKind;
 use oxc_span::{GetSpan, Span};
@@ -22,8 +23,10 @@ pub enum Flavour {
     Covered,
     /// With `**` as a call, which the probes can change.
     Powers,
-    /// With all arithmetic and comparisons as calls.
+    /// With all arithmetic, comparisons, tests, constants and results as calls.
     Operators,
+    /// With a call at every write that could reach the state.
+    Writes,
 }
 
 /// A bundle's code in one flavour.
@@ -34,15 +37,27 @@ pub fn javascript(code: &str, flavour: Flavour) -> Result<String> {
         Flavour::Powers if !code.contains("**") => Ok(code.into()),
         Flavour::Powers => operators::instrument(code, operators::Reach::Powers),
         Flavour::Operators => operators::instrument(code, operators::Reach::All),
+        Flavour::Writes => writes::instrument(code),
     }
 }
 
 /// A *site* is one spot in a bundle: its line times this, plus a number within the line.
 pub const SITES_PER_LINE: u64 = 1000;
 
-fn site(lines: &Lines, offset: u32) -> u64 {
-    let column = u64::from(offset - lines.start(offset));
-    u64::from(lines.line(offset)) * SITES_PER_LINE + column % SITES_PER_LINE
+/// The length tells apart expressions that start together.
+fn site(lines: &Lines, span: Span) -> u64 {
+    let within = u64::from(span.start - lines.start(span.start)) + 127 * u64::from(span.size());
+    u64::from(lines.line(span.start)) * SITES_PER_LINE + within % SITES_PER_LINE
+}
+
+/// A string literal of one line, which holds the start of a text.
+fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut words = text.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
+    if let Some((cut, _)) = words.char_indices().nth(LONGEST) {
+        words.replace_range(cut.., "…");
+    }
+    serde_json::Value::from(words).to_string()
 }
 
 /// Once a statement ends or starts in an added parenthesis, it could run into its neighbour.

@@ -2,17 +2,17 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentExpression, AssignmentTarget, CallExpression, Expression};
-use oxc_semantic::Semantic;
+use oxc_semantic::{NodeId, Semantic};
 use oxc_span::{GetSpan, Span};
 
-use super::{end_with_semicolon, site};
+use super::{end_with_semicolon, quoted, site};
 use crate::error::Result;
 use crate::syntax::{self, Edits, Lines, range};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     Powers,
-    /// The operators of `js/ports.js`, and `Number(x)`.
+    /// Everything at which `js/ports.js` offers another way.
     All,
 }
 
@@ -30,9 +30,7 @@ pub fn instrument(code: &str, reach: Reach) -> Result<String> {
                     rewriter.binary(binary.left.span(), binary.operator.as_str(), &binary.right);
                 }
                 AstKind::AssignmentExpression(assignment) => rewriter.compound(assignment),
-                AstKind::CallExpression(call) if reach == Reach::All => {
-                    rewriter.conversion(call, semantic);
-                }
+                _ if reach == Reach::All => rewriter.other(node.id(), semantic),
                 _ => {}
             }
         }
@@ -51,7 +49,7 @@ impl Rewriter<'_> {
     fn call(&self, operator: &str, gap: Span) -> Option<String> {
         let wanted = if self.reach == Reach::All { &OPERATORS[..] } else { &OPERATORS[..1] };
         let offset = gap.start + self.code[range(gap)].find(operator)? as u32;
-        let site = site(&self.lines, offset);
+        let site = site(&self.lines, Span::empty(offset));
         wanted.contains(&operator).then(|| format!(" __samerun.operators[\"{operator}\"]({site},"))
     }
 
@@ -102,6 +100,48 @@ impl Rewriter<'_> {
         self.edits.append(value.end, ")");
     }
 
+    fn other(&mut self, id: NodeId, semantic: &Semantic<'_>) {
+        let nodes = semantic.nodes();
+        match nodes.kind(id) {
+            AstKind::CallExpression(call) => self.conversion(call, semantic),
+            AstKind::IfStatement(branch) => self.pass("test", Some(&branch.test)),
+            AstKind::ConditionalExpression(branch) => self.pass("test", Some(&branch.test)),
+            AstKind::WhileStatement(repeat) => self.pass("test", Some(&repeat.test)),
+            AstKind::DoWhileStatement(repeat) => self.pass("test", Some(&repeat.test)),
+            AstKind::ForStatement(repeat) => self.pass("test", repeat.test.as_ref()),
+            AstKind::LogicalExpression(logical)
+                if !logical.operator.is_coalesce() && !is_in_test(id, semantic) =>
+            {
+                self.pass("test", Some(&logical.left));
+            }
+            AstKind::ReturnStatement(exit) => self.pass("result", exit.argument.as_ref()),
+            AstKind::ArrowFunctionExpression(arrow) => {
+                self.pass("result", arrow.body.as_expression());
+            }
+            AstKind::NumericLiteral(number) if !is_key(number.span, nodes.parent_kind(id)) => {
+                let call = format!(" __samerun.constant({},", site(&self.lines, number.span));
+                self.edits.wrap(number.span, call, ")");
+            }
+            AstKind::IdentifierReference(name)
+                if name.name == "Float32Array"
+                    && semantic.is_reference_to_global_variable(name)
+                    && !matches!(nodes.parent_kind(id), AstKind::ObjectProperty(_)) =>
+            {
+                let site = site(&self.lines, name.span);
+                self.edits.replace(name.span, format!("(__samerun.float32Array({site}))"));
+            }
+            _ => {}
+        }
+    }
+
+    /// Passes a value through a function of `__samerun`, with its site and its source.
+    fn pass(&mut self, function: &str, value: Option<&Expression<'_>>) {
+        if let Some(span) = value.map(GetSpan::span) {
+            let (site, text) = (site(&self.lines, span), quoted(&self.code[range(span)]));
+            self.edits.wrap(span, format!(" __samerun.{function}({site},{text},("), "))");
+        }
+    }
+
     /// `Number(wide)` loses bits as a product does.
     fn conversion(&mut self, call: &CallExpression<'_>, semantic: &Semantic<'_>) {
         if let (Expression::Identifier(name), [only]) = (&call.callee, call.arguments.as_slice())
@@ -109,8 +149,31 @@ impl Rewriter<'_> {
             && semantic.is_reference_to_global_variable(name)
         {
             self.edits.replace(name.span, "__samerun.toNumber");
-            self.edits
-                .insert(only.span().start, format!("{},", site(&self.lines, name.span.start)));
+            self.edits.insert(only.span().start, format!("{},", site(&self.lines, name.span)));
         }
     }
+}
+
+/// Whether a logical expression is part of a branch's test, which is passed as a whole.
+fn is_in_test(logical: NodeId, semantic: &Semantic<'_>) -> bool {
+    let user = semantic.nodes().ancestor_kinds(logical).find(|outer| {
+        use AstKind::{LogicalExpression, ParenthesizedExpression, UnaryExpression};
+        !matches!(outer, LogicalExpression(_) | ParenthesizedExpression(_) | UnaryExpression(_))
+    });
+    matches!(
+        user,
+        Some(AstKind::IfStatement(_) | AstKind::WhileStatement(_) | AstKind::DoWhileStatement(_))
+    )
+}
+
+fn is_key(literal: Span, parent: AstKind<'_>) -> bool {
+    let key = match parent {
+        AstKind::ObjectProperty(property) => &property.key,
+        AstKind::BindingProperty(property) => &property.key,
+        AstKind::AssignmentTargetPropertyProperty(property) => &property.name,
+        AstKind::MethodDefinition(method) => &method.key,
+        AstKind::PropertyDefinition(property) => &property.key,
+        _ => return false,
+    };
+    key.span() == literal
 }

@@ -46,4 +46,7 @@ pub const PRELUDES: &[Prelude] = &[
     prelude!("maths.js", &[], true),
     prelude!("sorting.js", &["sort", "toSorted"], true),
     prelude!("operators.js", &[], true),
+    prelude!("ports.js", &[], true),
+    prelude!("writes.js", &[], true),
+    prelude!("hidden.js", &[], true),
 ];

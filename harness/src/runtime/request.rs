@@ -125,6 +125,15 @@ impl World {
     }
 }
 
+impl Limits {
+    /// Stand-ins and probes, being JavaScript, do work that the engine's own functions do not count.
+    pub(crate) fn for_probes(self) -> Self {
+        let work = self.work.saturating_mul(50).min(Self::default().work);
+        let work = work.max(self.work.saturating_mul(2));
+        Self { work, time: self.time.saturating_mul(2), ..self }
+    }
+}
+
 impl<'a> Request<'a> {
     /// A request with no operations yet.
     pub fn new(watch: Watch, rules: &'a Rules, limits: Limits) -> Self {

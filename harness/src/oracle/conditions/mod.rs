@@ -17,17 +17,17 @@ use fastrand::Rng;
 use crate::case::{Case, Schema};
 use crate::error::{Error, Result};
 use crate::event::Kind;
-use crate::project::Limits;
 use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime, World};
 
 pub const REPEAT: &dyn Condition = &repeat::Repeat;
+pub const ROLLBACK: &dyn Condition = &rollback::Rollback;
 
 /// Where several conditions show one fault, it is reported under the earliest here.
 pub const ALL: &[&dyn Condition] = &[
     REPEAT,
     &leak::Leak,
     &restore::Restore,
-    &rollback::Rollback,
+    ROLLBACK,
     &render::Render,
     &ambient::Ambient,
     &last_bit::LastBit,
@@ -83,12 +83,9 @@ pub struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    /// Plays the whole case in another world. Stand-ins written in JavaScript do work that the
-    /// engine's own functions do not count, so the game is given more.
+    /// Plays the whole case in another world.
     fn play_in(self, world: World, observer: Observer<'_>) -> Result<Run> {
-        let Limits { work, time, .. } = self.blank.limits;
-        let work = work.saturating_mul(50).min(Limits::default().work).max(work.saturating_mul(2));
-        let limits = Limits { work, time: time.saturating_mul(2), ..self.blank.limits };
+        let limits = self.blank.limits.for_probes();
         self.runtime.observe(&Request { world, limits, ..self.blank }.whole(self.case), observer)
     }
 }

@@ -1,0 +1,140 @@
+//! Plays a failing case again under probes, and counts what that costs.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use crate::case::Case;
+use crate::error::{Error, Result};
+use crate::event::{Cause, Place};
+use crate::instrument::{Flavour, SITES_PER_LINE};
+use crate::oracle::{Oracle, Side, Symptom};
+use crate::runtime::{About, Run, World};
+use crate::state::{Path, State};
+
+// Costs are in calls of a probe, and never in seconds, so that every machine finds the same causes.
+const COST_OF_RUN: u64 = 2000;
+const COST_OF_TICK: u64 = 30;
+/// What one line of enquiry may spend before it settles for what it has.
+const ALLOWANCE: u64 = 4_000_000;
+
+pub struct Lab<'a> {
+    pub oracle: Oracle<'a>,
+    pub case: &'a Case,
+    /// The first field that differs, if the symptom is a difference.
+    pub path: Option<&'a Path>,
+    /// The tick whose step made the symptom, or 0 where that is not known.
+    pub focus: u32,
+    spent: Cell<u64>,
+}
+
+/// How a run under probes ended.
+#[derive(Default)]
+pub struct Seen {
+    /// `None` where the game failed.
+    pub state: Option<State>,
+    probed: Json,
+}
+
+impl Seen {
+    pub fn new(state: Option<State>, run: Run) -> Self {
+        Self { state, probed: run.probed.unwrap_or_default() }
+    }
+
+    /// What one probe reported. An engine that died reports nothing.
+    pub fn report<T: DeserializeOwned + Default>(&self, key: &str) -> T {
+        T::deserialize(&self.probed[key]).unwrap_or_default()
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(oracle: &Oracle<'a>, case: &'a Case, symptom: &'a Symptom) -> Self {
+        let focus = if oracle.lineup.game.every_tick { symptom.tick.saturating_sub(1) } else { 0 };
+        let oracle = Oracle { limits: oracle.limits.for_probes(), ..oracle.clone() };
+        Self { oracle, case, path: symptom.path(), focus, spent: Cell::new(0) }
+    }
+
+    pub fn world(&self, flavour: Flavour) -> World {
+        World { flavour, ..self.oracle.world.clone() }
+    }
+
+    pub fn look(&self, side: Side<'_>, world: &World) -> Result<Seen> {
+        let Some((state, run)) = tolerate(side.last_state(&self.oracle, self.case, world))? else {
+            return Ok(Seen::default());
+        };
+        self.charge(&run, run.tick);
+        Ok(Seen::new(state, run))
+    }
+
+    pub fn charge(&self, run: &Run, ticks: u32) {
+        let work = run.probed.as_ref().and_then(|probed| probed["work"].as_u64());
+        let cost = COST_OF_RUN + u64::from(ticks) * COST_OF_TICK + work.unwrap_or_default();
+        self.spent.set(self.spent.get() + cost);
+    }
+
+    /// Starts a line of enquiry, with a fresh allowance.
+    pub fn begin(&self) {
+        self.spent.set(0);
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent.get() > ALLOWANCE
+    }
+
+    /// Whether two runs ended alike in the field at issue.
+    pub fn agree(&self, a: Option<&State>, b: Option<&State>) -> bool {
+        match (a, b, self.path) {
+            (Some(a), Some(b), Some(path)) => a.at(path) == b.at(path),
+            _ => a.is_some() == b.is_some(),
+        }
+    }
+
+    /// The side itself or, where it runs no JavaScript, one that does.
+    pub fn script_side(&self, side: Side<'a>) -> Side<'a> {
+        let sides = self.oracle.lineup.runtimes.iter().map(|runtime| Side::plain(runtime.as_ref()));
+        let best = [side].into_iter().chain(sides).min_by_key(|side| rank(side.runtime.about()));
+        best.unwrap_or(side)
+    }
+}
+
+/// A game that has been tampered with may break its contract, which says nothing of the real one.
+pub fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Interrupted) => Err(Error::Interrupted),
+        result => Ok(result.ok()),
+    }
+}
+
+/// Lower is better to trace: QuickJS is cheapest, and JavaScriptCore drops the frames of tail calls.
+pub fn rank(about: &About) -> (bool, bool, bool) {
+    let drops_frames = ["jsc", "bun"].iter().any(|name| about.name.starts_with(name));
+    (about.bundle().is_none(), !about.metered, drops_frames)
+}
+
+pub fn share_script(a: Side<'_>, b: Side<'_>) -> bool {
+    let bundles = a.runtime.about().bundle().zip(b.runtime.about().bundle());
+    bundles.is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+}
+
+pub fn place(side: Side<'_>, site: u64) -> Option<Place> {
+    side.runtime.about().bundle()?.place(u32::try_from(site / SITES_PER_LINE).ok()?, 1)
+}
+
+pub fn frames(side: Side<'_>, stack: &str) -> Vec<Place> {
+    side.runtime.about().bundle().map(|bundle| bundle.frames(stack).collect()).unwrap_or_default()
+}
+
+/// A confirmed cause at a place. `frames` are those of the call that got there.
+pub fn cause(class: &str, message: String, place: Option<Place>, frames: &[Place]) -> Cause {
+    let caller = frames.iter().find(|frame| !frame.is_library());
+    Cause {
+        class: class.into(),
+        caller: caller.filter(|_| place.as_ref().is_some_and(Place::is_library)).cloned(),
+        line: place.as_ref().map(|place| place.line),
+        file: place.map(|place| place.file),
+        message,
+        confirmed: true,
+    }
+}
