@@ -121,7 +121,8 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 pub fn coverage(points: &[CoveragePoint]) -> Vec<Chart> {
     let x = Axis::linear(0.0, largest(points.iter().map(|point| point.seconds)), 0.001);
     let of = |title, measure: fn(&CoveragePoint) -> u64| {
-        let points: Vec<_> = points.iter().map(|p| (p.seconds, measure(p) as f64)).collect();
+        let reached = points.iter().map(|point| (point.seconds, measure(point) as f64));
+        let points: Vec<_> = [(0.0, 0.0)].into_iter().chain(reached).collect();
         let most = Some(largest(points.iter().map(|point| point.1))).filter(|most| *most > 0.0)?;
         chart([title, "seconds"], &points, &x, &Axis::counting(most))
     };
@@ -139,11 +140,21 @@ pub fn divergence(points: &[GrowthPoint]) -> Option<Chart> {
     match distances.clone().min_by(f64::total_cmp) {
         Some(least) => {
             let y = Axis::logarithmic(least, largest(distances));
-            chart(["Largest difference, log scale", "tick"], &series(|p| p.distance), &x, &y)
+            chart(
+                ["Largest difference at each tick, log scale, ending at", "tick"],
+                &series(|p| p.distance),
+                &x,
+                &y,
+            )
         }
         None => {
             let y = Axis::counting(largest(points.iter().map(|point| point.fields as f64)));
-            chart(["Fields that differ", "tick"], &series(|p| p.fields as f64), &x, &y)
+            chart(
+                ["Fields that differ at each tick, ending at", "tick"],
+                &series(|p| p.fields as f64),
+                &x,
+                &y,
+            )
         }
     }
 }

@@ -115,7 +115,7 @@ function startPlayer(finding) {
   if (!player) return;
   /** @type {Frame[]} */
   const frames = JSON.parse(find(player, "script").textContent);
-  const [slider, readout, button] = ["input", "output", "button"].map((name) => find(player, name));
+  const [slider, readout, button, likeness] = ["input", "output", "button", ".likeness"].map((name) => find(player, name));
   const [timeline, cursor] = [find(finding, ".timeline"), find(finding, ".cursor")];
   const faultTick = Number(finding.dataset.tick);
   const bounds = boundsOf(frames);
@@ -130,6 +130,8 @@ function startPlayer(finding) {
     readout.textContent = `tick ${frame.tick}`;
     readout.classList.toggle("diverged", frame.tick >= faultTick);
     [...player.querySelectorAll("canvas")].forEach((canvas, side) => paint(canvas, bounds, frame, side));
+    const pictures = new Set(frame.sides.map((shapes) => (Array.isArray(shapes) ? shapes.map(identity).join() : null)));
+    likeness.textContent = pictures.size > 1 ? "rings mark the shapes that differ" : "drawn alike at this tick";
     if (!timeline) return;
     const share = frame.tick / Number(timeline.dataset.span);
     cursor.hidden = share > 1;
