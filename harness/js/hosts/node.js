@@ -6,9 +6,13 @@ globalThis.__samerunHost = async (serve) => {
   const { readFileSync, readSync, writeSync } = await import("node:fs");
   const { runInThisContext } = await import("node:vm");
   const { Buffer } = await import("node:buffer");
-  const { default: process } = await import("node:process");
+  // Importing it opens the standard streams, which makes their pipes refuse to wait.
+  const process = globalThis.process ?? (await import("node:process")).default;
   // A promise that a game drops is no failure in a browser either.
   process.on("unhandledRejection", () => {});
+
+  const neverSet = new Int32Array(new SharedArrayBuffer(4));
+  const { wait } = Atomics;
 
   /**
    * A game that touches `process.stdout` makes the pipe refuse to wait.
@@ -20,6 +24,7 @@ globalThis.__samerunHost = async (serve) => {
         return transfer();
       } catch (error) {
         if (/** @type {any} */ (error).code !== "EAGAIN") throw error;
+        wait(neverSet, 0, 0, 1);
       }
     }
   }
