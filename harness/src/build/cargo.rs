@@ -59,7 +59,11 @@ impl Recipe {
         };
         // Cargo's own lock ends before the copy below, and another recipe writes the same file.
         let _lock = files::lock(&target_folder.join("samerun.lock"))?;
-        let output = child::output(self.command(&target_folder))?;
+        let mut cargo = self.command(&target_folder);
+        if let Some(target) = &self.target {
+            hide_machine_paths(&mut cargo, &toolchain::target_library(&self.folder, target)?);
+        }
+        let output = child::output(cargo)?;
         if !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
             return Err(Error::Build(format!("cannot build {what}\n{}", stderr.trim_end())));
@@ -89,9 +93,6 @@ impl Recipe {
         cargo.args(self.target.iter().flat_map(|target| ["--target", target]));
         cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
         cargo.args((!self.default_features).then_some("--no-default-features"));
-        if self.target.is_some() {
-            hide_cargo_home(&mut cargo);
-        }
         // In a shared target folder, cargo would take another project's crate of the same name for
         // a fresh build of this one. Different flags make it build again.
         let folder = files::sha256(self.folder.as_os_str().as_encoded_bytes());
@@ -105,7 +106,7 @@ impl Recipe {
 }
 
 /// Panic messages hold the paths of dependencies, and a release must not hold this machine's.
-fn hide_cargo_home(cargo: &mut Command) {
+fn hide_machine_paths(cargo: &mut Command, target_library: &Path) {
     let home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
@@ -115,6 +116,9 @@ fn hide_cargo_home(cargo: &mut Command) {
     folders.sort();
     // The last prefix that matches is used.
     folders.insert(0, home);
+    // The standard library is named by its path here if its source is installed.
+    let source = target_library.ancestors().nth(2).map(|rustlib| rustlib.join("src/rust"));
+    folders.extend(source.filter(|source| source.is_dir()));
     // Cargo takes the first of these that is set. The last adds to the flags of its configuration.
     let set = [("CARGO_ENCODED_RUSTFLAGS", '\x1f'), ("RUSTFLAGS", ' ')]
         .into_iter()
