@@ -13,7 +13,7 @@ use crate::gate;
 use crate::oracle::{Oracle, Side, group};
 use crate::project::Project;
 use crate::runtime::Lineup;
-use crate::search::{self, Examination};
+use crate::search::{self, Examination, Searched};
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
@@ -105,9 +105,21 @@ pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
             examined.summary.notes.push(effect.into());
         }
         examined.summary.states = states(&oracle)?;
-        listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
-        Ok(())
+        finish(project, &lineup, examined, listener)
     })
+}
+
+fn finish(
+    project: &Project,
+    lineup: &Lineup,
+    mut examined: Searched,
+    listener: Listener<'_>,
+) -> Result<()> {
+    for finding in &mut examined.findings {
+        gate::blame(project, std::slice::from_ref(lineup), finding)?;
+    }
+    listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
+    Ok(())
 }
 
 fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<StateAt>> {
@@ -165,7 +177,6 @@ pub(super) fn shrink(args: ShrinkArgs, shared: &Shared) -> Result<Status> {
                 .notes
                 .push("the case does not fail here, so there is nothing to shrink".into());
         }
-        listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
-        Ok(())
+        finish(project, &lineup, examined, listener)
     })
 }

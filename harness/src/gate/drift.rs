@@ -1,15 +1,15 @@
 //! Holds today's builds to the release of the same version.
 
 use super::archive::{self, Change, Example, Pass};
+use super::blame::blame;
 use super::budget::Budget;
 use super::pair::Pair;
 use super::play::score_text;
 use super::reshape::Reshaping;
 use super::{Context, declared, repros};
 use crate::case::Case;
-use crate::case::file::Document;
 use crate::corpus::release::Release;
-use crate::error::{Result, Source};
+use crate::error::Result;
 use crate::event::{Cause, Event, Finding, GameSummary, Group, Kind, ReleaseSummary};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::{Game, Project};
@@ -95,7 +95,33 @@ pub fn find(
         ));
     }
     let shape = reshaping.finding(project, pairs.first())?.zip(reshaping.words());
-    Ok(Drift { findings: searched.findings, shape, is_redeclared: !keys.is_empty() })
+    let findings = by_cause(project, &pairs, &reshaping.masked(), searched.findings)?;
+    Ok(Drift { findings, shape, is_redeclared: !keys.is_empty() })
+}
+
+/// One edit may show first in several fields, and is still one finding.
+fn by_cause(
+    project: &Project,
+    pairs: &[Pair],
+    masked: &[Path],
+    found: Vec<Finding>,
+) -> Result<Vec<Finding>> {
+    let changed = pairs.iter().filter(|pair| pair.is_representative && !pair.is_byte_identical);
+    let lineups: Vec<Lineup> = changed.map(|pair| pair.ignoring(masked)).collect();
+    let mut findings: Vec<Finding> = Vec::new();
+    for mut finding in found {
+        blame(project, &lineups, &mut finding)?;
+        let Some(known) = findings.iter_mut().find(|known| known.id == finding.id) else {
+            findings.push(finding);
+            continue;
+        };
+        let hits = known.detail.hits + finding.detail.hits;
+        if (finding.changes, finding.tick) < (known.changes, known.tick) {
+            *known = finding;
+        }
+        known.detail.hits = hits;
+    }
+    Ok(findings)
 }
 
 /// Whether any of today's builds will be searched against a frozen one.
@@ -198,7 +224,7 @@ fn gather(
             finding.kind = Kind::Drift;
             finding.id += "-drift";
             // Only a repro that is marked as drift is replayed against the release.
-            if let Some(case) = case_of(game, &finding) {
+            if let Some(case) = repros::case_of(game, &finding) {
                 repros::attach(project, game, &mut finding, case)?;
             }
         }
@@ -262,7 +288,7 @@ impl Hunt {
                 .findings
                 .iter()
                 .filter(is_new)
-                .filter_map(|finding| case_of(&lineup.game, finding))
+                .filter_map(|finding| repros::case_of(&lineup.game, finding))
                 .collect();
             if !cases.is_empty() && reshaping.learn(Some(pair), cases)? {
                 return Ok(true);
@@ -278,9 +304,4 @@ impl Hunt {
         }
         Ok(false)
     }
-}
-
-fn case_of(game: &Game, finding: &Finding) -> Option<Case> {
-    let text = finding.detail.case.to_string();
-    Document::parse(Source { name: "", text: &text }, &text).ok()?.case(&game.schema).ok()
 }

@@ -5,6 +5,7 @@
 
 mod add;
 mod archive;
+mod blame;
 mod budget;
 mod bump;
 mod declared;
@@ -25,6 +26,7 @@ mod stream;
 use std::time::Instant;
 
 pub use add::add_replays;
+pub use blame::blame;
 pub use freeze::release;
 pub use merge::{Merged, merge};
 pub use rank::rank;

@@ -49,8 +49,10 @@ pub fn lineup_for_drift(
     if note.id != repros::drift_id(game, reshape::KEY) {
         reshaping.learn(pairs.first(), vec![file.case.clone()])?;
     }
-    let lineups: Vec<Lineup> =
+    let mut lineups: Vec<Lineup> =
         pairs.iter().map(|pair| pair.ignoring(&reshaping.masked())).collect();
+    // A drift in JavaScript can be traced to its line.
+    lineups.sort_by_key(|lineup| lineup.builds.bundles.is_empty());
     let experiment = Experiment::plain(file.case.clone());
     for lineup in &lineups {
         if !Oracle::new(lineup, Kind::Drift).judge_fully(&experiment, None)?.1.is_empty() {

@@ -6,9 +6,9 @@ use std::path::{Path as FilePath, PathBuf};
 use serde::Deserialize;
 
 use crate::case::Case;
-use crate::case::file::{self, MAX_FILE_BYTES};
+use crate::case::file::{self, Document, MAX_FILE_BYTES};
 use crate::corpus::{FindingNote, Shelf, StoredCase};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Source};
 use crate::event::{Detail, Finding, Kind};
 use crate::files;
 use crate::project::{Game, Project};
@@ -100,4 +100,10 @@ pub fn retire(project: &Project, game: &Game) -> Result<u64> {
         }
     }
     Ok(moved)
+}
+
+/// A finding's repro, as a case.
+pub fn case_of(game: &Game, finding: &Finding) -> Option<Case> {
+    let text = finding.detail.case.to_string();
+    Document::parse(Source { name: "", text: &text }, &text).ok()?.case(&game.schema).ok()
 }

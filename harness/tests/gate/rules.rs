@@ -16,6 +16,7 @@ fn three_percent_off_the_boss_fails_until_the_version_is_bumped_and_released() {
     assert_eq!((&finding["tick"], &finding["changes"]), (&json!(3), &json!(0)));
     let sides = json!([{ "runtimes": ["quickjs"], "value": "97" }, { "runtimes": ["quickjs@v1"], "value": "100" }]);
     assert_eq!(finding["groups"], sides);
+    assert_eq!(finding["causes"][0]["message"], "version 1 had `const BOSS_HEALTH = 100;`");
     quick(&project, "release").exits(1).says("is left as it was");
     quick(&project, "release --accept-shape").exits(1);
 
@@ -61,6 +62,37 @@ fn a_difference_that_heals_before_the_end_is_drift() {
     project.edit("game.js", "game.lane = lane;", "game.lane = game.tick === 1 ? lane + 1 : lane;");
     let finding = quick(&project, "gate --json").only_finding();
     assert_eq!((&finding["tick"], &finding["path"]), (&json!(1), &json!("lane")));
+}
+
+#[test]
+fn each_edit_that_changes_a_rule_is_one_finding_that_names_its_line() {
+    let project = released(boss());
+    project.edit("game.js", "game.tick += 1;", "game.tick++;");
+    project.edit("game.js", "game.lane = lane;", "game.lane = lane;\n  if (lane === 1) game.power += 1; else if (lane === 2) game.score += 1;");
+    project.edit("game.js", "health -= game.power", "health -= game.power + 1");
+    let report = project.run("gate --cases 60 --no-conditions --json").exits(1).json();
+    let place = |finding: &Json| {
+        format!("{}:{}", finding["causes"][0]["file"], finding["causes"][0]["line"])
+    };
+    let mut places: Vec<String> =
+        report["findings"].as_array().unwrap().iter().map(place).collect();
+    places.sort();
+    assert_eq!(places, ["\"game.js\":12", "\"game.js\":8"]);
+}
+
+#[test]
+fn a_crash_that_is_gone_is_drift() {
+    let project = boss();
+    let throw = "if (lane === 2) throw new Error('no such lane');";
+    project.edit("game.js", "game.lane = lane;", &format!("game.lane = lane;\n{throw}"));
+    let allow = "\nallow = [{ kind = \"crash\", reason = \"known\" }]";
+    project.edit("samerun.toml", "ticks = 60", &format!("ticks = 60{allow}"));
+    let project = released(project);
+    project.edit("game.js", throw, "");
+    project.edit("samerun.toml", allow, "");
+    let finding = quick(&project, "gate --json").only_finding();
+    assert_eq!((&finding["kind"], &finding["tick"]), (&json!("drift"), &json!(1)));
+    project.run(&format!("replay {}", finding["repro"].as_str().unwrap())).exits(1);
 }
 
 #[test]
@@ -131,6 +163,7 @@ fn a_drift_repro_is_replayed_and_shrunk_against_the_frozen_build() {
     let repro = quick(&project, "gate --json").only_finding()["repro"].as_str().unwrap().to_owned();
     let finding = project.run(&format!("replay {repro} --json")).only_finding();
     assert_eq!((&finding["kind"], &finding["path"]), (&json!("drift"), &json!("boss.health")));
+    assert_eq!(finding["causes"][0]["line"], 1);
     project.run(&format!("replay {repro} --at 3")).exits(1).says("state at tick 3 on quickjs@v1");
     project.write("long.json", project.read(&repro).replace("\"ticks\": 3", "\"ticks\": 50"));
     assert_eq!(project.run("shrink long.json --json").only_finding()["case"]["ticks"], 3);
