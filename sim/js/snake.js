@@ -95,7 +95,7 @@ function eat(game) {
   if (length < COLUMNS * ROWS) {
     placeFood(game);
   } else {
-    game.score += 1000;
+    game.score += 2000;
     game.status = "won";
     game.food = null;
   }

@@ -119,7 +119,7 @@ impl Snake {
             self.score += 5;
         }
         if self.body.len() == CELLS {
-            self.score += 1000;
+            self.score += 2000;
             self.status = Status::Won;
             self.food = None;
         } else {
