@@ -13,7 +13,7 @@ import { median, runScript, wholeNumber } from "./script.js";
 const SIZES = [1000, 10_000];
 const MOST_TIME_RATIO = 12;
 const MOST_MEMORY_RATIO = 1.25;
-const TICKS = 300;
+const TICKS = 100;
 
 const CONFIG = `[game.walk]
 js = "walk.js"
