@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use common::{Project, Ran, repository};
 
-const SCRATCH_RUNTIMES: [&str; 4] = ["quickjs", "node", "native", "wasm"];
+const SCRATCH_RUNTIMES: [&str; 5] = ["quickjs", "node", "jsc", "native", "wasm"];
 
 struct Page {
     path: PathBuf,
@@ -316,6 +316,7 @@ fn run_block(block: &Block) -> Result<usize, String> {
                 if ![0, 1].contains(&ran.status) {
                     return Err(fail(ran.stderr));
                 }
+                println!("ran: {}: {line}", block.place);
                 count += 1;
             }
         }
@@ -330,7 +331,6 @@ fn the_commands_run() {
         results.iter().filter_map(|it| it.as_ref().err()).map(String::as_str).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     let count: usize = results.into_iter().flatten().sum();
-    println!("ran {count} commands");
     assert!(count >= 8, "only {count} commands were found");
 }
 

@@ -29,6 +29,17 @@ fn complaints(schema: &str, documents: &[Json]) -> Vec<Option<String>> {
     serde_json::from_value(ran.json()).unwrap()
 }
 
+/// As an editor gives TOML to a schema, with a bare date as text.
+fn as_json(value: toml::Value) -> Json {
+    match value {
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Table(table) => {
+            table.into_iter().map(|(key, it)| (key, as_json(it))).collect()
+        }
+        other => json!(other),
+    }
+}
+
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let is_ours = |path: &PathBuf| {
@@ -47,7 +58,7 @@ fn every_configuration_and_case_in_the_repository_is_valid() {
     for path in files_under(repository()) {
         let extension = path.extension().and_then(|extension| extension.to_str());
         if extension == Some("toml") && read(&path).contains("[game.") {
-            configurations.push((toml::from_str::<Json>(&read(&path)).unwrap(), path));
+            configurations.push((as_json(toml::from_str(&read(&path)).unwrap()), path));
         } else if extension == Some("json") && read(&path).contains("\"tape\": [") {
             let document: Json = serde_json::from_str(&read(&path)).unwrap();
             cases.extend(document.get("tape").is_some().then_some((document, path)));

@@ -41,6 +41,7 @@ pub fn run(
     let mut error = result.err();
     if matches!(error, Some(Error::Interrupted)) && findings.iter().any(|finding| !finding.allowed)
     {
+        terminal.show(&Event::Warning("interrupted, so there may be more findings than these"));
         error = None;
     }
     let mut outcome = Outcome::new(games, findings, error.as_ref().map(Error::to_string));

@@ -122,7 +122,9 @@ pub fn coverage(points: &[CoveragePoint]) -> Vec<Chart> {
     let x = Axis::linear(0.0, largest(points.iter().map(|point| point.seconds)), 0.001);
     let of = |title, measure: fn(&CoveragePoint) -> u64| {
         let reached = points.iter().map(|point| (point.seconds, measure(point) as f64));
-        let points: Vec<_> = [(0.0, 0.0)].into_iter().chain(reached).collect();
+        // Nothing is measured until the guided search starts, which may be after a long shrinking.
+        let before = [(0.0, 0.0), (points.first()?.seconds, 0.0)];
+        let points: Vec<_> = before.into_iter().chain(reached).collect();
         let most = Some(largest(points.iter().map(|point| point.1))).filter(|most| *most > 0.0)?;
         chart([title, "seconds"], &points, &x, &Axis::counting(most))
     };
@@ -132,7 +134,8 @@ pub fn coverage(points: &[CoveragePoint]) -> Vec<Chart> {
 
 /// The distance between the sides or, where no numbers differ, the count of fields that do.
 pub fn divergence(points: &[GrowthPoint]) -> Option<Chart> {
-    let x = Axis::linear(points.first()?.tick.into(), points.last()?.tick.into(), 1.0);
+    let [first, .., last] = points else { return None };
+    let x = Axis::linear(first.tick.into(), last.tick.into(), 1.0);
     let series = |measure: fn(&GrowthPoint) -> f64| -> Vec<(f64, f64)> {
         points.iter().map(|point| (point.tick.into(), measure(point))).collect()
     };
