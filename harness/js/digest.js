@@ -15,8 +15,10 @@
   const DOUBT = Symbol("doubt");
 
   let text = new Uint8Array(1024);
-  /** @type {Map<string, {low: number, high: number}>} The hash that each key starts an entry with. */
-  const keyHashes = new Map();
+  /** The two words that each key starts an entry with. */
+  const keyHashes = new Int32Array(2 * MOST_CACHED_KEYS);
+  /** @type {Map<string, number>} */
+  const keyPlaces = new Map();
   /** @type {WeakSet<object>} The prototypes of classes whose instances are read by their fields. */
   const recordPrototypes = new WeakSet();
   /** No less than the bytes that the value so far would encode to. */
@@ -129,12 +131,13 @@
 
   /** @param {string} key */
   function startEntry(key) {
-    const known = keyHashes.get(key);
-    if (known !== undefined) return resume(known.low, known.high);
+    const known = keyPlaces.get(key);
+    if (known !== undefined) return resume(keyHashes[known], keyHashes[known + 1]);
     restart();
     absorbText(TEXT, key);
-    if (keyHashes.size === MOST_CACHED_KEYS) keyHashes.clear();
-    keyHashes.set(key, { low: words[0], high: words[1] });
+    if (keyPlaces.size === MOST_CACHED_KEYS) keyPlaces.clear();
+    keyHashes.set(words, 2 * keyPlaces.size);
+    keyPlaces.set(key, 2 * keyPlaces.size);
   }
 
   /** @type {(state: unknown, over: boolean, rules: Rules, most: number) => void} */

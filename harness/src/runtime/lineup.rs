@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::admission::{Candidate, admit};
 use super::command::Program;
 use super::engines::{self, Guest};
 use super::native::Native;
 use super::quickjs::QuickJs;
 use super::wasm::Wasm;
-use super::{About, Report, Request, Runtime, Watch};
+use super::{About, Runtime};
 use crate::build::{Builder, Builds, Bundle, Wanted};
-use crate::case::Case;
 use crate::error::{Error, Result, suggest};
 use crate::event::{RuntimeSummary, Skipped};
 use crate::project::{Engine, Game, Project};
@@ -145,66 +145,16 @@ impl Lineup {
         builds: Builds,
         selection: &Selection,
     ) -> Result<Self> {
-        let mut lineup = Self {
-            game,
-            builds,
-            runtimes: Vec::new(),
-            skipped: Vec::new(),
-            overflow_checked: None,
-        };
-        let (game, builds) = (lineup.game.clone(), lineup.builds.clone());
-        if let Some(library) = builds.native.as_ref().filter(|_| selection.takes("native")) {
-            lineup.admit("native", true, Native::open(project, &game, library))?;
-        }
-        if let Some(module) = builds.wasm.as_ref().filter(|_| selection.takes("wasm")) {
-            lineup.admit("wasm", true, Wasm::open(project, &game, "wasm", module))?;
-        }
-        let engines = selection.engines(&game);
-        for (engine, required) in &engines {
-            if !is_engine_kind(&engine.kind) {
-                let advice = suggest(&engine.kind, [QUICKJS].into_iter().chain(engines::kinds()));
-                return Err(Error::Refused(format!(
-                    "`engines` of {}: unknown engine `{}`; {advice}",
-                    game.name, engine.kind
-                )));
-            }
-            for (name, bundle) in script_names(&game, &engine.name).into_iter().zip(&builds.bundles)
-            {
-                if selection.takes(&name) || selection.names_exactly(&engine.name) {
-                    let runtime = match engine.kind.as_str() {
-                        QUICKJS => QuickJs::open(&game, engine, name.clone(), bundle),
-                        _ => engines::open(&game, engine, name.clone(), Guest::JavaScript(bundle)),
-                    };
-                    lineup.admit(&name, *required, runtime)?;
-                }
-            }
-        }
-        builds
-            .bundles
-            .iter()
-            .filter(|_| selection.names.is_empty())
-            .try_for_each(|bundle| lineup.require_some_engine(bundle))?;
-        for (engine, required) in
-            engines.iter().filter(|(engine, _)| takes_wasm_in(selection, &game, engine))
-        {
-            if let Some(module) = &builds.wasm {
-                let name = format!("{WASM_IN}{}", engine.name);
-                lineup.admit(
-                    &name,
-                    *required,
-                    engines::open(&game, engine, name.clone(), Guest::Wasm(module)),
-                )?;
-            }
-        }
-        for (name, arguments) in
-            game.sources.commands.iter().filter(|(name, _)| selection.takes(name))
-        {
-            lineup.admit(name, true, Program::open(project, &game, name, arguments))?;
+        let candidates = candidates(project, &game, &builds, selection)?;
+        let (runtimes, skipped) = admit(&game, candidates)?;
+        let lineup = Self { game, builds, runtimes, skipped, overflow_checked: None };
+        if selection.names.is_empty() {
+            lineup.builds.bundles.iter().try_for_each(|own| lineup.require_some_engine(own))?;
         }
         if lineup.runtimes.is_empty() {
             return Err(Error::Refused(format!(
                 "{} has none of the runtimes asked for, so nothing can be compared",
-                game.name
+                lineup.game.name
             )));
         }
         Ok(lineup)
@@ -216,32 +166,6 @@ impl Lineup {
             let module = builder.overflow_checked(&self.game)?;
             let open = |module| Wasm::open(builder.project, &self.game, "wasm", &module);
             self.overflow_checked = module.map(open).transpose()?;
-        }
-        Ok(())
-    }
-
-    /// Takes in a runtime once it has started a game.
-    fn admit(
-        &mut self,
-        name: &str,
-        required: bool,
-        runtime: Result<Arc<dyn Runtime>>,
-    ) -> Result<()> {
-        if self.runtime(name).is_some() {
-            return Err(Error::Refused(format!(
-                "{} has two runtimes called `{name}`",
-                self.game.name
-            )));
-        }
-        let case = Case::idle(&self.game.schema, 0);
-        let trial = Request::new(Watch::last(Report::Digest), &self.game.rules, self.game.limits)
-            .whole(&case);
-        match runtime.and_then(|runtime| runtime.run(&trial).map(|_| runtime)) {
-            Ok(runtime) => self.runtimes.push(runtime),
-            Err(Error::Runtime { reason, .. }) if !required => {
-                self.skipped.push(Skipped { name: name.into(), reason })
-            }
-            Err(error) => return Err(error),
         }
         Ok(())
     }
@@ -278,8 +202,66 @@ impl Lineup {
     }
 }
 
-/// An engine's name selects its wasm runtime only for a game that has no JavaScript.
+/// The runtimes that a selection asks for, in the order in which they are shown.
+fn candidates(
+    project: &Project,
+    game: &Game,
+    builds: &Builds,
+    selection: &Selection,
+) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
+    let mut add = |name: &str, is_required, runtime| {
+        candidates.push(Candidate { name: name.into(), is_required, runtime });
+    };
+    if let Some(library) = builds.native.as_ref().filter(|_| selection.takes("native")) {
+        add("native", true, Native::open(project, game, library));
+    }
+    if let Some(module) = builds.wasm.as_ref().filter(|_| selection.takes("wasm")) {
+        add("wasm", true, Wasm::open(project, game, "wasm", module));
+    }
+    let engines = selection.engines(game);
+    for (engine, is_required) in &engines {
+        if !is_engine_kind(&engine.kind) {
+            let advice = suggest(&engine.kind, [QUICKJS].into_iter().chain(engines::kinds()));
+            return Err(Error::Refused(format!(
+                "`engines` of {}: unknown engine `{}`; {advice}",
+                game.name, engine.kind
+            )));
+        }
+        for (name, bundle) in script_names(game, &engine.name).iter().zip(&builds.bundles) {
+            if selection.takes(name) || selection.names_exactly(&engine.name) {
+                let runtime = match engine.kind.as_str() {
+                    QUICKJS => QuickJs::open(game, engine, name.clone(), bundle),
+                    _ => engines::open(game, engine, name.clone(), Guest::JavaScript(bundle)),
+                };
+                add(name, *is_required, runtime);
+            }
+        }
+    }
+    for (engine, is_required) in &engines {
+        if let Some(module) =
+            builds.wasm.as_ref().filter(|_| takes_wasm_in(selection, game, engine))
+        {
+            let name = format!("{WASM_IN}{}", engine.name);
+            add(
+                &name,
+                *is_required,
+                engines::open(game, engine, name.clone(), Guest::Wasm(module)),
+            );
+        }
+    }
+    for (name, arguments) in game.sources.commands.iter().filter(|(name, _)| selection.takes(name))
+    {
+        add(name, true, Program::open(project, game, name, arguments));
+    }
+    Ok(candidates)
+}
+
+/// Wasm computes alike everywhere, so an engine that was only found on PATH is spared it. An engine's
+/// name selects its wasm runtime only for a game that has no JavaScript.
 fn takes_wasm_in(selection: &Selection, game: &Game, engine: &Engine) -> bool {
+    let is_declared = game.engines.is_some() && selection.names.is_empty();
+    let by_name = selection.names_exactly(&format!("{WASM_IN}{}", engine.name));
     let by_engine = game.sources.js.is_empty() && selection.names_exactly(&engine.name);
-    engine.kind != QUICKJS && (selection.takes(&format!("{WASM_IN}{}", engine.name)) || by_engine)
+    engine.kind != QUICKJS && (is_declared || by_name || by_engine)
 }

@@ -1,6 +1,7 @@
 //! Runtimes: one build of a game in one engine, behind one trait.
 
 mod abi;
+mod admission;
 mod command;
 mod drive;
 mod engines;

@@ -1,11 +1,12 @@
 //! A game in a JavaScript engine that stays running and takes whole requests.
 //!
 //! A first pass reports in batches, which is fast but hides where a game dies or hangs. If the worker
-//! is lost, a *careful* pass in a new one announces each call before it makes it.
+//! is lost, a *careful* pass in a new one announces each call before it makes it. After a failure
+//! of that sort the next few requests are careful from the start, since more are likely.
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::browser::{self, Bridge};
@@ -14,12 +15,16 @@ use super::stage::{self, Stage};
 use super::table::Kind;
 use super::transcript::Transcript;
 use crate::error::{Error, Result};
+use crate::files::MIB;
 use crate::project::{Game, Limits};
 use crate::runtime::host::{Lost, Pool, Process, Watchdog};
 use crate::runtime::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, skipping};
 
 /// How long a first pass may be silent, until the game has shown that it needs longer.
 const FIRST_PASS_TIME: Duration = Duration::from_millis(500);
+const CAREFUL_AFTER_A_LOSS: u32 = 16;
+/// A page passes its worker's lines on by HTTP, which takes a while.
+const BROWSER_DELAY: Duration = Duration::from_millis(200);
 
 pub struct External {
     about: About,
@@ -31,6 +36,7 @@ pub struct External {
     plain: Pool<Worker>,
     probed: Pool<Worker>,
     is_slow: AtomicBool,
+    careful_turns: AtomicU32,
     stage: Stage,
 }
 
@@ -39,6 +45,14 @@ struct Worker {
     /// What it held before it had a game.
     own_bytes: u64,
     _bridge: Option<Bridge>,
+}
+
+impl Worker {
+    /// Whether earlier runs have left too little garbage to take the blame for its loss.
+    fn is_light(&mut self) -> bool {
+        const LITTLE_BYTES: u64 = 48 * MIB;
+        self.process.usage().unwrap_or_default().resident_bytes < self.own_bytes + LITTLE_BYTES
+    }
 }
 
 /// A worker that was lost, and what it had said by then.
@@ -66,6 +80,7 @@ impl External {
             plain: Pool::new(1),
             probed: Pool::new(1),
             is_slow: AtomicBool::new(false),
+            careful_turns: AtomicU32::new(0),
             stage,
         }
     }
@@ -121,7 +136,8 @@ impl External {
         worker.process.forget_errors();
         worker.process.send(order::line(&self.game, request, &source, careful).as_bytes());
         let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
-        let for_a_call = watchdog.time;
+        let delay = if self.kind.is_browser { BROWSER_DELAY } else { Duration::ZERO };
+        let for_a_call = watchdog.time + delay;
         let mut transcript = Transcript::default();
         loop {
             watchdog.time = match transcript.call {
@@ -147,6 +163,7 @@ impl External {
 
     /// What it means that a careful pass lost its worker.
     fn judge(&self, Loss { lost, transcript, worker }: Loss, limits: Limits) -> Result<Run> {
+        self.careful_turns.store(CAREFUL_AFTER_A_LOSS, Relaxed);
         let errors = worker.process.last_errors().to_lowercase();
         let has_exited = matches!(lost, Lost::Ended(status) if status.success());
         let refusal = match transcript.call {
@@ -172,9 +189,15 @@ impl Runtime for External {
     }
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        let worker = self.pool(request).take().map_or_else(|| self.start(request), Ok)?;
-        let (lost, seen) = match self.pass(worker, request, false, observer)? {
+        let mut worker = self.pool(request).take().map_or_else(|| self.start(request), Ok)?;
+        let take_turn = |turns: u32| turns.checked_sub(1);
+        let careful = self.careful_turns.fetch_update(Relaxed, Relaxed, take_turn).is_ok();
+        let is_light = careful && worker.is_light();
+        let (lost, seen) = match self.pass(worker, request, careful, observer)? {
             Ok(run) => return Ok(run),
+            Err(loss) if is_light && !loss.lost.is_from_outside() => {
+                return self.judge(*loss, request.limits);
+            }
             Err(loss) => (loss.lost, loss.transcript.sights),
         };
         match self.pass(self.start(request)?, request, true, &mut skipping(seen, observer))? {

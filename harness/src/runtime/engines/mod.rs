@@ -10,6 +10,8 @@ mod transcript;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use wasmparser::{Parser, Payload};
+
 use self::external::External;
 use self::stage::Stage;
 use self::table::{KINDS, Kind};
@@ -78,10 +80,19 @@ pub fn open(
         Guest::JavaScript(bundle) => Code::JavaScript(bundle.clone()),
         Guest::Wasm(module) => {
             stage.write(stage::MODULE, &module.bytes)?;
-            Code::Wasm { uses_wasi: false }
+            Code::Wasm { uses_wasi: imports_wasi(&module.bytes) }
         }
     };
     let version = [&[kind.version(&program)], engine.flags.as_slice()].concat().join(" ");
     let about = About { name, engine: Some(engine.name.clone()), version, code, metered: false };
     Ok(Arc::new(External::new(about, game, kind, program, &engine.flags, stage)))
+}
+
+fn imports_wasi(module: &[u8]) -> bool {
+    Parser::new(0).parse_all(module).flatten().any(|payload| match payload {
+        Payload::ImportSection(imports) => {
+            imports.into_imports().flatten().any(|import| import.module == "wasi_snapshot_preview1")
+        }
+        _ => false,
+    })
 }

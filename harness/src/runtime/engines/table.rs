@@ -1,7 +1,9 @@
 //! The engines that samerun knows. A new one is an entry here and, for a new shell, a script.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::child;
@@ -120,7 +122,13 @@ impl Kind {
     }
 
     pub fn version(&self, program: &Path) -> String {
-        (self.version)(program).unwrap_or_else(|| format!("{} of unknown version", self.name))
+        // Every game has several runtimes in one engine, and asking takes a process.
+        static ASKED: Mutex<BTreeMap<(&str, PathBuf), Option<String>>> =
+            Mutex::new(BTreeMap::new());
+        let mut asked = ASKED.lock().unwrap_or_else(PoisonError::into_inner);
+        let version =
+            asked.entry((self.name, program.into())).or_insert_with(|| (self.version)(program));
+        version.clone().unwrap_or_else(|| format!("{} of unknown version", self.name))
     }
 }
 

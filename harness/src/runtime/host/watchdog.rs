@@ -49,7 +49,7 @@ impl Watchdog {
     /// For an engine or an interpreter that held `own_bytes` before it had a game. Its compiler and
     /// its garbage collector take time and memory that are not the game's.
     pub fn for_interpreter(limits: Limits, own_bytes: u64) -> Self {
-        const PAUSE: Duration = Duration::from_millis(100);
+        const PAUSE: Duration = Duration::from_millis(30);
         const GARBAGE_BYTES: u64 = 128 * MIB;
         let most_bytes = own_bytes + limits.memory_bytes + GARBAGE_BYTES;
         Self::new(limits.time + PAUSE, Duration::from_secs(1), most_bytes)
