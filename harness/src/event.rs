@@ -315,6 +315,11 @@ pub struct Group {
     pub value: String,
 }
 
+impl Group {
+    /// The value of runtimes that go on where others fail.
+    pub(crate) const NO_FAILURE: &str = "no failure";
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FieldDifference {
     pub path: String,

@@ -209,7 +209,8 @@ fn unexplained(game: &Game, Example { change, tick, replay, .. }: &Example) -> F
     finding
 }
 
-/// Adds the findings that are new. Where one side alone fails, the rules differ there.
+/// Adds the findings that are new. A failure of today's build stays one, since no bump would cure
+/// it. Where the frozen build alone fails, the rules differ.
 fn gather(
     project: &Project,
     game: &Game,
@@ -218,7 +219,7 @@ fn gather(
 ) -> Result<()> {
     for mut finding in found {
         if matches!(finding.kind, Kind::Crash | Kind::Hang)
-            && finding.groups.len() > 1
+            && finding.groups.first().is_some_and(|today| today.value == Group::NO_FAILURE)
             && !finding.allowed
         {
             finding.kind = Kind::Drift;

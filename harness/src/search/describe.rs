@@ -171,7 +171,7 @@ fn who_fails(
                 own.message
             }
         });
-        sides.push((side.name(), own.unwrap_or_else(|| "no failure".into())));
+        sides.push((side.name(), own.unwrap_or_else(|| Group::NO_FAILURE.into())));
     }
     Ok(group(sides, String::clone))
 }

@@ -4,6 +4,7 @@ use super::plan::homes;
 use super::trial::Trial;
 use crate::corpus::StoredCase;
 use crate::error::{Error, Result, suggest};
+use crate::event::Kind;
 use crate::oracle::{Choices, Variation, conditions};
 use crate::runtime::Lineup;
 
@@ -35,10 +36,14 @@ pub fn trial(lineup: &Lineup, name: &str, stored: &StoredCase) -> Result<Trial> 
 
 /// The runtimes on which a repro was found that are not here, and without which a pass proves little.
 pub fn absent_runtimes<'s>(lineup: &Lineup, stored: &'s StoredCase) -> Vec<&'s str> {
+    // A crash that was met beside a frozen build shows without it.
+    let is_drift = stored.finding.as_ref().is_some_and(|note| note.kind == Kind::Drift.to_string());
+    let frozen = stored.version.map(|version| format!("@v{version}")).filter(|_| !is_drift);
+    let is_needless = |name: &str| frozen.as_ref().is_some_and(|suffix| name.ends_with(suffix));
     stored
         .runtimes
         .iter()
         .map(|runtime| runtime.name.as_str())
-        .filter(|name| lineup.runtime(name).is_none())
+        .filter(|name| lineup.runtime(name).is_none() && !is_needless(name))
         .collect()
 }

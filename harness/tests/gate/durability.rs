@@ -40,10 +40,14 @@ fn visible(project: &Project) -> BTreeMap<String, Vec<u8>> {
 
 #[test]
 fn a_release_is_made_whole_or_not_at_all() {
-    let whole = contents(&released(boss()), "corpus");
-    strike_everywhere(&boss(), &format!("release {QUICK}"), |project| {
+    let (start, release) = (boss(), "release --cases 2 --no-conditions");
+    start.edit("samerun.toml", "ticks = 60", "ticks = 5");
+    let finished = clone_of(&start);
+    finished.run(release).exits(0);
+    let whole = contents(&finished, "corpus");
+    strike_everywhere(&start, release, |project| {
         if visible(project).is_empty() {
-            quick(project, "release").exits(0);
+            project.run(release).exits(0);
         }
         assert_eq!(contents(project, "corpus"), whole);
     });

@@ -81,6 +81,17 @@ fn each_edit_that_changes_a_rule_is_one_finding_that_names_its_line() {
 }
 
 #[test]
+fn a_new_crash_is_one_finding() {
+    let project = released(boss());
+    project.edit(
+        "game.js",
+        "game.lane = lane;",
+        "game.lane = lane;\nif (game.tick === 2) throw new Error('oh');",
+    );
+    assert_eq!(quick(&project, "gate --json").only_finding()["kind"], "crash");
+}
+
+#[test]
 fn a_crash_that_is_gone_is_drift() {
     let project = boss();
     let throw = "if (lane === 2) throw new Error('no such lane');";
