@@ -1,7 +1,10 @@
 //! A game's modules, and the variable that each imported name stands for.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+
+use oxc_span::Span;
 
 use super::module::{Export, Foreign, Module};
 use crate::error::{Error, Result, suggest};
@@ -11,10 +14,13 @@ use crate::syntax;
 const MAX_MODULES: usize = 10_000;
 
 /// Modules are numbered as they are found. The entry is 0.
+#[derive(Default)]
 pub struct Graph {
     pub modules: Vec<Module>,
     /// For each module, the module that each of its requests names.
     requested: Vec<Vec<usize>>,
+    /// The same for its lazy requests.
+    pub lazily_requested: Vec<Vec<usize>>,
 }
 
 pub enum Loaded {
@@ -32,37 +38,39 @@ pub enum Binding<'a> {
 impl Graph {
     /// A bundler's output, which imports nothing.
     pub fn single(module: Module) -> Self {
-        Self { modules: vec![module], requested: vec![Vec::new()] }
+        Self {
+            modules: vec![module],
+            requested: vec![Vec::new()],
+            lazily_requested: vec![Vec::new()],
+        }
     }
 
     pub fn load(project: &Project, entry: &Path) -> Result<Loaded> {
         let mut paths = vec![entry.canonicalize().map_err(Error::file(entry))?];
         let mut numbers: HashMap<PathBuf, usize> = HashMap::from([(paths[0].clone(), 0)]);
-        let mut graph = Self { modules: Vec::new(), requested: Vec::new() };
+        let mut graph = Self::default();
         while let Some(path) = paths.get(graph.modules.len()).cloned() {
             let file = project.relative(&path);
-            if !path.extension().is_some_and(|ending| ending == "js" || ending == "mjs") {
-                return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module")));
-            }
-            let module = Module::parse(file, syntax::read(&path)?)?;
+            let module = match path.extension().and_then(OsStr::to_str) {
+                Some("js" | "mjs") => Module::parse(file, syntax::read(&path)?)?,
+                Some("json") => Module::json(file, &syntax::read(&path)?)?,
+                _ => return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module"))),
+            };
             if let Some(feature) = module.needs_bundler {
                 return Ok(Loaded::NeedsBundler(format!("{} uses {feature}", module.file)));
             }
             let mut requested = Vec::new();
-            for (specifier, span) in &module.requests {
-                let named = path.with_file_name(specifier);
-                let is_relative = syntax::is_relative(specifier);
-                if !is_relative || !named.is_file() {
-                    if is_relative && !named.is_dir() && syntax::resolve(&path, specifier).is_none()
-                    {
-                        return Err(
-                            module.mistake(*span, format!("there is no file `{specifier}`"))
-                        );
-                    }
+            for request in module.requests.iter().chain(&module.lazy_requests) {
+                let (specifier, span) = request;
+                // Only bundlers give a JSON file's keys as exports.
+                let is_plain = |named: &PathBuf| {
+                    named.extension() != Some("json".as_ref())
+                        || !module.takes_names(requested.len())
+                };
+                let Some(named) = named_file(&path, &module, request)?.filter(is_plain) else {
                     let reason = format!("{} imports `{specifier}`", module.file);
                     return Ok(Loaded::NeedsBundler(reason));
-                }
-                let named = named.canonicalize().map_err(Error::file(&named))?;
+                };
                 requested.push(*numbers.entry(named).or_insert_with_key(|named| {
                     paths.push(named.clone());
                     paths.len() - 1
@@ -73,17 +81,19 @@ impl Graph {
                     return Err(module.mistake(*span, message));
                 }
             }
-            graph.modules.push(module);
+            graph.lazily_requested.push(requested.split_off(module.requests.len()));
             graph.requested.push(requested);
+            graph.modules.push(module);
         }
         Ok(Loaded::Plain(graph))
     }
 
-    /// The order in which the language runs the modules: depth first, each after what it requests.
-    pub fn order(&self) -> Vec<usize> {
+    /// The order in which the language runs a module and what it needs: depth first, each after
+    /// what it requests.
+    pub fn order(&self, root: usize) -> Vec<usize> {
         let mut order = Vec::new();
-        let mut seen = HashSet::from([0]);
-        let mut open = vec![(0, self.requested[0].iter())];
+        let mut seen = HashSet::from([root]);
+        let mut open = vec![(root, self.requested[root].iter())];
         while let Some((module, requests)) = open.last_mut() {
             match requests.find(|&&next| seen.insert(next)) {
                 Some(&next) => open.push((next, self.requested[next].iter())),
@@ -156,5 +166,23 @@ impl Graph {
 
     fn starred(&self, module: usize) -> impl Iterator<Item = usize> {
         self.modules[module].stars.iter().map(move |&request| self.requested[module][request])
+    }
+}
+
+/// The file that a request of the module at `path` names, or `None` if only a bundler can tell.
+fn named_file(path: &Path, module: &Module, request: &(String, Span)) -> Result<Option<PathBuf>> {
+    let (specifier, span) = request;
+    if !syntax::is_relative(specifier) {
+        return Ok(None);
+    }
+    // Pages add a query to get past the browser's cache.
+    let bare = specifier.split('?').next().unwrap_or(specifier);
+    let named = path.with_file_name(bare);
+    if named.is_file() {
+        named.canonicalize().map(Some).map_err(Error::file(&named))
+    } else if named.is_dir() || syntax::resolve(path, bare).is_some() {
+        Ok(None)
+    } else {
+        Err(module.mistake(*span, format!("there is no file `{specifier}`")))
     }
 }

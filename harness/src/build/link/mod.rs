@@ -28,6 +28,14 @@ const $$live = (namespace, name, get) => $$define(namespace, name, { get, enumer
 const $$settle = (namespace, name) => $$define(namespace, name, { value: namespace[name] }); \
 const $$import = async (name) => { throw new Error(`cannot import ${name}: only a literal path can be bundled`); };";
 
+/// Where `import()` decides when modules run, each is started through this.
+const ONCE: &str = "const $$started = new Map(); \
+const $$once = (run) => $$started.get(run) ?? $$started.set(run, (async () => run.next())()).get(run); ";
+
+/// `import.meta.env` as Vite has it in a build for players.
+const ENVIRONMENT: &str =
+    "{ MODE: 'production', PROD: true, DEV: false, SSR: false, BASE_URL: '/' }";
+
 pub struct Linked {
     pub code: String,
     /// For each of the graph's modules, the line of `code` at which its text starts.
@@ -58,7 +66,10 @@ pub fn link(graph: &Graph) -> Result<Linked> {
 
 struct Plan<'a> {
     graph: &'a Graph,
+    /// The modules that run at the start.
     order: Vec<usize>,
+    /// The modules that an `import()` names. With any, the order is known only at run time.
+    lazy: BTreeSet<usize>,
     /// Each module's place in `order`.
     turns: Vec<usize>,
     /// What each import of each module stands for.
@@ -72,12 +83,13 @@ struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     fn new(graph: &'a Graph) -> Result<Self> {
-        let order = graph.order();
-        let mut turns = vec![0; order.len()];
+        let order = graph.order(0);
+        let mut turns = vec![0; graph.modules.len()];
         order.iter().enumerate().for_each(|(turn, &module)| turns[module] = turn);
         let mut plan = Self {
             graph,
             order,
+            lazy: graph.lazily_requested.iter().flatten().copied().collect(),
             turns,
             imports: Vec::new(),
             namespaces: BTreeMap::new(),
@@ -95,7 +107,8 @@ impl<'a> Plan<'a> {
             plan.expose(bindings.clone(), plan.turns[number]);
             plan.imports.push(bindings);
         }
-        plan.expose(vec![Binding::Namespace(0)], usize::MAX);
+        let roots = plan.lazy.iter().copied().chain([0]);
+        plan.expose(roots.map(Binding::Namespace).collect(), usize::MAX);
         Ok(plan)
     }
 
@@ -134,16 +147,22 @@ impl<'a> Plan<'a> {
         }
         if module.reads_meta {
             let url = quoted(&format!("file:///{}", module.file));
-            head += &format!(" const {RESERVED}$meta = {{ url: {url} }};");
+            head += &format!(" const {RESERVED}$meta = {{ url: {url}, env: {ENVIRONMENT} }};");
         }
         let mut constants = String::new();
         let mut edits = module.edits.clone();
+        for ((_, call), loaded) in
+            module.lazy_requests.iter().zip(&self.graph.lazily_requested[number])
+        {
+            edits.replace(*call, format!("{RESERVED}$load{loaded}()"));
+        }
         for (import, &binding) in module.imports.iter().zip(&self.imports[number]) {
             let (local, value) = (&import.local, value(binding));
             match binding {
                 Binding::Namespace(_) => head += &format!(" const {local} = {value};"),
                 Binding::Variable { module, reassigned: false, .. }
-                    if self.turns[module] < self.turns[number]
+                    if self.lazy.is_empty()
+                        && self.turns[module] < self.turns[number]
                         && !self.reached_early.contains(&number) =>
                 {
                     constants += &format!(" const {local} = {value};");
@@ -170,17 +189,36 @@ impl<'a> Plan<'a> {
             for (name, &binding) in members {
                 let name = quoted(name);
                 before += &format!("{RESERVED}$live({object}, {name}, {}); ", reader(binding));
-                if !matches!(binding, Binding::Variable { reassigned: true, .. }) {
+                if self.lazy.is_empty()
+                    && !matches!(binding, Binding::Variable { reassigned: true, .. })
+                {
                     after += &format!("{RESERVED}$settle({object}, {name}); ");
                 }
             }
             after += &format!("{RESERVED}$freeze({object}); ");
         }
-        for &number in &self.order {
-            let wait = if self.graph.modules[number].awaits { "await " } else { "" };
-            before += &format!("{wait}{RESERVED}$run{number}.next(); ");
+        if !self.lazy.is_empty() {
+            before += &ONCE.replace("$$", "__samerun$");
         }
-        before + &after
+        for &module in &self.lazy {
+            let (runs, exports) = (self.runs(&self.graph.order(module)), namespace(module));
+            before += &format!(
+                "const {RESERVED}$load{module} = async () => {{ await null; {runs}return {exports}; }}; "
+            );
+        }
+        before + &self.runs(&self.order) + &after
+    }
+
+    /// The statements that run these modules in turn.
+    fn runs(&self, order: &[usize]) -> String {
+        let run = |&number: &usize| {
+            if !self.lazy.is_empty() {
+                return format!("await {RESERVED}$once({RESERVED}$run{number}); ");
+            }
+            let wait = if self.graph.modules[number].awaits { "await " } else { "" };
+            format!("{wait}{RESERVED}$run{number}.next(); ")
+        };
+        order.iter().map(run).collect()
     }
 }
 

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    ExportDefaultDeclaration, ExportDefaultDeclarationKind, ImportDeclaration,
+    ExportDefaultDeclaration, ExportDefaultDeclarationKind, Expression, ImportDeclaration,
     ImportDeclarationSpecifier, ModuleDeclaration, Statement, StringLiteral,
 };
 use oxc_semantic::{AstNode, Semantic, SymbolId};
 use oxc_span::{GetSpan, SourceType, Span};
 
-use super::RESERVED;
+use super::{RESERVED, quoted};
 use crate::error::{Error, Result, Source};
 use crate::syntax::{self, Edits, range};
 
@@ -21,6 +21,8 @@ pub struct Module {
     pub text: String,
     /// The files that it names, in order.
     pub requests: Vec<(String, Span)>,
+    /// The literal paths of its `import()` calls, each with the whole call.
+    pub lazy_requests: Vec<(String, Span)>,
     pub imports: Vec<Import>,
     pub exports: BTreeMap<String, Export>,
     /// The requests of `export *`.
@@ -76,6 +78,23 @@ impl Module {
             dialects.find(|module| module.needs_bundler.is_some()).ok_or(mistake)
         })?;
         Ok(Self { file, text, ..module })
+    }
+
+    /// A JSON file, whose value is its default export.
+    pub fn json(file: String, text: &str) -> Result<Self> {
+        Source { name: &file, text }.json::<serde::de::IgnoredAny>(text)?;
+        Self::parse(file, format!("export default JSON.parse({});", quoted(text)))
+    }
+
+    /// Whether it asks one of its requests for more than the default export.
+    pub fn takes_names(&self, request: usize) -> bool {
+        let forwarded = self.exports.values().filter_map(|export| match export {
+            Export::Forwarded(from) => Some(from),
+            Export::Local { .. } => None,
+        });
+        let mut taken = self.imports.iter().map(|import| &import.from).chain(forwarded);
+        self.stars.contains(&request)
+            || taken.any(|from| from.request == request && from.name.as_deref() != Some("default"))
     }
 
     pub fn mistake(&self, span: Span, message: impl ToString) -> Error {
@@ -137,12 +156,16 @@ impl<'a> Reader<'_, 'a> {
             }
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => needs_bundler("JSX"),
             AstKind::Decorator(_) => needs_bundler("a decorator"),
-            AstKind::WithClause(_) => needs_bundler("an import attribute"),
             AstKind::VariableDeclaration(variables) if variables.kind.is_using() => {
                 needs_bundler("`using`");
             }
-            AstKind::ImportExpression(_) => {
-                needs_bundler("a dynamic import");
+            AstKind::ImportExpression(import) => {
+                match &import.source {
+                    Expression::StringLiteral(path) => {
+                        module.lazy_requests.push((path.value.to_string(), span));
+                    }
+                    _ => needs_bundler("`import()` with a computed path"),
+                }
                 let keyword = Span::sized(span.start, "import".len() as u32);
                 module.edits.replace(keyword, format!("{RESERVED}$import"));
             }
