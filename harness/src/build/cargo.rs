@@ -50,23 +50,29 @@ impl Recipe {
         let what =
             format!("{manifest} for {}{checks}", self.target.as_deref().unwrap_or("this machine"));
         listener(Event::Working(&format!("building {what}")));
-        if let Some(target) = &self.target {
-            toolchain::ensure_target(&self.folder, target, listener)?;
-        }
+        let target = match &self.target {
+            Some(target) => {
+                toolchain::ensure_target(&self.folder, target, listener)?;
+                target.clone()
+            }
+            // A web game's cargo configuration often makes wasm the default.
+            None => toolchain::host(&self.folder)?,
+        };
         let target_folder = match env::var_os(TARGET_FOLDER_VARIABLE) {
             Some(folder) => std::path::absolute(&folder).map_err(Error::file(folder.as_ref()))?,
             None => project.cache_folder().join("target"),
         };
         // Cargo's own lock ends before the copy below, and another recipe writes the same file.
         let _lock = files::lock(&target_folder.join("samerun.lock"))?;
-        let mut cargo = self.command(&target_folder);
+        let mut cargo = self.command(&target, &target_folder);
         if let Some(target) = &self.target {
             hide_machine_paths(&mut cargo, &toolchain::target_library(&self.folder, target)?);
         }
         let output = child::output(cargo)?;
         if !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::Build(format!("cannot build {what}\n{}", stderr.trim_end())));
+            let (stderr, advice) = (stderr.trim_end(), self.advice(&stderr).unwrap_or_default());
+            return Err(Error::Build(format!("cannot build {what}\n{stderr}{advice}")));
         }
         let extension = if self.target.is_some() { "wasm" } else { env::consts::DLL_EXTENSION };
         let built = artifact(&output.stdout, extension)
@@ -74,7 +80,23 @@ impl Recipe {
         keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)
     }
 
-    fn command(&self, target_folder: &Path) -> Command {
+    /// A last line for what cargo printed, where the cure is in samerun's terms.
+    fn advice(&self, printed: &str) -> Option<String> {
+        let advice = if printed.contains("virtual manifest") {
+            "this is the root of a workspace; give `rust` the folder of the member that holds the game"
+        } else if printed.contains("no library targets") {
+            "samerun builds a crate's library; put the rules and `samerun_sdk::export!` in src/lib.rs"
+        } else if self.target.as_deref()?.ends_with("unknown") && printed.contains("`getrandom`") {
+            "a dependency asks the system for entropy; turn off its default features, or set \
+             `rust = { path = \"...\", wasm_target = \"wasm32-wasip1\" }`"
+        } else {
+            "keep what cannot be built as wasm behind a feature, or leave wasm out with \
+             `--runtime native`"
+        };
+        Some(format!("\nhelp: {advice}"))
+    }
+
+    fn command(&self, target: &str, target_folder: &Path) -> Command {
         let mut cargo = Command::new("cargo");
         cargo.current_dir(&self.folder).args([
             "rustc",
@@ -90,7 +112,7 @@ impl Recipe {
         }
         cargo.args(["--message-format", "json-render-diagnostics", "--color", "never"]);
         cargo.args(["--manifest-path", "Cargo.toml", "--target-dir"]).arg(target_folder);
-        cargo.args(self.target.iter().flat_map(|target| ["--target", target]));
+        cargo.args(["--target", target]);
         cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
         cargo.args((!self.default_features).then_some("--no-default-features"));
         // In a shared target folder, cargo would take another project's crate of the same name for

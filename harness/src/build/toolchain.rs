@@ -22,6 +22,13 @@ pub fn rustc_version(folder: &Path) -> Result<String> {
     Ok(rustc(folder, &["--version"])?.split(' ').take(2).collect::<Vec<_>>().join(" "))
 }
 
+/// The target that rustc itself runs on.
+pub fn host(folder: &Path) -> Result<String> {
+    let about = rustc(folder, &["--version", "--verbose"])?;
+    let host = about.lines().find_map(|line| line.strip_prefix("host: "));
+    host.map(Into::into).ok_or_else(|| Error::Build(format!("rustc names no host in\n{about}")))
+}
+
 /// Where a target's standard library is, or would be.
 pub fn target_library(folder: &Path, target: &str) -> Result<PathBuf> {
     rustc(folder, &["--print", "target-libdir", "--target", target]).map(Into::into)
