@@ -133,6 +133,11 @@ impl Bundle {
         Some(Place { file, line: stretch.first_line_in_file.checked_add(offset)? })
     }
 
+    /// The place to show for an exception: the user's own innermost line, or else a package's.
+    pub fn blame(&self, stack: &str) -> Option<Place> {
+        self.frames(stack).min_by_key(Place::is_library)
+    }
+
     /// The places of the game's frames in any engine's stack trace, innermost first.
     pub fn frames<'a>(&'a self, stack: &'a str) -> impl Iterator<Item = Place> + 'a {
         stack.lines().filter_map(|frame| {

@@ -18,10 +18,19 @@ const FLAGS: &[&str] = &[
     "--target=es2022",
     "--loader:.js=jsx",
     "--loader:.wasm=binary",
+    // As a build for players has them.
+    "--define:process.env.NODE_ENV=\"production\"",
+    "--define:global=globalThis",
     "--sourcemap=inline",
     "--sources-content=false",
     "--log-level=error",
     "--color=false",
+];
+
+/// Rules often share a file with what draws them. Without a DOM, these are of no use.
+const ASSETS: &[&str] = &[
+    "avif", "css", "flac", "gif", "glb", "jpeg", "jpg", "less", "m4a", "mp3", "mp4", "ogg", "otf",
+    "png", "sass", "scss", "svg", "ttf", "wav", "webm", "webp", "woff", "woff2",
 ];
 
 #[derive(Default)]
@@ -42,7 +51,9 @@ pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
     let name = project.relative(entry);
     let mut command = Command::new(program);
     command.arg(format!("./{name}")).args(FLAGS).current_dir(&project.root);
-    let printed = super::run_tool(command, &format!("esbuild cannot bundle {name}"))?;
+    command.args(ASSETS.iter().map(|ending| format!("--loader:.{ending}=empty")));
+    let printed =
+        super::run_tool(command, &format!("esbuild cannot bundle {name}")).map_err(advise)?;
     let unreadable = |cause: &dyn std::fmt::Display| {
         Error::Build(format!("esbuild gave no usable source map for {name}: {cause}"))
     };
@@ -52,6 +63,29 @@ pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
         sourcemap::DecodedMap::Regular(map) => Ok(one_place_a_line(project, code, &map)),
         _ => Err(unreadable(&"it is an index of maps")),
     }
+}
+
+/// Replaces esbuild's advice, which is about flags that a user of samerun cannot pass.
+fn advise(error: Error) -> Error {
+    const CURES: [(&str, &str); 3] = [
+        (
+            "is built into node",
+            "a game runs as in a browser, without Node's modules; keep this import out of the rules, \
+             or install a package that stands in for it",
+        ),
+        ("as external", "run `npm install`, or check how the import is spelt"),
+        (
+            "No loader is configured",
+            "bundle the game yourself with a `build` command, and give `js` the ES module it writes",
+        ),
+    ];
+    let Error::Build(printed) = &error else { return error };
+    let kept = printed
+        .lines()
+        .filter(|line| !line.contains("as external") && !line.contains("--platform"));
+    let cures = CURES.iter().filter(|(sign, _)| printed.contains(sign));
+    let lines = kept.map(String::from).chain(cures.map(|(_, cure)| format!("help: {cure}")));
+    Error::Build(lines.collect::<Vec<_>>().join("\n"))
 }
 
 /// The esbuild that is installed in the first of these folders to have one, or else on PATH.

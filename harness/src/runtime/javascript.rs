@@ -33,7 +33,7 @@ pub struct Thrown {
 
 impl Thrown {
     pub fn into_refusal(self, bundle: &Bundle) -> Refusal {
-        let place = bundle.frames(&self.stack).next();
+        let place = bundle.blame(&self.stack);
         match self.how {
             Some(how) => Refusal::Failed { how, message: self.message, place },
             None => {
