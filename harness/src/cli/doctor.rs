@@ -11,7 +11,7 @@ use crate::build;
 use crate::error::{Error, Result};
 use crate::event::OUTCOME_FORMAT;
 use crate::report::{print, printable};
-use crate::runtime::{self, Wasm};
+use crate::runtime::{self, QuickJs, Wasm};
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -54,10 +54,14 @@ pub(super) fn run(_: Args, shared: &Shared) -> Result<Status> {
         Err(error) if shared.config.is_some() => return Err(error),
         Err(_) => std::env::current_dir().map_err(Error::file(Path::new(".")))?,
     };
-    let runtimes = vec![
+    let mut runtimes = vec![
         Entry::built_in("native", format!("{} {}", std::env::consts::ARCH, std::env::consts::OS)),
         Entry::built_in("wasm", Wasm::engine_version()),
+        Entry::built_in("quickjs", QuickJs::engine_version()),
     ];
+    let engines = runtime::survey().into_iter();
+    runtimes
+        .extend(engines.map(|engine| Entry::outside(engine.name, engine.found, engine.how_to_get)));
     let tools = build::survey(&folder).into_iter().map(|tool| Entry {
         needed_for: Some(tool.needed_for),
         ..Entry::outside(tool.name, tool.found, &tool.how_to_get)

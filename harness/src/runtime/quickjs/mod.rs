@@ -28,6 +28,10 @@ pub struct QuickJs {
 }
 
 impl QuickJs {
+    pub fn engine_version() -> String {
+        format!("QuickJS-NG {}", context::version())
+    }
+
     pub fn open(
         game: &Game,
         engine: &Engine,
@@ -55,7 +59,7 @@ impl QuickJs {
         let about = About {
             name,
             engine: Some(engine.into()),
-            version: format!("QuickJS-NG {}", context::version()),
+            version: Self::engine_version(),
             code: Code::JavaScript(bundle.clone()),
             metered: true,
         };
