@@ -59,6 +59,13 @@ impl Project {
         project
     }
 
+    /// What `init` writes.
+    pub fn template(name: &str) -> Self {
+        let project = Self::new(&[]);
+        project.run(&format!("init --template {name}")).exits(0).says("samerun check");
+        project
+    }
+
     /// A copy of a folder of this repository.
     pub fn copy_of(folder: &str) -> Self {
         let project = Self::new(&[]);
@@ -113,6 +120,15 @@ impl Project {
     pub fn run(&self, arguments: &str) -> Ran {
         Ran::of(&mut self.command(arguments))
     }
+
+    /// As on a machine with no compiler, bundler or engine.
+    pub fn run_without_tools(&self, arguments: &str) -> Ran {
+        let mut command = self.command(arguments);
+        for variable in ["CC", "RUSTC", "WASI_SDK_PATH"] {
+            command.env_remove(variable);
+        }
+        Ran::of(command.env("PATH", self.path("no-tools")))
+    }
 }
 
 impl Ran {
@@ -148,6 +164,16 @@ impl Ran {
     pub fn json(&self) -> Json {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error} in\n{}{}", self.stdout, self.stderr))
+    }
+
+    /// The first game's runtimes in a run with `--json`, sorted.
+    #[track_caller]
+    pub fn runtimes(&self) -> Vec<String> {
+        let runtimes = self.json()["games"][0]["runtimes"].take();
+        let names = runtimes.as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap());
+        let mut names: Vec<String> = names.map(Into::into).collect();
+        names.sort();
+        names
     }
 
     /// The one finding of a run with `--json` that must fail.
