@@ -24,7 +24,6 @@ failures=0
 prepare() {
   mkdir -p "$copy/examples/$1"
   cd "$copy/examples/$1"
-  rm -rf corpus reports
   tar -c -C "$repository/examples/$1" --exclude={node_modules,target,corpus,reports,.samerun,build} . | tar -x
   if [ -f package.json ]; then npm ci --silent --no-audit --no-fund; fi
 }
@@ -32,6 +31,7 @@ prepare() {
 # expect CONFIG CASES STATUS CLAIM: the claim is JavaScript about the outcome.
 expect() {
   local status=0 started=$SECONDS
+  rm -rf corpus
   "$samerun" check --config "$1" --cases "$2" --json >outcome.json || status=$?
   if [ "$status" -eq "$3" ] && node -e '
     const { games, findings } = JSON.parse(require("fs").readFileSync("outcome.json", "utf8"));

@@ -3,15 +3,18 @@
 # URL and from the crates that `cargo package` makes, deletes every copy of the sources, and runs
 # `init` and `check` for each template with each binary.
 #
-# Set CARGO_TARGET_DIR to reuse the dependencies that an earlier release build compiled.
+# It starts from a copy of the dependencies that a release build left in target/, or in
+# CARGO_TARGET_DIR, and compiles samerun itself without optimization: speed is not what it proves.
 set -euo pipefail
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir -p "${CARGO_TARGET_DIR:=$scratch/target}"
-target=$(cd "$CARGO_TARGET_DIR" && pwd)
+built=${CARGO_TARGET_DIR:-$repository/target}/release
 unset CARGO_TARGET_DIR
+mkdir -p "$scratch/target/release"
+[ ! -d "$built/deps" ] || cp -a "$built"/{.fingerprint,build,deps} "$scratch/target/release"
+install=(cargo install --locked --target-dir "$scratch/target" --config profile.release.package.samerun.opt-level=0)
 cd "$scratch"
 
 mkdir sources
@@ -19,7 +22,7 @@ checkout=proof-of-samerun-$$
 git clone --quiet "$repository" "sources/$checkout"
 
 echo "== installing from a git URL"
-cargo install --locked --git "file://$scratch/sources/$checkout" --root from-git --target-dir "$target" samerun
+"${install[@]}" --git "file://$scratch/sources/$checkout" --root from-git samerun
 
 echo "== installing from the packaged crates"
 (cd "sources/$checkout" && cargo package --no-verify -p samerun-sdk -p samerun --target-dir ../packaged)
@@ -30,19 +33,19 @@ sdk=(sources/samerun-sdk-*)
 harness=(sources/samerun-[0-9]*)
 patch="patch.crates-io.samerun-sdk.path='$scratch/${sdk[0]}'"
 cargo metadata --config "$patch" --manifest-path "${harness[0]}/Cargo.toml" --format-version 1 >/dev/null
-cargo install --locked --config "$patch" --path "${harness[0]}" --root from-crates --target-dir "$target"
+"${install[@]}" --config "$patch" --path "${harness[0]}" --root from-crates
 
 # Cargo keeps its own clone of a git URL, under the URL's last part.
-rm -rf sources "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$checkout"-*
+rm -rf sources target "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$checkout"-*
 
-for install in from-git from-crates; do
+for root in from-git from-crates; do
   for template in js rust c; do
-    echo "== $install: $template"
-    mkdir "$install-$template"
+    echo "== $root: $template"
+    mkdir "$root-$template"
     (
-      cd "$install-$template"
-      "../$install/bin/samerun" init --template "$template"
-      SAMERUN_TARGET_DIR=$scratch/games "../$install/bin/samerun" check
+      cd "$root-$template"
+      "../$root/bin/samerun" init --template "$template"
+      SAMERUN_TARGET_DIR=$scratch/games "../$root/bin/samerun" check --cases 5
     )
   done
 done
