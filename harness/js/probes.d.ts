@@ -66,6 +66,8 @@ interface Write {
   tick: number;
   hook: string;
   value: unknown;
+  /** The write to the same thing before it, in the same call into the game. */
+  previous?: Write;
 }
 
 /** The writes to one object. */

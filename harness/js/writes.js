@@ -26,10 +26,12 @@
   /** @param {unknown} value @returns {value is object} */
   const isObject = (value) => (typeof value === "object" && value !== null) || typeof value === "function";
 
-  /** @type {(site: number, name: string) => Write} */
-  function begin(site, name) {
+  /** @type {(site: number, name: string, last?: Write) => Write} */
+  function begin(site, name, last) {
     samerun.work += 4;
-    const write = { site, name, serial: ++writes.serial, tick: samerun.tick, hook: writes.hook, value: undefined };
+    const { tick } = samerun;
+    const previous = last?.tick === tick && last.hook === writes.hook ? last : undefined;
+    const write = { site, name, serial: ++writes.serial, tick, hook: writes.hook, value: undefined, previous };
     if (write.serial === settings.stackAt) stack = samerun.stack(60);
     return write;
   }
@@ -44,7 +46,8 @@
   /** @type {(site: number, text: string, object: any, key: string, isNamed: boolean) => void} */
   function beginMember(site, text, object, key, isNamed) {
     if (!isObject(object)) return;
-    const [ledger, write] = [ledgerOf(object), begin(site, key)];
+    const ledger = ledgerOf(object);
+    const write = begin(site, key, ledger.keys?.get(key));
     (ledger.keys ??= new Map()).set(key, write);
     begun.set(site, write);
     writes.beforeChange?.(site, text, object, ledger, isNamed ? key : undefined);
@@ -138,7 +141,7 @@
       return key;
     },
     variable(site, text, name, declaration, get, set) {
-      begun.set(site, begin(site, name));
+      begun.set(site, begin(site, name, byName.get(name)));
       if (get && set) writes.beforeAssignment?.(site, text, declaration, get, set);
     },
     wrote(site, value, step = 0) {
@@ -154,7 +157,7 @@
     changes(site, text, object) {
       if (!isObject(object)) return object;
       const ledger = ledgerOf(object);
-      ledger.whole = begin(site, "");
+      ledger.whole = begin(site, "", ledger.whole);
       writes.beforeChange?.(site, text, object, ledger);
       return object;
     },
@@ -200,9 +203,14 @@
     settings = /** @type {Probes | null} */ (world.probes)?.writes ?? {};
     samerun.intercept = (hooks) => keepingGame(writes.between?.(watched(hooks)) ?? watched(hooks));
     samerun.reports.writes = () => {
-      const write = settings.field && writerOf(settings.field);
+      /** The last write at each site, the latest first. */
+      const bySite = new Map();
+      for (let write = settings.field && writerOf(settings.field); write; write = write.previous) {
+        const { site, serial, tick, hook } = write;
+        if (!bySite.has(site)) bySite.set(site, { site, serial, tick, hook });
+      }
       const pair = [...sequences.values()].find(({ found }) => found[0] && found[1])?.found;
-      return { last: write && { site: write.site, serial: write.serial, tick: write.tick, hook: write.hook }, stack, lead: pair && pair[0] - pair[1] };
+      return { writes: [...bySite.values()], stack, lead: pair && pair[0] - pair[1] };
     };
   });
 })();

@@ -414,3 +414,13 @@ fn native_against_wasm_names_what_the_builds_show_or_nothing() {
     assert_eq!(finding_with("pointer-width")["causes"][0]["class"], "pointer-width");
     assert_eq!(finding_with("other")["causes"], serde_json::json!([]));
 }
+
+#[test]
+fn an_invariant_that_one_side_breaks_is_traced_to_the_difference() {
+    let checked = |expression| {
+        computing(expression)
+            + "\nexport function invariant({ out }) { if (out < 0) throw new Error('negative'); }"
+    };
+    let project = two_files("", &checked("push % 4"), &checked("push & 3"));
+    assert_names(&project, &project.run(CHECK).only_finding(), "a.js", "remainder");
+}

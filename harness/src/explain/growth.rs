@@ -53,6 +53,7 @@ pub fn growth(
     let ends = [a, b].map(|course| course.samples.last().map_or(0, |sample| sample.0));
     let (trend, mut summary) = trend(&compared, ends, symptom);
     summary += match reaches_score {
+        Some(true) if trend == "heals" => ", after reaching the score",
         Some(true) => ", and reaches the score",
         Some(false) => ", and does not reach the score",
         None => "",

@@ -18,6 +18,8 @@ mod values;
 mod ways;
 mod writes;
 
+use std::collections::HashSet;
+
 pub use frames::frames;
 pub use growth::growth;
 
@@ -27,7 +29,7 @@ use lab::Lab;
 use crate::error::Result;
 use crate::event::{Cause, Kind};
 use crate::oracle::{Evidence, Experiment, Oracle, Side, Symptom};
-use crate::runtime::{Code, World};
+use crate::runtime::{Code, Hook, World};
 use crate::state::{Difference, State};
 
 const PORTABLE_MATH: &str = include_str!("../../sdk/portable-math.js");
@@ -73,16 +75,24 @@ pub fn explain(
             remark = relate(&lab, &pairs, &differences[0], &mut causes)?;
         }
         Evidence::Rule { side: name, .. } => {
-            let rule_side = side(name).map(|side| lab.script_side(side));
-            causes.extend(rule_side.map_or(Ok(None), |side| writes::last(&lab, side, None))?);
+            if let Some(side) = side(name) {
+                causes.extend(writes::last(&lab, lab.script_side(side), None)?);
+            }
+        }
+        // A rule that only some runtimes break is broken by whatever makes them differ.
+        Evidence::Failure { failure, .. }
+            if failure.hook == Hook::Invariant && varied.is_none() =>
+        {
+            let unchecked = Oracle { checks_invariant: false, ..oracle.clone() };
+            let beneath = unchecked.judge(experiment, None)?.symptom;
+            if let Some(beneath) = beneath.filter(|beneath| beneath.first_difference().is_some()) {
+                return explain(&unchecked, experiment, &beneath);
+            }
         }
         _ => {}
     }
-    let mut seen = Vec::new();
-    causes.retain(|cause| {
-        let key = (cause.file.clone(), cause.line, cause.message.clone());
-        !seen.contains(&key) && (seen.push(key), true).1
-    });
+    let mut seen = HashSet::new();
+    causes.retain(|cause| seen.insert((cause.file.clone(), cause.line, cause.message.clone())));
     let help = causes.iter().find_map(|cause| ways::help(&cause.class)).map(Into::into);
     Ok(Explanation { causes, remark, help: help.filter(|_| varied.is_none()) })
 }
@@ -137,18 +147,18 @@ fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Caus
     for patient in &patients {
         cures.extend(ports::cures(patient, |way| !builds_differ || way.class == ways::MATHS)?);
     }
+    let mut suspects = Vec::new();
     if !builds_differ && cures.iter().all(|cure| !cure.is_complete) {
-        for patient in &patients {
+        for patient in patients.iter().filter(|_| cures.is_empty()) {
+            suspects.extend(ports::suspects(patient)?);
+        }
+        for patient in
+            patients.iter().filter(|_| suspects.iter().all(|own| own.class != ways::MATHS))
+        {
             cures.extend(slips::cures(patient)?);
         }
     }
-    causes.splice(..0, cure::best(cures));
-    if causes.iter().all(|cause| cause.class == ways::RULE) && !builds_differ {
-        for patient in &patients {
-            causes.splice(..0, ports::suspects(patient)?);
-        }
-    }
-    Ok(causes)
+    Ok([suspects, cure::best(cures), causes].concat())
 }
 
 /// Classifies the two values, and adds the last write where no better line is known.

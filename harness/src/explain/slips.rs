@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::state::State;
 
 /// The search ends at this many cures of each sort.
-const ENOUGH: usize = 4;
+const ENOUGH_LASTING: usize = 2;
+const ENOUGH_PASSING: usize = 4;
 /// A test that ran many times in the tick is turned round only at its first and last few.
 const TRIED_AT_EACH_END: u64 = 4;
 
@@ -27,7 +28,8 @@ fn in_every_tick(patient: &Patient<'_>) -> Result<Vec<Cure>> {
     for fork in
         of_ways(&["boundary", "absolute"]).chain(of_ways(&["constant", "dropped", "opposite"]))
     {
-        if patient.lab.is_spent() || cures.iter().filter(|cure| cure.is_complete).count() == ENOUGH
+        if patient.lab.is_spent()
+            || cures.iter().filter(|cure| cure.is_complete).count() == ENOUGH_LASTING
         {
             break;
         }
@@ -52,7 +54,7 @@ fn in_this_tick(patient: &Patient<'_>) -> Result<Vec<Cure>> {
     forks.sort_by_key(|fork| (fork.way == "negated", fork.count));
     let mut cures = Vec::new();
     for fork in forks {
-        if patient.lab.is_spent() || cures.len() == ENOUGH {
+        if patient.lab.is_spent() || cures.len() == ENOUGH_PASSING {
             break;
         }
         let taking = Taking { from: patient.lab.focus, ..Taking::one(fork) };

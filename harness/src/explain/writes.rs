@@ -15,11 +15,13 @@ use crate::state::{Path, State, Step, Value};
 
 /// How long a generator that is behind is given to catch up.
 const TICKS_TO_CATCH_UP: u32 = 100;
+const MOST_WRITES: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Report {
-    last: Option<Write>,
+    /// To one field in one call into the game, the last first.
+    writes: Vec<Write>,
     stack: String,
     lead: Option<i64>,
 }
@@ -32,12 +34,13 @@ struct Write {
     hook: String,
 }
 
-/// The line that last wrote the field at issue. `state` is what the side is known to end in.
-pub fn last(lab: &Lab<'_>, side: Side<'_>, state: Option<&State>) -> Result<Option<Cause>> {
-    let Some(path) = lab.path.filter(|path| **path != Path::over()) else { return Ok(None) };
-    if side.runtime.about().bundle().is_none() {
-        return Ok(None);
-    }
+/// The line that last wrote the field at issue, and those that did just before. `state` is what the
+/// side is known to end in.
+pub fn last(lab: &Lab<'_>, side: Side<'_>, state: Option<&State>) -> Result<Vec<Cause>> {
+    let is_script = side.runtime.about().bundle().is_some();
+    let Some(path) = lab.path.filter(|path| is_script && **path != Path::over()) else {
+        return Ok(Vec::new());
+    };
     let look =
         |settings: Json| lab.look(side, &lab.world(Flavour::Writes).probing("writes", settings));
     let steps: Vec<String> = path.0.iter().filter_map(Step::text).collect();
@@ -46,24 +49,29 @@ pub fn last(lab: &Lab<'_>, side: Side<'_>, state: Option<&State>) -> Result<Opti
         .filter(|value| matches!(value, Value::Number(_) | Value::Text(_) | Value::Bool(_)));
     let value = value.map(|value| value.to_json());
     let seen = look(json!({ "field": { "path": steps, "value": value, "since": lab.focus } }))?;
-    let is_faithful = state.is_none() || lab.agree(seen.state.as_ref(), state);
-    let Some(write) = seen.report::<Report>("writes").last.filter(|_| is_faithful) else {
-        return Ok(None);
-    };
-    let Some(place) = lab::place(side, write.site) else { return Ok(None) };
-    let mut stack = String::new();
-    if place.is_library() {
-        stack = look(json!({ "stackAt": write.serial }))?.report::<Report>("writes").stack;
+    let mut causes: Vec<Cause> = Vec::new();
+    if state.is_some() && !lab.agree(seen.state.as_ref(), state) {
+        return Ok(causes);
     }
-    let when = match write.hook.as_str() {
-        "step" if write.tick >= lab.focus => String::new(),
-        "step" => format!(", in tick {}", write.tick),
-        "modules" => ", while loading".into(),
-        hook => format!(", in `{hook}`"),
-    };
-    let message = format!("{} last wrote `{path}`{when}", side.name());
-    let cause = lab::cause("last-write", message, Some(place), &lab::frames(side, &stack));
-    Ok(Some(Cause { confirmed: false, ..cause }))
+    for write in seen.report::<Report>("writes").writes.into_iter().take(MOST_WRITES) {
+        let Some(place) = lab::place(side, write.site) else { continue };
+        let mut stack = String::new();
+        if place.is_library() {
+            stack = look(json!({ "stackAt": write.serial }))?.report::<Report>("writes").stack;
+        }
+        let (name, is_recent) = (side.name(), write.tick >= lab.focus);
+        let message = match write.hook.as_str() {
+            _ if !causes.is_empty() && !is_recent => break,
+            _ if !causes.is_empty() => format!("before that, {name} wrote it"),
+            "step" if is_recent => format!("{name} last wrote `{path}`"),
+            "step" => format!("{name} last wrote `{path}`, in tick {},", write.tick),
+            "modules" => format!("{name} last wrote `{path}`, while loading,"),
+            hook => format!("{name} last wrote `{path}`, in `{hook}`,"),
+        };
+        let cause = lab::cause("last-write", message, Some(place), &lab::frames(side, &stack));
+        causes.push(Cause { confirmed: false, ..cause });
+    }
+    Ok(causes)
 }
 
 /// Whether one variable of a script takes both values in turn, as a generator's state would.

@@ -64,6 +64,7 @@ pub struct Oracle<'a> {
     pub repeats: u32,
     /// What surrounds every side, before a condition makes its change.
     pub world: World,
+    pub checks_invariant: bool,
 }
 
 impl<'a> Oracle<'a> {
@@ -77,6 +78,7 @@ impl<'a> Oracle<'a> {
             only: None,
             repeats: 1,
             world: World::default(),
+            checks_invariant: true,
         }
     }
 

@@ -74,6 +74,10 @@ impl<'a> Side<'a> {
 impl Oracle<'_> {
     /// What is watched when sides are compared.
     pub fn watch(&self) -> Watch {
-        Watch { report: Report::Digest, every_tick: self.lineup.game.every_tick, invariant: true }
+        Watch {
+            report: Report::Digest,
+            every_tick: self.lineup.game.every_tick,
+            invariant: self.checks_invariant,
+        }
     }
 }
