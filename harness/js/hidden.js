@@ -112,7 +112,7 @@
         if (!found.has(id) && found.size < MOST_FOUND) {
           const [before, after] = [samerun.show(old), samerun.show(now)];
           const what = isShared ? "is shared when saved, and a copy once loaded" : before === after ? "is not what it was when saved, though it prints alike" : `is ${before} when saved, and ${after} once loaded`;
-          found.set(id, { id, name: id.replace(/^\./, "") || "the game", what, site: writes.along(loaded, path, 0).write?.site ?? 0, stack: "" });
+          found.set(id, { id, name: id.replace(/^\./, "") || "the game", what, site: writes.along(loaded, path, Infinity).write?.site ?? 0, stack: "" });
         }
         return mended.has(id) ? twins.get(old) ?? old : now;
       }

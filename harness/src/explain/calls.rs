@@ -4,6 +4,7 @@ use super::Witness;
 use super::culprits::{least, take_group};
 use super::forks::{Fork, Taking};
 use super::lab::{self, Lab, Seen};
+use crate::case::Case;
 use crate::error::Result;
 use crate::event::Cause;
 use crate::oracle::{Choices, Side, Variation};
@@ -11,6 +12,8 @@ use crate::runtime::World;
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
+/// A library's calls cannot be mended one by one, so those of the next few ticks are named too.
+const LIBRARY_TICKS: u32 = 3;
 
 /// One side in a world that offers forks. With none taken, it ends in `usual`.
 struct Enquiry<'a> {
@@ -21,7 +24,20 @@ struct Enquiry<'a> {
 }
 
 pub fn of_condition(lab: &Lab<'_>, varied: Side<'_>) -> Result<Vec<Cause>> {
-    Enquiry::new(lab, varied, lab.oracle.world.clone())?.causes(&varied.name())
+    let causes_in =
+        |lab| Enquiry::new(lab, varied, lab.oracle.world.clone())?.causes(&varied.name());
+    let mut causes = causes_in(lab)?;
+    let longer = Case { ticks: lab.case.ticks + LIBRARY_TICKS, ..lab.case.clone() };
+    let later = Lab { case: &longer, ..lab.clone() };
+    if lab.path.is_some() && causes.iter().any(|cause| cause.caller.is_some()) {
+        for cause in causes_in(&later)? {
+            let is_new = |known: &Cause| (&known.file, known.line) != (&cause.file, cause.line);
+            if cause.caller.is_some() && causes.len() < MOST_CAUSES && causes.iter().all(is_new) {
+                causes.push(cause);
+            }
+        }
+    }
+    Ok(causes)
 }
 
 /// Gives one engine the other's maths results, or both the same sort, to see if they then agree.

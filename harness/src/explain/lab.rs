@@ -20,6 +20,7 @@ const COST_OF_TICK: u64 = 30;
 /// What one line of enquiry may spend before it settles for what it has.
 const ALLOWANCE: u64 = 4_000_000;
 
+#[derive(Clone)]
 pub struct Lab<'a> {
     pub oracle: Oracle<'a>,
     pub case: &'a Case,
@@ -27,7 +28,7 @@ pub struct Lab<'a> {
     pub path: Option<&'a Path>,
     /// The tick whose step made the symptom, or 0 where that is not known.
     pub focus: u32,
-    spent: Cell<u64>,
+    pub spent: Cell<u64>,
 }
 
 /// How a run under probes ended.
