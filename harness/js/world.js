@@ -1,4 +1,4 @@
-// The stand-ins that every engine gives a game: a random stream, a silent console and timers.
+// The stand-ins that every engine gives a game: random streams, a silent console and timers.
 (() => {
   "use strict";
 
@@ -30,6 +30,20 @@
     };
   }
 
+  /** @param {(name: string) => () => number} source */
+  const cryptoFrom = (source) => ({
+    /** @param {ArrayBufferView} array */
+    getRandomValues(array) {
+      const draw = source("crypto.getRandomValues");
+      new Uint8Array(array.buffer, array.byteOffset, array.byteLength).forEach((_, at, bytes) => (bytes[at] = draw() * 256));
+      return array;
+    },
+    randomUUID() {
+      const draw = source("crypto.randomUUID");
+      return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => ((draw() * 16) | 0).toString(16));
+    },
+  });
+
   samerun.onOpen.push(({ world }) => {
     // An engine outside samerun's process serves many requests, each in its own world.
     for (let patch; (patch = patches.pop()); ) {
@@ -40,7 +54,10 @@
 
     const usual = randomStream(0);
     const other = randomStream(world.randomSeed);
-    Math.random = world.randomSeed === 0 ? usual : () => samerun.fork("random", "Math.random", [], usual(), other());
+    /** @param {string} name */
+    const source = (name) => (world.randomSeed === 0 ? usual : () => samerun.fork("random", name, [], usual(), other()));
+    Math.random = source("Math.random");
+    samerun.patch(global, "crypto", cryptoFrom(source));
 
     const ignore = () => {};
     global.console = new Proxy({}, { get: () => ignore });

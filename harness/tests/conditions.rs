@@ -100,6 +100,7 @@ fn each_part_of_the_surroundings_is_changed_and_named_alone() {
         ("clock", "Math.floor(performance.now() - game.tick * 1000 / 60) > 3 ? 1 : 0"),
         ("clock", "new Date().getUTCFullYear()"),
         ("random", "Math.random() < 0.5 ? 1 : 0"),
+        ("random", "crypto.getRandomValues(new Uint16Array(1))[0]"),
         ("time-zone", "new Date('2024-05-05').getDay()"),
         ("time-zone", "(new Date(2025, 11, 1) - new Date(2025, 5, 1)) / 3600000"),
         ("locale", "(1234.5).toLocaleString().indexOf(',')"),

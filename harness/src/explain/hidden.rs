@@ -112,7 +112,7 @@ impl Enquiry<'_> {
         for Hidden { name, site, stack, origin, holder, reloaded, .. } in culprits {
             let lines = [
                 (Some(site), format!("`{name}` {verdict}, and is changed")),
-                (origin, format!("`{name}` is made only once,")),
+                (origin, format!("what holds `{name}` is made only once,")),
                 (holder, format!("`{name}` is put into the game without a copy")),
                 (reloaded, format!("`load` changes `{name}` and does not put it right")),
             ];

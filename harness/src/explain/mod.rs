@@ -68,7 +68,11 @@ pub fn explain(
                 .zip(states)
                 .filter_map(|(name, state)| Some(Witness { side: side(name)?, state }))
                 .collect();
-            let pairs = disagreeing(&witnesses, &differences[0]);
+            let mut pairs = disagreeing(&witnesses, &differences[0]);
+            if symptom.kind == Kind::Drift {
+                // A frozen build's lines are no longer those of the files.
+                pairs.retain(|[own, _]| own.side.name() == sides[0]);
+            }
             if varied.is_none() {
                 causes = of_disagreement(&lab, &pairs)?;
             }
@@ -129,7 +133,8 @@ fn disagreeing<'a>(witnesses: &[Witness<'a>], first: &Difference) -> Vec<[Witnes
 }
 
 fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Cause>> {
-    let mut causes = builds::causes(lab, pairs);
+    let is_one_source = lab.oracle.disagreement == Kind::Mismatch;
+    let mut causes = if is_one_source { builds::causes(lab, pairs) } else { Vec::new() };
     let is_one_script = |[a, b]: &&[Witness<'_>; 2]| lab::share_script(a.side, b.side);
     if let Some(&[own, other]) = pairs.iter().find(is_one_script) {
         causes.splice(..0, calls::of_engines(lab, own, other)?);

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::{About, Code, Lineup, Observer, Run, World};
 
-const AMBIENT_WORDS: [&str; 6] =
-    ["Date", "performance", "random", "toLocale", "localeCompare", "Intl"];
+const AMBIENT_WORDS: [&str; 7] =
+    ["Date", "performance", "random", "crypto", "toLocale", "localeCompare", "Intl"];
 
 /// Those of `js/clock.js`. The first three are on the day before at midnight UTC.
 const ZONES: [&str; 7] = [
