@@ -98,6 +98,9 @@ interface Writes {
   member<T>(site: number, text: string, key: string, object: T): T;
   hold<T>(object: T): T;
   key<T>(site: number, text: string, key: T): T;
+  entry<T>(site: number, text: string, key: T): T;
+  grows<T>(site: number, text: string, list: T): T;
+  assigner(site: number, text: string): (target: object, ...sources: any[]) => object;
   variable(site: number, text: string, name: string, declaration: number, get?: () => unknown, set?: (value: unknown) => void): void;
   /** `step` is what a postfix operator added to the value that it gave. */
   wrote<T>(site: number, value: T, step?: number): T;

@@ -140,6 +140,21 @@
       beginMember(site, text, held.pop(), typeof key === "object" ? "" : String(key), false);
       return key;
     },
+    entry(site, text, key) {
+      const object = held.pop();
+      if (object instanceof Map && typeof key !== "object") beginMember(site, text, object, String(key), false);
+      else writes.changes(site, text, object);
+      return key;
+    },
+    grows(site, text, list) {
+      if (!Array.isArray(list)) return writes.changes(site, text, list);
+      beginMember(site, text, list, String(list.length), false);
+      return list;
+    },
+    assigner: (site, text) => (target, ...sources) => {
+      for (const key of sources.flatMap((source) => Object.keys(source ?? {}))) beginMember(site, `${text}.${key}`, target, key, true);
+      return Object.assign(target, ...sources);
+    },
     variable(site, text, name, declaration, get, set) {
       begun.set(site, begin(site, name, byName.get(name)));
       if (get && set) writes.beforeAssignment?.(site, text, declaration, get, set);

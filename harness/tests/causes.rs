@@ -88,6 +88,18 @@ fn the_expression_that_another_language_works_out_differently_is_named() {
 }
 
 #[test]
+fn a_port_that_reads_its_surroundings_or_sorts_badly_is_named() {
+    for (class, own, other) in [
+        ("random", "Math.floor(Math.random() * 1000)", "n"),
+        ("clock", "Date.now()", "n"),
+        ("comparator", "[1, 3, 2].sort((a, b) => (a % 2 > b % 2 ? 1 : -1)).join('')", "'none'"),
+    ] {
+        let project = two_files("", &computing(own), &computing(other));
+        assert_names(&project, &project.run(CHECK).only_finding(), "a.js", class);
+    }
+}
+
+#[test]
 fn two_faults_in_one_value_are_both_named() {
     let own = computing("Math.round(-n / 2) * 100 +\n -n % 4");
     let project = two_files("", &own, &computing("-((n + 1) >> 1) * 100 + (-n & 3)"));
@@ -138,7 +150,20 @@ fn the_last_write_is_traced_through_every_kind_of_store() {
         "export const init = () => ({ byName: new Map() });
          export function step(game, { push }) {
            game.byName.set('last', push * VALUE); // here
+           game.byName.set('other', 1);
            game.missing?.list.push(1).toFixed();
+         }",
+        "export const init = () => ({ hits: [], last: 0 });
+         export function step(game, { push }) {
+           game.hits.push(push * VALUE); // here
+           game.hits.push(1);
+           game.hits.push(2);
+           game.hits.push(3);
+         }",
+        "export const init = () => ({ hits: 0, last: 0 });
+         export function step(game, { push }) {
+           game.hits = push * VALUE; // here
+           Object.assign(game, { last: push });
          }",
         "export const init = () => ({ ships: [] });
          export function step(game, { push }) {
@@ -386,15 +411,15 @@ fn native_against_wasm_names_what_the_builds_show_or_nothing() {
         #[derive(serde::Deserialize)]
         pub struct Input { push: i32 }
         #[derive(serde::Serialize)]
-        pub struct Game { fault: String, n: u32, x: f64, wide: u64 }
+        pub struct Game { fault: String, n: u32, x: f64, y: f64, wide: u64 }
         impl samerun_sdk::Sim for Game {
             type Setup = Setup;
             type Input = Input;
-            fn init(Setup { fault }: Setup) -> Self { Self { fault, n: 0, x: 0.0, wide: 0 } }
+            fn init(Setup { fault }: Setup) -> Self { Self { fault, n: 0, x: 0.0, y: 0.0, wide: 0 } }
             fn step(&mut self, input: &Input) {
                 self.n += 1;
                 match self.fault.as_str() {
-                    "math-library" => self.x = (f64::from(self.n) / 7.0 + f64::from(input.push)).exp(),
+                    "math-library" => *if input.push > 0 { &mut self.x } else { &mut self.y } = (f64::from(self.n) / 7.0).exp(),
                     "pointer-width" => self.wide = (u64::from(self.n) << 31) as usize as u64,
                     _ => self.wide = if cfg!(target_arch = "wasm32") { 70 } else { 3 },
                 }

@@ -33,6 +33,11 @@ pub fn is_native_and_wasm([a, b]: &[Witness<'_>; 2]) -> bool {
     matches!(codes, (Code::Native, Code::Wasm { .. }))
 }
 
+/// Whether a cause was read from the builds. Findings that have the same such cause are one.
+pub fn is_of_builds(cause: &Cause) -> bool {
+    !cause.confirmed && [ways::MATHS, ways::POINTER_WIDTH].contains(&cause.class.as_str())
+}
+
 pub fn causes(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Vec<Cause> {
     let (lineup, pair) = (lab.oracle.lineup, pairs.iter().find(|pair| is_native_and_wasm(pair)));
     let (Some([native, wasm]), Some(module), Some(path)) = (pair, &lineup.builds.wasm, lab.path)

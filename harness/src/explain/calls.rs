@@ -12,6 +12,12 @@ use crate::runtime::World;
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
+/// Seeds, zones and locales. One alone might happen to give the usual result.
+const ELSEWHERE: [(u32, &str, &str); 3] = [
+    (1, "America/St_Johns", "de-DE"),
+    (2, "Pacific/Kiritimati", "sv-SE"),
+    (3, "America/Santiago", "tr-TR"),
+];
 /// A library's calls cannot be mended one by one, so those of the next few ticks are named too.
 const LIBRARY_TICKS: u32 = 3;
 
@@ -53,6 +59,26 @@ pub fn of_engines(lab: &Lab<'_>, own: Witness<'_>, other: Witness<'_>) -> Result
             && !lab.agree(substituted.as_ref(), Some(own.state))
         {
             return Enquiry::new(lab, own.side, world)?.causes(&other.side.name());
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The sorts and reads of the surroundings on which a script's field rests. A port has others.
+pub fn of_port(lab: &Lab<'_>, side: Side<'_>, state: &State) -> Result<Vec<Cause>> {
+    let usual = lab.oracle.world.clone();
+    let sorting = ["merge", "insertion"].map(|algorithm| usual.clone().probing("sort", algorithm));
+    let ambient = ELSEWHERE.map(|(seed, zone, locale)| World {
+        clock_shift_ms: i64::from(seed) * 43_210_987_654,
+        random_seed: seed,
+        zone: Some(zone.into()),
+        locale: Some(locale.into()),
+        ..usual.clone()
+    });
+    for world in sorting.into_iter().chain(ambient) {
+        let other = lab.look(side, &world)?.state;
+        if other.is_some() && !lab.agree(other.as_ref(), Some(state)) {
+            return Enquiry::new(lab, side, world)?.causes(&side.name());
         }
     }
     Ok(Vec::new())

@@ -20,6 +20,7 @@ mod writes;
 
 use std::collections::HashSet;
 
+pub use builds::is_of_builds;
 pub use frames::frames;
 pub use growth::growth;
 
@@ -154,13 +155,17 @@ fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Caus
     }
     let mut suspects = Vec::new();
     if !builds_differ && cures.iter().all(|cure| !cure.is_complete) {
-        for patient in patients.iter().filter(|_| cures.is_empty()) {
-            suspects.extend(ports::suspects(patient)?);
+        for patient in &patients {
+            suspects.extend(calls::of_port(lab, patient.side, &patient.usual)?);
+            if cures.is_empty() {
+                suspects.extend(ports::suspects(patient)?);
+            }
         }
-        for patient in
-            patients.iter().filter(|_| suspects.iter().all(|own| own.class != ways::MATHS))
-        {
-            cures.extend(slips::cures(patient)?);
+        // Text beyond ASCII is too weak a sign to end the search.
+        if suspects.iter().all(|suspect| suspect.class == ways::TEXT) {
+            for patient in &patients {
+                cures.extend(slips::cures(patient)?);
+            }
         }
     }
     Ok([suspects, cure::best(cures), causes].concat())

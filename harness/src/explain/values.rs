@@ -8,8 +8,10 @@ const MOST_ULPS: u64 = 64;
 const MOST_DRAWS_AHEAD: i64 = 256;
 const EXACT_INTEGERS: i128 = 1 << 53;
 
-/// One step of each well-known generator whose whole state is one integer, and that state's bits.
-const GENERATORS: [(fn(u64) -> u64, u32); 11] = [
+/// One step of a generator whose whole state is one integer, and that state's bits.
+type Generator = (fn(u64) -> u64, u32);
+
+const GENERATORS: [Generator; 11] = [
     // Mulberry32, and SplitMix in 32 and 64 bits.
     (|state| state + 0x6d2b_79f5, 32),
     (|state| state + 0x9e37_79b9, 32),

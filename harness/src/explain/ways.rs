@@ -13,7 +13,7 @@ pub const COMPARATOR: &str = "comparator";
 const ROUNDING: &str = "rounding";
 const REMAINDER: &str = "remainder";
 const OVERFLOW: &str = "overflow";
-const TEXT: &str = "text";
+pub const TEXT: &str = "text";
 
 pub struct Way {
     pub name: &'static str,

@@ -67,10 +67,7 @@ impl Rewriter<'_, '_> {
             AstKind::ComputedMemberExpression(member)
                 if self.is_written(id) && !member.object.is_super() =>
             {
-                let (site, text) = (self.site(member.span), self.text(member.object.span()));
-                self.edits.wrap(member.object.span(), " __samerun.writes.hold(", ")");
-                let call = format!(" __samerun.writes.key({site},{text},(");
-                self.edits.wrap(member.expression.span(), call, "))");
+                self.keyed("key", member.span, &member.object, &member.expression);
             }
             AstKind::CallExpression(call) if !self.is_in_chain(id) => {
                 self.made(call.span, "null");
@@ -119,14 +116,34 @@ impl Rewriter<'_, '_> {
 
     fn mutation(&mut self, call: &CallExpression<'_>) {
         let Expression::StaticMemberExpression(method) = &call.callee else { return };
-        let changed = if call.callee.is_specific_member_access("Object", "assign") {
-            call.arguments.first().and_then(|first| first.as_expression())
-        } else {
-            MUTATORS.contains(&method.property.name.as_str()).then_some(&method.object)
-        };
-        if let Some(object) = changed {
-            self.object(object, "changes", object.span(), "");
+        let first = call.arguments.first().and_then(|first| first.as_expression());
+        let (name, object) = (method.property.name.as_str(), &method.object);
+        match (name, first) {
+            ("assign", Some(target)) if object.is_specific_id("Object") => {
+                let (site, text) = (self.site(call.span), self.text(target.span()));
+                self.edits
+                    .replace(method.span, format!(" __samerun.writes.assigner({site},{text})"));
+            }
+            ("set", Some(key)) if !object.is_super() => self.keyed("entry", call.span, object, key),
+            ("push", _) if call.arguments.len() == 1 && first.is_some() => {
+                self.object(object, "grows", object.span(), "");
+            }
+            _ if MUTATORS.contains(&name) => self.object(object, "changes", object.span(), ""),
+            _ => {}
         }
+    }
+
+    /// Holds an object, and passes its key through one of the functions of `__samerun.writes`.
+    fn keyed(
+        &mut self,
+        function: &str,
+        whole: Span,
+        object: &Expression<'_>,
+        key: &Expression<'_>,
+    ) {
+        let (site, text) = (self.site(whole), self.text(object.span()));
+        self.edits.wrap(object.span(), " __samerun.writes.hold(", ")");
+        self.edits.wrap(key.span(), format!(" __samerun.writes.{function}({site},{text},("), "))");
     }
 
     fn assignment(

@@ -161,12 +161,11 @@ impl<'a> Oracle<'a> {
         if let Some(allowed) = symptoms
             .first()
             .filter(|symptom| symptom.allowed_by.is_some() && symptom.path().is_some())
+            && allowed.kind != Kind::Invariant
         {
-            if allowed.kind != Kind::Invariant {
-                let masked = self.masking(allowed.kind).judge(experiment, None)?;
-                comparison.ticks = masked.ticks;
-                symptoms.extend(masked.symptom.filter(|symptom| symptom.allowed_by.is_none()));
-            }
+            let masked = self.masking(allowed.kind).judge(experiment, None)?;
+            comparison.ticks = masked.ticks;
+            symptoms.extend(masked.symptom.filter(|symptom| symptom.allowed_by.is_none()));
         }
         Ok((comparison, symptoms))
     }

@@ -9,7 +9,7 @@ use super::reduce::{Sighting, lean};
 use crate::corpus::{ConditionNote, FindingNote, Shelf, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{Cause, Event, Finding, Kind, Listener, Size};
-use crate::explain::{Explanation, explain};
+use crate::explain::{Explanation, explain, is_of_builds};
 use crate::oracle::{Experiment, Oracle, Signature, Variation};
 use crate::project::{Game, Limits, Project};
 use crate::shrink::USUAL_BUDGET;
@@ -144,9 +144,12 @@ impl<'a> Ledger<'a> {
         self.faults.iter().position(|fault| {
             let is_alike = fault.finding.kind == sighting.symptom.kind
                 && fault.allowed_by == sighting.symptom.allowed_by;
+            let known = &fault.finding.causes;
+            let shares_line =
+                confirmed(known).any(|own| confirmed(causes).any(|cause| cause == own));
             is_alike
-                && confirmed(&fault.finding.causes)
-                    .any(|known| confirmed(causes).any(|cause| cause == known))
+                && (shares_line
+                    || causes.iter().any(|cause| is_of_builds(cause) && known.contains(cause)))
         })
     }
 
