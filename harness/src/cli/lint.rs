@@ -8,7 +8,6 @@ use super::{Shared, Status};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::lint::{self, Linted};
-use crate::project::Project;
 use crate::report::{count, print, printable};
 
 #[derive(clap::Args)]
