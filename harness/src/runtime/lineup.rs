@@ -47,6 +47,10 @@ impl Selection {
         self.names.is_empty() || self.names_exactly(name)
     }
 
+    fn takes_script(&self, engine: &Engine, name: &str) -> bool {
+        self.takes(name) || self.names_exactly(&engine.name)
+    }
+
     fn names_exactly(&self, name: &str) -> bool {
         self.names.iter().any(|wanted| wanted == name)
     }
@@ -130,7 +134,11 @@ impl Lineup {
             native: selection.takes("native") && !selection.has_native,
             wasm: selection.takes("wasm")
                 || engines.iter().any(|(engine, _)| takes_wasm_in(selection, game, engine)),
-            js: !engines.is_empty(),
+            js: engines.iter().any(|(engine, _)| {
+                script_names(game, &engine.name)
+                    .iter()
+                    .any(|name| selection.takes_script(engine, name))
+            }),
         };
         let builds = builder.build(game, wanted)?;
         Self::from_builds(builder.project, game.clone(), builds, selection)
@@ -229,7 +237,7 @@ fn candidates(
             )));
         }
         for (name, bundle) in script_names(game, &engine.name).iter().zip(&builds.bundles) {
-            if selection.takes(name) || selection.names_exactly(&engine.name) {
+            if selection.takes_script(engine, name) {
                 let runtime = match engine.kind.as_str() {
                     QUICKJS => QuickJs::open(game, engine, name.clone(), bundle),
                     _ => engines::open(game, engine, name.clone(), Guest::JavaScript(bundle)),
