@@ -186,6 +186,7 @@ impl<'a> Ledger<'a> {
             Some(fault) => self.hit(fault),
             None => {
                 let mut finding = describe::finding(&self.oracle, &sighting, explanation)?;
+                self.place_panics(&mut finding);
                 match origin {
                     Origin::File(path) => finding.repro = Some(self.project.relative(path)),
                     Origin::Search { cases, seconds } => {
@@ -204,6 +205,18 @@ impl<'a> Ledger<'a> {
         };
         self.known.entry(identity(&sighting)).or_insert(fault);
         Ok(fault)
+    }
+
+    /// A Rust panic names its file from the crate's workspace, and a cause does from the project.
+    fn place_panics(&self, finding: &mut Finding) {
+        let Some(rust) = &self.oracle.lineup.game.sources.rust else { return };
+        let files = finding.causes.iter_mut().filter_map(|cause| cause.file.as_mut());
+        for file in files.filter(|file| file.ends_with(".rs")) {
+            let mut paths = rust.folder.ancestors().map(|folder| folder.join(&*file));
+            if let Some(path) = paths.find(|path| path.is_file()) {
+                *file = self.project.relative(&path);
+            }
+        }
     }
 
     fn add(&mut self, finding: Finding, sighting: &Sighting) -> Result<usize> {
