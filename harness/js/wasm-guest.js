@@ -112,7 +112,8 @@
       } catch {
         // The trap's own words stand.
       }
-      return failure(thrown.how, thrown.message);
+      // JavaScriptCore quotes the call, which is samerun's and not the game's.
+      return failure(thrown.how, thrown.message.replace(/ \(evaluating .*/, ""));
     }
 
     /** @param {Uint8Array} bytes */

@@ -14,6 +14,8 @@ const TRIAL_TICKS: u32 = 2;
 /// A hang is the search's to find, so the trial does not wait one out.
 const TRIAL_TIME: Duration = Duration::from_millis(250);
 
+type Runtimes = Vec<Arc<dyn Runtime>>;
+
 pub struct Candidate {
     pub name: String,
     /// False for an engine that was only found on PATH.
@@ -22,10 +24,7 @@ pub struct Candidate {
 }
 
 /// The runtimes that can run the game, and the optional ones that cannot.
-pub fn admit(
-    game: &Game,
-    candidates: Vec<Candidate>,
-) -> Result<(Vec<Arc<dyn Runtime>>, Vec<Skipped>)> {
+pub fn admit(game: &Game, candidates: Vec<Candidate>) -> Result<(Runtimes, Vec<Skipped>)> {
     for (position, Candidate { name, .. }) in candidates.iter().enumerate() {
         if candidates[..position].iter().any(|earlier| earlier.name == *name) {
             return Err(Error::Refused(format!("{} has two runtimes called `{name}`", game.name)));
