@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::{Shared, Status};
 use crate::error::{Error, Result};
@@ -19,6 +19,14 @@ pub struct Args {
     /// Leave out the lines of verified receipts
     #[arg(long, short, conflicts_with = "json")]
     quiet: bool,
+}
+
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    #[serde(flatten)]
+    judgement: &'a Judgement,
+    file: &'a str,
+    line: u64,
 }
 
 pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
@@ -37,9 +45,8 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
         verify::judge_files(&verifier, &args.files, shared.jobs(), |origin, judgement| {
             let file = args.files[origin.file].to_string_lossy();
             if shared.json {
-                let mut line = json!(judgement);
-                (line["file"], line["line"]) = (file.into(), origin.line.into());
-                print(line.to_string());
+                let line = JsonLine { judgement: &judgement, file: &file, line: origin.line };
+                print(serde_json::to_string(&line).expect("a judgement is JSON"));
             } else if !args.quiet || judgement.verdict != Verdict::Verified {
                 print(one_line(&format!("{file}:{}: {}", origin.line, describe(&judgement))));
             }

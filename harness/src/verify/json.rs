@@ -53,7 +53,7 @@ impl Strings {
 
 /// A key, borrowed unless it has escapes.
 #[derive(serde::Deserialize)]
-pub struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// A value that is no list and no object.
 pub struct Plain(pub Json);

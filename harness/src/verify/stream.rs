@@ -1,22 +1,30 @@
 //! Judges a stream of receipts on many threads, in order and in bounded memory.
+//!
+//! A worker takes its own next receipt and delivers its own verdict. Handing each from thread to
+//! thread would cost a good part of a compiled game's replay.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use super::split::Splitter;
-use super::{Judgement, Verifier, receipt};
+use super::{Judgement, Verdict, Verifier, receipt};
 use crate::error::{Error, Result};
 use crate::{interrupt, parallel};
 
 /// The file name that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 /// How far the workers may get past a receipt that is slow.
-const MOST_WAITING: usize = 4096;
+const MOST_WAITING: u64 = 4096;
+const CHUNK_BYTES: usize = 256 << 10;
+/// How often a wait looks for Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(100);
 
 /// Where a receipt starts.
 #[derive(Clone, Copy)]
@@ -26,85 +34,112 @@ pub struct Origin {
     pub line: u64,
 }
 
-struct Job {
-    bytes: Vec<u8>,
-    answer: SyncSender<Judgement>,
+/// Judgements that wait for an earlier one, by their place in the stream.
+struct Outbox<F> {
+    delivered: u64,
+    waiting: BTreeMap<u64, (Origin, Judgement)>,
+    take: F,
 }
-
-type Awaited = Result<(Origin, Receiver<Judgement>)>;
 
 /// Gives `take` each receipt's judgement as soon as it and all before it are known.
 pub fn judge_files(
     verifier: &Verifier,
     files: &[PathBuf],
     jobs: usize,
-    mut take: impl FnMut(Origin, Judgement),
+    take: impl FnMut(Origin, Judgement) + Send,
 ) -> Result<()> {
-    let (send_job, queue) = mpsc::sync_channel::<Job>(4 * jobs);
-    let (send_awaited, awaited) = mpsc::sync_channel::<Awaited>(MOST_WAITING);
-    let (files, most_bytes) = (files.to_vec(), receipt::most_bytes(&verifier.project));
-    // Never joined, because at Ctrl-C it may be waiting for standard input.
-    thread::spawn(move || {
-        if let Err(error) = read(&files, most_bytes, &send_job, &send_awaited) {
-            let _ = send_awaited.send(Err(error));
-        }
-    });
-    let queue = Mutex::new(queue);
-    let next_job = || receive(&*queue.lock().ok()?).ok()?;
-    thread::scope(|scope| {
-        for _ in 0..jobs {
-            parallel::spawn(scope, || {
-                while let Some(job) = next_job() {
-                    let _ = job.answer.send(verifier.verify_here(&job.bytes));
-                }
-            });
-        }
-        // Dropped before the workers are waited for, which stops the reader and so stops them.
-        let awaited = awaited;
-        while let Some(next) = receive(&awaited)? {
-            let (origin, answer) = next?;
-            let judgement = receive(&answer)?.expect("a worker answers every job that it takes");
+    let inbox = Mutex::new((0u64..).zip(receipts(files, receipt::most_bytes(&verifier.project))));
+    let next = || inbox.lock().ok()?.next();
+    let outbox = Mutex::new(Outbox { delivered: 0, waiting: BTreeMap::new(), take });
+    let work = |_| {
+        while let Some((place, receipt)) = next() {
             interrupt::check()?;
-            take(origin, judgement);
+            let (origin, bytes) = receipt?;
+            // The other workers would wait for ever for a verdict that a panic has lost.
+            let judged = catch_unwind(AssertUnwindSafe(|| verifier.verify_here(&bytes)));
+            let judgement = judged.unwrap_or_else(|_| Judgement {
+                verdict: Verdict::Error,
+                ..Judgement::unread("samerun panicked, which is a bug".into())
+            });
+            interrupt::check()?;
+            outbox.lock().expect("printing does not panic").put(place, origin, judgement);
+            while outbox.lock().is_ok_and(|outbox| outbox.delivered + MOST_WAITING < place) {
+                interrupt::check()?;
+                thread::sleep(PATIENCE);
+            }
         }
         Ok(())
-    })
+    };
+    parallel::map(jobs, vec![(); jobs], work).into_iter().collect()
 }
 
-fn read(
-    files: &[PathBuf],
-    most_bytes: usize,
-    jobs: &SyncSender<Job>,
-    awaited: &SyncSender<Awaited>,
-) -> Result<()> {
-    for (file, path) in files.iter().enumerate() {
-        let mut splitter = Splitter::new(open(path).map_err(Error::file(path))?, most_bytes);
-        while let Some(piece) = splitter.next_piece().map_err(Error::file(path))? {
-            let (answer, answered) = mpsc::sync_channel(1);
-            let origin = Origin { file, line: piece.line };
-            awaited.send(Ok((origin, answered))).map_err(|_| Error::Interrupted)?;
-            jobs.send(Job { bytes: piece.bytes, answer }).map_err(|_| Error::Interrupted)?;
+impl<F: FnMut(Origin, Judgement)> Outbox<F> {
+    fn put(&mut self, place: u64, origin: Origin, judgement: Judgement) {
+        self.waiting.insert(place, (origin, judgement));
+        while let Some((origin, judgement)) = self.waiting.remove(&self.delivered) {
+            (self.take)(origin, judgement);
+            self.delivered += 1;
         }
     }
-    Ok(())
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    const BUFFER_BYTES: usize = 256 << 10;
-    Ok(match path == Path::new(STANDARD_INPUT) {
-        true => Box::new(BufReader::with_capacity(BUFFER_BYTES, io::stdin())),
-        false => Box::new(BufReader::with_capacity(BUFFER_BYTES, File::open(path)?)),
+/// The text of each receipt in the files, up to and including the first error.
+fn receipts(
+    files: &[PathBuf],
+    most_bytes: usize,
+) -> impl Iterator<Item = Result<(Origin, Vec<u8>)>> {
+    let of_file = move |(file, path): (usize, &PathBuf)| {
+        let (path, mut splitter) = (path.clone(), Splitter::new(Feed::start(path), most_bytes));
+        std::iter::from_fn(move || {
+            let piece = splitter.next_piece().map_err(Error::file(&path)).transpose()?;
+            Some(piece.map(|piece| (Origin { file, line: piece.line }, piece.bytes)))
+        })
+    };
+    files.iter().enumerate().flat_map(of_file).scan(false, |has_failed, receipt| {
+        (!std::mem::replace(has_failed, *has_failed || receipt.is_err())).then_some(receipt)
     })
 }
 
-/// Waits for a message, the channel's end, or Ctrl-C.
-fn receive<T>(channel: &Receiver<T>) -> Result<Option<T>> {
-    loop {
-        interrupt::check()?;
-        match channel.recv_timeout(Duration::from_millis(100)) {
-            Ok(message) => return Ok(Some(message)),
-            Err(RecvTimeoutError::Disconnected) => return Ok(None),
-            Err(RecvTimeoutError::Timeout) => {}
+/// A file that another thread reads, so that Ctrl-C can end the wait for a pipe.
+struct Feed {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    current: io::Cursor<Vec<u8>>,
+}
+
+impl Feed {
+    fn start(path: &Path) -> BufReader<Self> {
+        let (sender, chunks) = mpsc::sync_channel(4);
+        let path = path.to_owned();
+        thread::spawn(move || {
+            let pump = || {
+                let input: Box<dyn Read> = match path == Path::new(STANDARD_INPUT) {
+                    true => Box::new(io::stdin()),
+                    false => Box::new(File::open(path)?),
+                };
+                let mut input = BufReader::with_capacity(CHUNK_BYTES, input);
+                loop {
+                    let chunk = input.fill_buf()?.to_vec();
+                    input.consume(chunk.len());
+                    if chunk.is_empty() || sender.send(Ok(chunk)).is_err() {
+                        return Ok(());
+                    }
+                }
+            };
+            pump().or_else(|error| sender.send(Err(error)))
+        });
+        BufReader::with_capacity(CHUNK_BYTES, Self { chunks, current: io::Cursor::default() })
+    }
+}
+
+impl Read for Feed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.fill_buf()?.is_empty() {
+            match self.chunks.recv_timeout(PATIENCE) {
+                Ok(chunk) => self.current = io::Cursor::new(chunk?),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => interrupt::check().map_err(io::Error::other)?,
+            }
         }
+        self.current.read(buffer)
     }
 }

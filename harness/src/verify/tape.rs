@@ -1,17 +1,15 @@
 //! A receipt's tape in its three spellings: objects, tuples, and a run-length string of held keys.
 //!
-//! A tape is read in one pass, because for a compiled game reading costs as much as replaying.
+//! No tree is built, because for a compiled game reading would then cost more than replaying.
 
-use std::fmt;
-
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 
-use super::json::{self, Key, Plain, shorten};
+use super::cursor::Cursor;
+use super::json::{Plain, shorten};
 use crate::case::{Change, Domain, Field, Scalar, Schema};
 use crate::error::suggest;
 
-/// Reads a tape's JSON text. The changes are in tick order, and may include some that change nothing.
+/// Reads a tape's valid JSON. The changes are in tick order, and may include some that change nothing.
 pub fn read(
     text: &str,
     schema: &Schema,
@@ -20,11 +18,15 @@ pub fn read(
 ) -> Result<Vec<Change>, String> {
     let mut tape =
         Tape { schema, ticks, most_entries, entries: 0, tick: 0, players: 0, changes: Vec::new() };
-    let read = serde_json::Deserializer::from_str(text).deserialize_any(&mut tape);
-    read.map_err(|error| match text.starts_with('[') {
-        true => format!("tape entry {}: {}", tape.entries + 1, json::complaint(&error)),
-        false => format!("`tape`: {}", json::complaint(&error)),
-    })?;
+    let mut cursor = Cursor::new(text);
+    if cursor.eat(b'[') {
+        let read = tape.read_entries(&mut cursor);
+        read.map_err(|problem| format!("tape entry {}: {problem}", tape.entries + 1))?;
+    } else if cursor.peek() == b'"' {
+        tape.read_runs(&cursor.string()?).map_err(|problem| format!("`tape`: {problem}"))?;
+    } else {
+        return Err("`tape` must be a list of entries or a run-length string".into());
+    }
     Ok(tape.changes)
 }
 
@@ -79,6 +81,8 @@ impl Tape<'_> {
         }
         self.players |= 1 << player;
         self.entries += 1;
+        // Tidying a tape that is already in order is cheap.
+        self.changes[first..].sort_unstable_by_key(|change| change.slot);
         for change in &mut self.changes[first..] {
             (change.tick, change.slot) = (tick, self.schema.slot(player, change.slot.into()));
         }
@@ -87,6 +91,76 @@ impl Tape<'_> {
 
     fn player(&self, plain: &Plain) -> Result<u16, String> {
         plain.count("player", u32::from(self.schema.player_count()) - 1).map(|player| player as u16)
+    }
+
+    fn read_entries(&mut self, cursor: &mut Cursor<'_>) -> Result<(), String> {
+        while !cursor.eat(b']') {
+            if cursor.eat(b'{') {
+                self.read_object(cursor)?;
+            } else if cursor.eat(b'[') {
+                self.read_tuple(cursor)?;
+            } else {
+                return Err("expected an object or a tuple".into());
+            }
+        }
+        Ok(())
+    }
+
+    fn read_object(&mut self, cursor: &mut Cursor<'_>) -> Result<(), String> {
+        const KEYS: [&str; 3] = ["tick", "player", "input"];
+        let (first, mut tick, mut player, mut input) = (self.changes.len(), None, None, None);
+        while let Some(key) = cursor.key()? {
+            match &*key {
+                "tick" if tick.is_none() => tick = Some(cursor.plain()?.count("tick", u32::MAX)?),
+                "player" if player.is_none() => player = Some(self.player(&cursor.plain()?)?),
+                "input" if input.is_none() => input = Some(self.read_input(cursor)?),
+                key if KEYS.contains(&key) => return Err(format!("`{key}` is given twice")),
+                key => {
+                    let key = shorten(key, 60);
+                    return Err(format!("unknown key `{key}`; {}", suggest(&key, KEYS)));
+                }
+            }
+        }
+        let tick = tick.ok_or("`tick` is missing")?;
+        input.ok_or("`input` is missing")?;
+        self.close(first, tick, player.unwrap_or(0))
+    }
+
+    fn read_input(&mut self, cursor: &mut Cursor<'_>) -> Result<(), String> {
+        let (fields, first) = (&self.schema.input, self.changes.len());
+        if !cursor.eat(b'{') {
+            return Err("`input` must be an object of input fields".into());
+        }
+        while let Some(name) = cursor.key()? {
+            let position = position(fields, "input", &name)?;
+            if self.changes[first..].iter().any(|change| usize::from(change.slot) == position) {
+                return Err(format!("`{name}` is given twice"));
+            }
+            self.push(position, value(&fields[position], &cursor.plain()?.0)?);
+        }
+        Ok(())
+    }
+
+    fn read_tuple(&mut self, cursor: &mut Cursor<'_>) -> Result<(), String> {
+        let (schema, first) = (self.schema, self.changes.len());
+        let misshapen = || {
+            let player = schema.players.map(|_| "player");
+            let fields = schema.input.iter().map(|field| field.name.as_str());
+            let names: Vec<&str> = ["tick"].into_iter().chain(player).chain(fields).collect();
+            format!("a tuple must be [{}]", names.join(", "))
+        };
+        let mut next = || if cursor.eat(b']') { Err(misshapen()) } else { cursor.plain() };
+        let tick = next()?.count("tick", u32::MAX)?;
+        let player = if schema.players.is_some() { self.player(&next()?)? } else { 0 };
+        for (position, field) in schema.input.iter().enumerate() {
+            let Plain(json) = next()?;
+            match (&field.domain, json.as_u64()) {
+                _ if json.is_null() => {}
+                (Domain::Bool, Some(bit @ 0..=1)) => self.push(position, Scalar::Bool(bit == 1)),
+                _ => self.push(position, value(field, &json)?),
+            }
+        }
+        if cursor.eat(b']') { self.close(first, tick, player) } else { Err(misshapen()) }
     }
 
     /// Reads runs such as `5x12,0x40`, or `5/1x12` for two players.
@@ -170,135 +244,4 @@ fn unpack(state: &str, fields: &[Field], input: &mut Vec<Scalar>) -> Result<(), 
         });
     }
     if rest == 0 { Ok(()) } else { Err("holds keys that the game does not declare".into()) }
-}
-
-impl<'de> Visitor<'de> for &mut Tape<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of entries or a run-length string")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.read_runs(text).map_err(E::custom)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while entries.next_element_seed(Entry(self))?.is_some() {}
-        Ok(())
-    }
-}
-
-struct Entry<'t, 'a>(&'t mut Tape<'a>);
-
-impl<'de> DeserializeSeed<'de> for Entry<'_, '_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Entry<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or a tuple")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        use de::Error;
-        const KEYS: [&str; 3] = ["tick", "player", "input"];
-        let (tape, mut tick, mut player, mut has_input) = (self.0, None, None, false);
-        let first = tape.changes.len();
-        while let Some(Key(key)) = map.next_key()? {
-            match &*key {
-                "tick" if tick.is_none() => {
-                    let plain: Plain = map.next_value()?;
-                    tick = Some(plain.count("tick", u32::MAX).map_err(Error::custom)?);
-                }
-                "player" if player.is_none() => {
-                    player = Some(tape.player(&map.next_value()?).map_err(Error::custom)?);
-                }
-                "input" if !has_input => {
-                    map.next_value_seed(Input(tape))?;
-                    has_input = true;
-                }
-                key if KEYS.contains(&key) => {
-                    return Err(Error::custom(format!("`{key}` is given twice")));
-                }
-                key => {
-                    let key = shorten(key, 60);
-                    let advice = suggest(&key, KEYS);
-                    return Err(Error::custom(format!("unknown key `{key}`; {advice}")));
-                }
-            }
-        }
-        let tick = tick.ok_or_else(|| Error::custom("`tick` is missing"))?;
-        if !has_input {
-            return Err(Error::custom("`input` is missing"));
-        }
-        tape.close(first, tick, player.unwrap_or(0)).map_err(Error::custom)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        use de::Error;
-        let (schema, first) = (self.0.schema, self.0.changes.len());
-        let misshapen = || {
-            let player = schema.players.map(|_| "player");
-            let fields = schema.input.iter().map(|field| field.name.as_str());
-            let names: Vec<&str> = ["tick"].into_iter().chain(player).chain(fields).collect();
-            Error::custom(format!("a tuple must be [{}]", names.join(", ")))
-        };
-        let mut next = || items.next_element::<Plain>()?.ok_or_else(misshapen);
-        let tick = next()?.count("tick", u32::MAX).map_err(Error::custom)?;
-        let player = match schema.players {
-            Some(_) => self.0.player(&next()?).map_err(Error::custom)?,
-            None => 0,
-        };
-        for (position, field) in schema.input.iter().enumerate() {
-            let Plain(json) = next()?;
-            match (&field.domain, json.as_u64()) {
-                _ if json.is_null() => {}
-                (Domain::Bool, Some(bit @ 0..=1)) => self.0.push(position, Scalar::Bool(bit == 1)),
-                _ => self.0.push(position, value(field, &json).map_err(Error::custom)?),
-            }
-        }
-        if items.next_element::<IgnoredAny>()?.is_some() {
-            return Err(misshapen());
-        }
-        self.0.close(first, tick, player).map_err(Error::custom)
-    }
-}
-
-struct Input<'t, 'a>(&'t mut Tape<'a>);
-
-impl<'de> DeserializeSeed<'de> for Input<'_, '_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Input<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object of input fields")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        use de::Error;
-        let (fields, first) = (&self.0.schema.input, self.0.changes.len());
-        while let Some(Key(name)) = map.next_key()? {
-            let position = position(fields, "input", &name).map_err(Error::custom)?;
-            if self.0.changes[first..].iter().any(|change| usize::from(change.slot) == position) {
-                return Err(Error::custom(format!("`{name}` is given twice")));
-            }
-            let Plain(json) = map.next_value()?;
-            self.0.push(position, value(&fields[position], &json).map_err(Error::custom)?);
-        }
-        Ok(())
-    }
 }
