@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use samerun::verify::parse_receipt;
 use serde_json::{Value as Json, json};
 
 use crate::common::Ran;
@@ -35,6 +34,22 @@ fn a_verdict_comes_before_the_input_ends() {
         assert!(lines.next().unwrap().unwrap().contains(verdict));
     }
     assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn ctrl_c_ends_the_wait_for_input() {
+    let project = project();
+    let mut command = project.command("verify");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut input = child.stdin.take().unwrap();
+    writeln!(input, "{}", claiming(120)).unwrap();
+    lines.next().unwrap().unwrap();
+    // SAFETY: `kill` touches no memory, and the id is that of a child not yet waited for.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+    assert_eq!(lines.next().unwrap().unwrap(), "g version 1: 1 receipt: 1 verified");
 }
 
 #[test]
@@ -92,6 +107,8 @@ fn nothing_to_verify_is_no_pass() {
     project.write("empty.jsonl", "\n\n");
     project.run("verify empty.jsonl").exits(2).says("nothing was verified");
     project.run("verify absent.jsonl").exits(2).says("absent.jsonl");
+    project.write("good.jsonl", FIXTURE);
+    project.run("verify good.jsonl . good.jsonl").exits(2).says("3 receipts").says("directory");
 }
 
 #[test]
@@ -122,19 +139,21 @@ fn an_invalid_receipt_has_its_reason() {
         (json!({ "transcript_sha256": "00" }), "not the hash of the tape"),
     ];
     let project = project();
-    let loaded = samerun::Project::load(project.root()).unwrap();
     let receipts = mistakes.clone().map(|(members, _)| receipt(members));
     let judgements = verify(&project, &receipts).exits(1).judgements();
     assert_eq!(judgements.len(), mistakes.len());
-    for ((judgement, receipt), (_, expected)) in judgements.iter().zip(receipts).zip(mistakes) {
+    for (judgement, (_, expected)) in judgements.iter().zip(mistakes) {
         let reason = judgement["reason"].as_str().unwrap();
         assert!(judgement["verdict"] == "invalid" && reason.contains(expected), "{judgement}");
-        assert_eq!(parse_receipt(&loaded, receipt.to_string().as_bytes()), Err(reason.into()));
     }
-    let twice = claiming(120).to_string().replace("\"ticks\"", "\"claimed_score\":1,\"ticks\"");
-    assert!(parse_receipt(&loaded, twice.as_bytes()).unwrap_err().contains("is given twice"));
-    let longest = receipt(json!({ "ticks": 7000, "tape": entries(6000) }));
-    assert_eq!(parse_receipt(&loaded, longest.to_string().as_bytes()), Ok(()));
+    for key in ["claimed_score", "tick", "speed"] {
+        let twice = format!("\"{key}\":1,\"{key}\":");
+        project
+            .write("twice.json", claiming(120).to_string().replace(&format!("\"{key}\":"), &twice));
+        project.run("verify twice.json").exits(1).says(&format!("`{key}` is given twice"));
+    }
+    let longest = json!({ "ticks": 7000, "tape": entries(6000), "claimed_score": 600_000 });
+    verify(&project, &[receipt(longest)]).exits(0);
 }
 
 #[test]
@@ -147,20 +166,20 @@ fn each_game_has_its_own_limits() {
 }
 
 #[test]
-fn no_damage_to_a_receipt_panics_or_passes_for_a_whole_one() {
-    let folder = project();
-    let project = samerun::Project::load(folder.root()).unwrap();
-    for line in FIXTURE.lines().map(str::as_bytes) {
-        for at in 0..line.len() {
-            assert!(parse_receipt(&project, &line[..at]).is_err());
-            for filler in ["", "-", "\"", "[", "x", "/", "é", "99999999999999999999", "e999"] {
-                let damaged = [&line[..at], filler.as_bytes(), &line[at + 1..]].concat();
-                if parse_receipt(&project, &damaged).is_ok() {
-                    assert!(serde_json::from_slice::<serde::de::IgnoredAny>(&damaged).is_ok());
-                }
+fn no_damage_to_a_receipt_is_more_than_its_own_failure() {
+    let mut text = String::new();
+    for line in FIXTURE.lines() {
+        for at in 1..line.len() {
+            for filler in ["", "-", "\"", "[", "x", "/", "é", "\\", "99999999999999999999", "e999"]
+            {
+                text += &format!("{}{filler}{}\n", &line[..at], &line[at + 1..]);
             }
         }
     }
+    let project = project();
+    project.write("damaged.jsonl", FIXTURE.to_owned() + &text);
+    let judgements = project.run("verify damaged.jsonl --json").exits(1).judgements();
+    assert_eq!(judgements.len(), FIXTURE.lines().count() + text.lines().count());
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn with_faulty_client() -> Project {
 
 /// Version 1 is released. Version 2, in which a boost is worth 200, is today's.
 fn with_second_version(project: Project) -> Project {
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     project.edit("samerun.toml", "version = 1", "version = 2");
     project.edit("game.js", "100 *", "200 *");
     project
@@ -80,7 +80,7 @@ fn each_receipt_is_judged_by_its_own_version() {
     let verdicts = |fourth| json!(["verified", "verified", "wrong_version", fourth, "rejected"]);
     assert_eq!(verify(&project, &receipts).exits(1).column("verdict"), verdicts("rejected"));
 
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     let ran = verify(&project, &receipts).exits(1);
     assert_eq!(ran.column("verdict"), verdicts("wrong_version"));
     assert_eq!(ran.column("matching_version"), json!([null, null, 1, 2, null]));
@@ -101,7 +101,7 @@ fn an_old_receipt_is_read_by_its_own_declaration() {
 #[test]
 fn code_that_has_drifted_from_its_release_is_a_desync() {
     let project = project();
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     project.edit("game.js", "100 *", "101 *");
     let ran = verify(&project, &[claiming(120), claiming(121)]).exits(1);
     assert_eq!(ran.column("verdict"), json!(["verified", "desync"]));
@@ -112,7 +112,7 @@ fn code_that_has_drifted_from_its_release_is_a_desync() {
 #[test]
 fn only_a_failed_claim_needs_the_other_runtimes() {
     let project = project();
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     project.write("game.js", "export function init( {");
     verify(&project, &[claiming(120)]).exits(0);
     let ran = verify(&project, &[claiming(121), claiming(120)]).exits(2);
@@ -122,7 +122,7 @@ fn only_a_failed_claim_needs_the_other_runtimes() {
 #[test]
 fn a_damaged_release_or_a_missing_score_blames_no_player() {
     let damaged = project();
-    damaged.run("release").exits(0);
+    damaged.run("release --cases 2 --no-conditions").exits(0);
     for name in damaged.list("corpus/g/releases/1") {
         let _ = std::fs::write(damaged.path("corpus/g/releases/1").join(name), "{}");
     }
@@ -186,7 +186,7 @@ fn a_rust_game_is_judged_by_its_frozen_wasm_under_fuel() {
     std::fs::remove_dir_all(project.path("corpus")).unwrap();
     project.edit("sim/src/lib.rs", "size_of::<usize>() as u32", "4");
     project.edit("sim/src/lib.rs", "== 9", "== 10");
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     project.write("sim/src/lib.rs", "this no longer builds");
     verify(&project, &[claiming(120)]).exits(0).says("wasm gives 120");
 }

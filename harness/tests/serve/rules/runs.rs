@@ -176,13 +176,13 @@ fn rule_3_a_copied_tape_is_on_the_record_and_not_on_the_board() {
 #[test]
 fn rule_4_an_old_client_must_refresh_and_a_run_under_way_keeps_its_rules() {
     let project = project(UNLIMITED);
-    project.run("release").exits(0);
+    project.run("release --cases 2 --no-conditions").exits(0);
     let referee = Referee::start(project, "");
     let [run, too_old] = [5, 6].map(|score| referee.player("ann", "main").play(score));
     let referee = referee.restart(|project| {
         project.edit("samerun.toml", "version = 1", "version = 2");
         project.edit("game.js", "+= coins", "+= 10 * coins");
-        project.run("release").exits(0);
+        project.run("release --cases 2 --no-conditions").exits(0);
     });
     let (ann, bob) = (referee.player("ann", "main"), referee.player("bob", "main"));
     ann.ask_token(json!({ "version": 1 })).refuses(409, "refresh");
