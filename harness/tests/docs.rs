@@ -236,7 +236,11 @@ fn scratch(arguments: &[String]) -> Project {
     );
     case = case.replace(
         "GAME",
-        arguments.get(1).map(String::as_str).filter(|name| games.contains(name)).unwrap_or("coins"),
+        arguments
+            .get(1)
+            .map(String::as_str)
+            .filter(|name| subcommand != "corpus" && games.contains(name))
+            .unwrap_or("coins"),
     );
     for (word, before) in arguments[1..].iter().zip(arguments) {
         let is_file = word.ends_with(".json")
