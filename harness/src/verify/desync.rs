@@ -18,7 +18,9 @@ use crate::search;
 /// The repro of each fault so far, by game and version. One bug can spoil thousands of receipts, and
 /// only the first is worth minimizing.
 #[derive(Default)]
-pub struct Kept(Mutex<HashMap<(String, u32, Option<Signature>), String>>);
+pub struct Kept(Mutex<HashMap<Fault, String>>);
+
+type Fault = (String, u32, Option<Signature>);
 
 impl Verifier {
     /// Gives the repro's path, or `None` if the trial showed no desync.
