@@ -14,7 +14,13 @@ built=${CARGO_TARGET_DIR:-$repository/target}/release
 unset CARGO_TARGET_DIR
 mkdir -p "$scratch/target/release"
 [ ! -d "$built/deps" ] || cp -a "$built"/{.fingerprint,build,deps} "$scratch/target/release"
-install=(cargo install --locked --target-dir "$scratch/target" --config profile.release.package.samerun.opt-level=0)
+
+install() {
+  # Cargo takes any earlier build of a git source for fresh, even one of an older SDK.
+  rm -rf "$scratch"/target/release/.fingerprint/samerun-*
+  cargo install --locked --target-dir "$scratch/target" --config profile.release.package.samerun.opt-level=0 "$@"
+}
+
 cd "$scratch"
 
 mkdir sources
@@ -22,7 +28,7 @@ checkout=proof-of-samerun-$$
 git clone --quiet "$repository" "sources/$checkout"
 
 echo "== installing from a git URL"
-"${install[@]}" --git "file://$scratch/sources/$checkout" --root from-git samerun
+install --git "file://$scratch/sources/$checkout" --root from-git samerun
 
 echo "== installing from the packaged crates"
 (cd "sources/$checkout" && cargo package --no-verify -p samerun-sdk -p samerun --target-dir ../packaged)
@@ -33,7 +39,7 @@ sdk=(sources/samerun-sdk-*)
 harness=(sources/samerun-[0-9]*)
 patch="patch.crates-io.samerun-sdk.path='$scratch/${sdk[0]}'"
 cargo metadata --config "$patch" --manifest-path "${harness[0]}/Cargo.toml" --format-version 1 >/dev/null
-"${install[@]}" --config "$patch" --path "${harness[0]}" --root from-crates
+install --config "$patch" --path "${harness[0]}" --root from-crates
 
 # Cargo keeps its own clone of a git URL, under the URL's last part.
 rm -rf sources target "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$checkout"-*
