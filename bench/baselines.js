@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import path from "node:path";
 
-import { CONFIG, ROOT, SCRATCH } from "./suite.js";
+import { CONFIG, ROOT, SCRATCH, TARGET } from "./suite.js";
 
 /** Gives the seconds that it took to find a difference, or null if the limit came first.
  * @typedef {(game: string, seed: number, limit: number) => Promise<number | null>} Baseline */
@@ -59,15 +59,17 @@ export function fastCheck(game, seed, limit) {
   return race(process.execPath, seeded, seed, (status) => status === 1);
 }
 
-/** The workers share one corpus, which starts empty. @param {string} binary @returns {Baseline} */
-export function libFuzzer(binary) {
+/** The workers share one corpus, which starts empty. @returns {Baseline} */
+export function libFuzzer() {
+  const build = spawnSync(path.join(ROOT, "fuzz/build.sh"), { encoding: "utf8" });
+  if (build.status !== 0) throw new Error(`cannot build the fuzz targets\n${build.error ?? build.stderr}`);
   return (game, seed, limit) => {
     fs.rmSync(FUZZER_FOLDER, { recursive: true, force: true });
     fs.mkdirSync(path.join(FUZZER_FOLDER, "corpus"), { recursive: true });
     // Left to itself, libFuzzer keeps to very short inputs for longer than the limit.
     const words = ["corpus", `-max_total_time=${limit}`, "-len_control=0"];
-    const env = { ...process.env, SAMERUN_CONFIG: CONFIG, SAMERUN_GAME: game };
+    const env = { ...process.env, SAMERUN_CONFIG: CONFIG };
     const seeded = (/** @type {number} */ workerSeed) => [...words, `-seed=${workerSeed}`];
-    return race(path.resolve(binary), seeded, seed, () => true, { cwd: FUZZER_FOLDER, env });
+    return race(path.join(TARGET, "release", game), seeded, seed, () => true, { cwd: FUZZER_FOLDER, env });
   };
 }

@@ -1,14 +1,11 @@
 // Times guided search against three baselines on the planted mismatches, into reports/finding.md.
 
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { parseArgs } from "node:util";
 
 import { fastCheck, libFuzzer } from "./baselines.js";
 import { DEFAULT_BINARY, replayWitness, search } from "./samerun.js";
-import { geometricMean, median, runScript, seconds, wholeNumber } from "./script.js";
-import { ROOT, chooseFaults, plant, resetScratch } from "./suite.js";
+import { Page, geometricMean, median, runScript, seconds, wholeNumber } from "./script.js";
+import { chooseFaults, plant, resetScratch } from "./suite.js";
 
 /** @typedef {import("./suite.js").Fault} Fault */
 /** @typedef {{ seconds: number, timeOuts: number }} Timing */
@@ -16,8 +13,7 @@ import { ROOT, chooseFaults, plant, resetScratch } from "./suite.js";
 /** @typedef {(fault: Fault, seed: number) => number | null | Promise<number | null>} Searcher */
 
 const USAGE =
-  "usage: node bench/finding.js [NAME...] [--deep | --shallow] [--seeds 3] [--limit 20s] [--samerun PATH] [--libfuzzer PATH]";
-const REPORT = path.join(ROOT, "reports/finding.md");
+  "usage: node bench/finding.js [NAME...] [--deep | --shallow] [--seeds 3] [--limit 20s] [--samerun PATH]";
 /** Shorter times are noise, and would swamp a mean of ratios. */
 const RESOLUTION_SECONDS = 0.01;
 
@@ -71,7 +67,6 @@ await runScript(async () => {
       seeds: { type: "string", default: "3" },
       limit: { type: "string", default: "20s" },
       samerun: { type: "string", default: DEFAULT_BINARY },
-      libfuzzer: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
   });
@@ -89,7 +84,7 @@ await runScript(async () => {
     const flags = ["--strategy", strategy, "--time", `${limit}s`, "--seed", `${seed}`];
     return search(values.samerun, fault, flags)?.found_after_seconds ?? null;
   };
-  const outsiders = { "fast-check": fastCheck, ...(values.libfuzzer && { libFuzzer: libFuzzer(values.libfuzzer) }) };
+  const outsiders = { "fast-check": fastCheck, libFuzzer: libFuzzer() };
   /** @type {Record<string, Searcher>} */
   const baselines = { random: samerun("random") };
   resetScratch();
@@ -101,27 +96,14 @@ await runScript(async () => {
     baselines[name] = (fault, seed) => baseline(fault.game, seed, limit);
   }
 
-  /** @type {string[]} */
-  const report = [];
-  const say = (/** @type {string[]} */ ...lines) => {
-    report.push(...lines);
-    console.log(lines.join("\n"));
-  };
-  const sayRow = (/** @type {string[]} */ cells) => say(`| ${cells.join(" | ")} |`);
-  const headings = ["fault", "depth", "guided", ...Object.keys(baselines), "ratio"];
-  say(
-    "# Seconds to find a planted mismatch",
-    "",
-    `\`node bench/finding.js ${process.argv.slice(2).join(" ")}\` on ${os.availableParallelism()} cores of ${os.cpus()[0].model}.`,
-    "",
+  const page = new Page("finding", "Seconds to find a planted mismatch");
+  page.say(
     `Medians over ${seeds} seeds. Each † is a seed that found nothing, and counts as the limit of ${limit} s.`,
     "The ratio is the best baseline's time over the guided search's. samerun's times are those it reports,",
     "which leave out builds and shrinking. The others run from the start of the process to its exit.",
-    ...(values.libfuzzer ? [] : ["libFuzzer was left out, as `--libfuzzer` was not given."]),
     "",
   );
-  sayRow(headings);
-  sayRow(headings.map(() => "---"));
+  page.table(["fault", "depth", "guided", ...Object.keys(baselines), "ratio"]);
 
   const rows = [];
   for (const fault of faults) {
@@ -132,11 +114,9 @@ await runScript(async () => {
     const row = { fault, guided: await time(samerun("guided"), fault, seeds, limit), baselines: [] };
     for (const baseline of Object.values(baselines)) row.baselines.push(await time(baseline, fault, seeds, limit));
     rows.push(row);
-    sayRow(cellsOf(row));
+    page.row(cellsOf(row));
   }
-  say("", ...totals(rows, Object.keys(baselines)));
-  fs.mkdirSync(path.dirname(REPORT), { recursive: true });
-  fs.writeFileSync(`${REPORT}.part`, `${report.join("\n")}\n`);
-  fs.renameSync(`${REPORT}.part`, REPORT);
+  page.say("", ...totals(rows, Object.keys(baselines)));
+  page.save();
   return 0;
 });

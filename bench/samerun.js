@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import path from "node:path";
 
-import { CONFIG, ROOT, forgetRepros } from "./suite.js";
+import { CONFIG, TARGET, forgetRepros } from "./suite.js";
 
 /** @typedef {import("./suite.js").Fault} Fault */
 /** @typedef {{ ticks: number, tape: unknown[] }} Case */
@@ -18,7 +18,7 @@ import { CONFIG, ROOT, forgetRepros } from "./suite.js";
  * @property {number} shrink_seconds
  */
 
-export const DEFAULT_BINARY = path.join(ROOT, "target/release/samerun");
+export const DEFAULT_BINARY = path.join(TARGET, "release/samerun");
 
 /** @param {string} binary @param {string[]} words @returns {Finding[]} */
 function findings(binary, words) {

@@ -1,4 +1,9 @@
-// What the scripts in this folder share: averages, durations and the exit status.
+// What the scripts in this folder share: averages, durations, their pages and the exit status.
+
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** NaN for no numbers. @param {number[]} numbers */
 export function median(numbers) {
@@ -34,5 +39,40 @@ export async function runScript(main) {
   } catch (error) {
     console.error(`error: ${error instanceof Error ? error.message : error}`);
     process.exitCode = 2;
+  }
+}
+
+/** Prints lines, and keeps them for a page in reports/. */
+export class Page {
+  /** @param {string} name of the file, without `.md` @param {string} title */
+  constructor(name, title) {
+    this.file = fileURLToPath(new URL(`../reports/${name}.md`, import.meta.url));
+    /** @type {string[]} */
+    this.lines = [];
+    const command = ["node", `bench/${path.basename(process.argv[1])}`, ...process.argv.slice(2)].join(" ");
+    this.say(`# ${title}`, "", `\`${command}\` on ${os.availableParallelism()} cores of ${os.cpus()[0].model}.`, "");
+  }
+
+  /** @param {string[]} lines */
+  say(...lines) {
+    this.lines.push(...lines);
+    console.log(lines.join("\n"));
+  }
+
+  /** @param {string[]} cells */
+  row(cells) {
+    this.say(`| ${cells.join(" | ")} |`);
+  }
+
+  /** @param {string[]} headings */
+  table(headings) {
+    this.row(headings);
+    this.row(headings.map(() => "---"));
+  }
+
+  save() {
+    fs.mkdirSync(path.dirname(this.file), { recursive: true });
+    fs.writeFileSync(`${this.file}.part`, `${this.lines.join("\n")}\n`);
+    fs.renameSync(`${this.file}.part`, this.file);
   }
 }

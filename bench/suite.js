@@ -22,6 +22,7 @@ import { readToml } from "./toml.js";
  */
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 /** Always the same folder, so that cargo rebuilds only what a patch touches. */
 export const SCRATCH = path.join(ROOT, "target/faults");
 export const CONFIG = path.join(SCRATCH, "samerun.toml");

@@ -2,16 +2,13 @@
 # Builds the libFuzzer targets and runs each for a while.
 #
 #   fuzz/run.sh SECONDS [TARGET...]
-#
-# `cargo fuzz` would compile every dependency again. This instruments only our own crates, so it
-# shares the rest with the release build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:?usage: fuzz/run.sh SECONDS [TARGET...]}
 shift
 [ $# -gt 0 ] || set -- arena blocks rogue snake stars config case encoding protocol receipt
 
-RUSTC_WORKSPACE_WRAPPER=$PWD/fuzz/instrument.sh cargo build --release --locked -p samerun-fuzz
+fuzz/build.sh
 for target in "$@"; do
   mkdir -p "fuzz/corpus/$target" "fuzz/artifacts/$target"
   seeds=()

@@ -1,5 +1,4 @@
 //! samerun: do the same seed and the same inputs give the same run everywhere?
-#![allow(dead_code, unused_imports, unused_variables)]
 
 mod build;
 mod case;

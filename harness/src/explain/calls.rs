@@ -19,7 +19,7 @@ const ELSEWHERE: [(u32, &str, &str); 3] = [
     (3, "America/Santiago", "tr-TR"),
 ];
 /// A library's calls cannot be mended one by one, so those of the next few ticks are named too.
-const LIBRARY_TICKS: u32 = 3;
+const LIBRARY_TICKS: u32 = 30;
 
 /// One side in a world that offers forks. With none taken, it ends in `usual`.
 struct Enquiry<'a> {

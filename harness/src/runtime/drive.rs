@@ -187,7 +187,8 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
     fn play(&mut self, case: &Case, until: u32, watched: bool, renders: u8) -> Call<()> {
         let reports = watched && self.request.watch.every_tick;
         let from = self.run.tick;
-        if !reports && !(watched && self.checks_invariant) && renders == 0 {
+        let stops_each_tick = reports || watched && self.checks_invariant || renders > 0;
+        if !stops_each_tick {
             match self.enter(Hook::Step).leap(case, from, until) {
                 Err(Refusal::Absent) => {}
                 played => return played.map(|played| self.run.tick += played),

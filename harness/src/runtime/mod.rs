@@ -19,7 +19,7 @@ mod wasm;
 
 pub use command::{Reply, parse_reply};
 pub use drive::{Call, Instance, Refusal, drive};
-pub use engines::{Installed, survey};
+pub use engines::survey;
 pub use lineup::{Lineup, Selection};
 pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};

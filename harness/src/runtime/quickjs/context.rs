@@ -459,9 +459,11 @@ pub struct Key<'k> {
 impl<'c> Keys<'c> {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Key<'_>> {
-        // SAFETY: the table has `length` entries.
-        (0..self.length as usize)
-            .map(|at| Key { atom: unsafe { (*self.table.add(at)).atom }, lifetime: PhantomData })
+        (0..self.length as usize).map(|at| {
+            // SAFETY: the table has `length` entries.
+            let atom = unsafe { (*self.table.add(at)).atom };
+            Key { atom, lifetime: PhantomData }
+        })
     }
 
     pub fn text(&self, key: Key<'_>) -> Result<Vec<u8>, Threw> {

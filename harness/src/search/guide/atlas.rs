@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::climb::{Goal, Way};
 use super::expedition::Find;
 use super::gauges::GaugeId;
 use super::habits::{Character, Habits};
@@ -29,7 +30,8 @@ pub struct Atlas {
     pub score: Option<GaugeId>,
     prices: FxHashMap<Feature, Price>,
     ladders: BTreeMap<GaugeId, Ladder>,
-    noise: FxHashSet<GaugeId>,
+    characters: FxHashMap<GaugeId, Character>,
+    climbs: BTreeMap<Goal, Returns>,
     single_ticks: u64,
 }
 
@@ -40,13 +42,31 @@ struct Ladder {
     is_grid: bool,
     /// How many steps and endings are known.
     events: u32,
-    /// Recent expeditions and what they gained, with the older counting for less.
+    returns: Returns,
+}
+
+/// Recent expeditions and what they gained, with the older counting for less.
+#[derive(Clone, Copy, Default)]
+pub struct Returns {
     tries: f64,
     gains: f64,
 }
 
+impl Returns {
+    pub fn add(&mut self, gain: f64) {
+        const MEMORY: f64 = 0.85;
+        (self.tries, self.gains) = (self.tries * MEMORY + 1.0, self.gains * MEMORY + gain);
+    }
+
+    pub fn expected(self) -> f64 {
+        (self.gains + 0.3) / (self.tries + 1.0)
+    }
+}
+
 struct Rung {
     spot: Spot,
+    /// The climb that reached it, which may well work again from here.
+    goal: Option<Goal>,
     tries: u32,
     /// Whether it has been handed out by `take_keepers`.
     is_kept: bool,
@@ -64,10 +84,6 @@ pub struct Worth {
 }
 
 impl Atlas {
-    pub fn is_noise(&self, gauge: GaugeId) -> bool {
-        self.noise.contains(&gauge)
-    }
-
     /// `None` for a feature that is new.
     pub fn price_to_beat(&self, feature: Feature) -> Option<Price> {
         let unbeatable =
@@ -90,20 +106,21 @@ impl Atlas {
             .iter()
             .for_each(|(gauge, habits)| self.ladders.entry(*gauge).or_default().habits.add(habits));
         tally.grids.iter().for_each(|gauge| self.ladders.entry(*gauge).or_default().is_grid = true);
-        self.noise = self
-            .ladders
-            .keys()
-            .copied()
-            .filter(|&gauge| self.character(gauge) == Character::Noise)
-            .collect();
+        for (&gauge, ladder) in &self.ladders {
+            self.characters.insert(gauge, ladder.habits.character(self.single_ticks));
+        }
     }
 
+    #[inline]
     pub fn character(&self, gauge: GaugeId) -> Character {
-        match self.ladders.get(&gauge) {
+        match self.characters.get(&gauge) {
             _ if gauge == CODE || gauge == SURVIVAL => Character::Progress,
-            Some(ladder) => ladder.habits.character(self.single_ticks),
-            None => Character::Fixed,
+            character => character.copied().unwrap_or(Character::Fixed),
         }
+    }
+
+    pub fn moves(&self, gauge: GaugeId) -> u64 {
+        self.ladders.get(&gauge).map_or(0, |ladder| ladder.habits.moves())
     }
 
     pub fn rises(&self, gauge: GaugeId) -> bool {
@@ -125,7 +142,7 @@ impl Atlas {
         }
     }
 
-    pub fn enter(&mut self, find: &Find, aim: Option<Aim>) -> Worth {
+    pub fn enter(&mut self, find: &Find, aim: Option<Aim>, goal: Option<Goal>) -> Worth {
         let mut worth = Worth::default();
         let mut new_code_at = None;
         for arrival in &find.arrivals {
@@ -141,8 +158,17 @@ impl Atlas {
                     new_code_at = Some(spot);
                     if how_often == 0 { (4.0, 1.0) } else { (2.0, 0.5) }
                 }
-                Feature::Level(gauge, level) => self.enter_level(gauge, level, arrival, spot, aim),
-                Feature::Step(gauge, _) | Feature::Ending(gauge, _)
+                Feature::Level(gauge, level) => {
+                    let rung = Rung { spot, goal, tries: 0, is_kept: false };
+                    self.enter_level(gauge, level, arrival, rung, aim)
+                }
+                Feature::Meeting { moved, standing, level } => {
+                    if self.prices.insert(arrival.feature, arrival.price).is_some() {
+                        continue;
+                    }
+                    (self.meeting_novelty(moved, standing, level), 0.0)
+                }
+                Feature::Step { gauge, .. } | Feature::Ending(gauge, _)
                     if !self.prices.contains_key(&arrival.feature) =>
                 {
                     self.prices.insert(arrival.feature, arrival.price);
@@ -151,7 +177,7 @@ impl Atlas {
                     ladder.events += 1;
                     (promise * 8.0 / f64::from(ladder.events + 4), 0.0)
                 }
-                Feature::Step(..) | Feature::Ending(..) => continue,
+                Feature::Step { .. } | Feature::Ending(..) => continue,
             };
             if novelty > 0.0 {
                 worth.novelty = worth.novelty.max(novelty) + novelty.min(worth.novelty) / 16.0;
@@ -164,9 +190,21 @@ impl Atlas {
             // There is no going on from the end of a game.
             let tries =
                 if find.is_over && spot.tick == find.end.tick { 2 * STALE_TRIES } else { 0 };
-            rungs.insert(rungs.len() as i32, Rung { spot, tries, is_kept: false });
+            rungs.insert(rungs.len() as i32, Rung { spot, goal, tries, is_kept: false });
         }
         worth
+    }
+
+    /// Slips gather where a rare event meets a gauge at either end of its range.
+    fn meeting_novelty(&self, moved: GaugeId, standing: GaugeId, level: i32) -> f64 {
+        const RARE_MOVES: u64 = 300;
+        let rungs = self.ladders.get(&standing).map(|ladder| &ladder.rungs);
+        let is_highest = rungs.is_none_or(|rungs| rungs.range(level + 1..).next().is_none());
+        match (level == 0 || is_highest, self.moves(moved) < RARE_MOVES) {
+            (true, true) => 1.5,
+            (true, false) => 0.6,
+            (false, _) => 0.05,
+        }
     }
 
     /// Gives the arrival's novelty and gain.
@@ -175,7 +213,7 @@ impl Atlas {
         gauge: GaugeId,
         level: i32,
         arrival: &Arrival,
-        spot: Spot,
+        new: Rung,
         aim: Option<Aim>,
     ) -> (f64, f64) {
         let (promise, rises) = (self.promise(gauge).min(1.0), self.rises(gauge));
@@ -189,28 +227,51 @@ impl Atlas {
         let ladder = self.ladders.entry(gauge).or_default();
         let rungs = &mut ladder.rungs;
         if let Some(rung) = rungs.get_mut(&level) {
-            (rung.spot, rung.tries) = (spot, rung.tries / 2);
+            (rung.spot, rung.goal, rung.tries) = (new.spot, new.goal, rung.tries / 2);
             return (0.0, is_aimed_at * if ladder.is_grid { 0.6 } else { 0.15 });
         }
         let is_furthest =
             if rises { rungs.range(level..).next() } else { rungs.range(..level).next() }.is_none();
-        rungs.insert(level, Rung { spot, tries: 0, is_kept: false });
+        rungs.insert(level, new);
         (promise * (4.0 / (rungs.len() + 3) as f64 + f64::from(is_furthest)), is_aimed_at)
     }
 
     pub fn credit(&mut self, aim: Aim, gain: f64) {
-        const MEMORY: f64 = 0.85;
-        let ladder = self.ladders.entry(aim.gauge).or_default();
-        (ladder.tries, ladder.gains) = (ladder.tries * MEMORY + 1.0, ladder.gains * MEMORY + gain);
+        self.ladders.entry(aim.gauge).or_default().returns.add(gain);
     }
 
-    /// A spot to go on from, and what to push on there.
-    pub fn choose(&mut self, rng: &mut Rng) -> Option<(Spot, Aim)> {
+    pub fn credit_climb(&mut self, goal: Goal, gain: f64) {
+        self.climbs.entry(goal).or_default().add(gain);
+    }
+
+    pub fn choose_goal(&self, rng: &mut Rng) -> Option<Goal> {
+        let ladders = self.ladders.iter().filter(|(gauge, ladder)| {
+            ![CODE, SURVIVAL].contains(gauge) && (ladder.is_grid || !ladder.habits.is_text)
+        });
+        let goals = ladders.flat_map(|(&gauge, ladder)| {
+            let rising = ladder.habits.rising_share();
+            let (up, down, tidy) = match self.character(gauge) {
+                _ if ladder.is_grid => (0.0, 0.0, 6.0),
+                Character::Event => (1.0, 0.2, 0.0),
+                Character::Progress => (rising / 2.0, (1.0 - rising) / 2.0, 0.0),
+                Character::Restless => (0.1, 0.05, 0.0),
+                Character::Noise | Character::Fixed => (0.0, 0.0, 0.0),
+            };
+            [(Way::Up, up), (Way::Down, down), (Way::Tidy, tidy)].map(|(way, weight)| {
+                let goal = Goal { gauge, way };
+                let returns = self.climbs.get(&goal).copied().unwrap_or_default();
+                (goal, weight * returns.expected().powi(2))
+            })
+        });
+        weighted(goals, rng)
+    }
+
+    /// A spot to go on from, what to push on there, and the climb that led to it.
+    pub fn choose(&mut self, rng: &mut Rng) -> Option<(Spot, Aim, Option<Goal>)> {
         let ladders = self.ladders.iter().filter(|(_, ladder)| !ladder.rungs.is_empty());
         let gauge = weighted(
-            ladders.map(|(&gauge, ladder)| {
-                (gauge, self.promise(gauge) * (ladder.gains + 0.3) / (ladder.tries + 1.0))
-            }),
+            ladders
+                .map(|(&gauge, ladder)| (gauge, self.promise(gauge) * ladder.returns.expected())),
             rng,
         )?;
         let ladder = self.ladders.get_mut(&gauge)?;
@@ -242,7 +303,7 @@ impl Atlas {
                 .entry(Feature::Level(gauge, level))
                 .and_modify(|price| price.tick = u32::MAX);
         }
-        Some((rung.spot.clone(), Aim { gauge, level, upwards }))
+        Some((rung.spot.clone(), Aim { gauge, level, upwards }, rung.goal))
     }
 
     /// The spots worth keeping for a later search that have not been handed out before: those that

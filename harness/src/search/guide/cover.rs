@@ -77,7 +77,7 @@ fn features(
         features.retain(|feature| match feature {
             Feature::Block { .. } => true,
             Feature::Level(gauge, level) => furthest.get(gauge) == Some(level),
-            Feature::Step(..) | Feature::Ending(..) => false,
+            Feature::Step { .. } | Feature::Ending(..) | Feature::Meeting { .. } => false,
         });
     }
     Ok(reached)

@@ -4,9 +4,10 @@
 use fastrand::Rng;
 
 use super::atlas::{Atlas, CODE};
+use super::climb::{Climber, Goal};
 use super::lookout::{Aim, Arrival, Feature, Lookout, Tally};
 use super::moves::Moves;
-use super::scout::{Camp, Scout, Spent};
+use super::scout::{Camp, Looks, Scout, Spent};
 use super::trail::{Before, Spot, Trail};
 use crate::case::generate::pick;
 use crate::case::{Case, Scalar, Schema};
@@ -30,6 +31,8 @@ pub enum Task {
         seed: u64,
         budget_nanoseconds: u64,
         donors: Vec<Spot>,
+        /// With one, the base follows a climber in place of the aim.
+        goal: Option<Goal>,
     },
     /// Play this and nothing else.
     Follow(Case),
@@ -46,6 +49,8 @@ pub struct Find {
 #[derive(Default)]
 pub struct Log {
     pub aim: Option<Aim>,
+    pub goal: Option<Goal>,
+    pub hard_won_steps: u32,
     pub finds: Vec<Find>,
     /// A run in which the game failed, and how. It ends the expedition.
     pub failure: Option<(Spot, String)>,
@@ -54,8 +59,12 @@ pub struct Log {
 }
 
 impl Expedition {
+    pub fn goal(&self) -> Option<Goal> {
+        if let Task::Explore { goal, .. } = self.task { goal } else { None }
+    }
+
     pub fn run(self, scout: &Scout<'_>, game: &Game, limits: Limits, atlas: &Atlas) -> Result<Log> {
-        let mut camp = scout.camp(game, limits)?;
+        let (mut camp, goal) = (scout.camp(game, limits)?, self.goal());
         let schema = &game.schema;
         let mut party = Party {
             camp: camp.as_mut(),
@@ -67,8 +76,9 @@ impl Expedition {
             },
             base: self.from,
             finds: Vec::new(),
+            climber: None,
         };
-        party.lookout.aim = self.aim;
+        (party.lookout.aim, party.lookout.followed) = (self.aim, goal.map(|goal| goal.gauge));
         let ended = party.carry_out(self.task);
         interrupt::check()?;
         let failure = match ended {
@@ -78,9 +88,11 @@ impl Expedition {
                 Some(message.replace(char::is_numeric, ""))
             }
         };
-        let Party { finds, lookout, attempt, .. } = party;
+        let Party { finds, lookout, attempt, climber, .. } = party;
         Ok(Log {
             aim: self.aim,
+            goal,
+            hard_won_steps: climber.map_or(0, |climber| climber.hard_won_steps),
             finds,
             failure: failure.map(|how| (attempt, how)),
             tally: lookout.tally,
@@ -97,6 +109,7 @@ struct Party<'a> {
     /// The end of the run in progress.
     attempt: Spot,
     finds: Vec<Find>,
+    climber: Option<Climber>,
 }
 
 impl Party<'_> {
@@ -105,18 +118,15 @@ impl Party<'_> {
         let held = last_input(self.schema, &case);
         self.camp.pitch(case, &mut self.lookout)?;
         match task {
-            Task::Follow(play) => self.roam(play, 1).map(drop),
-            Task::Explore { seed, budget_nanoseconds, donors } => {
+            Task::Follow(play) => self.roam(play, Looks::Every(1)).map(drop),
+            Task::Explore { seed, budget_nanoseconds, donors, goal } => {
                 // A base that is dear to reach is worth staying at for longer.
                 let budget = budget_nanoseconds
                     .max(3 * self.camp.spent().nanoseconds)
                     .min(8 * budget_nanoseconds);
-                self.explore(
-                    &Moves { schema: self.schema, donors: &donors },
-                    held,
-                    budget,
-                    &mut Rng::with_seed(seed),
-                )
+                let rng = &mut Rng::with_seed(seed);
+                self.climber = goal.map(|goal| Climber::new(goal.way, self.schema, rng));
+                self.explore(&Moves { schema: self.schema, donors: &donors }, held, budget, rng)
             }
         }
     }
@@ -128,26 +138,37 @@ impl Party<'_> {
         budget_nanoseconds: u64,
         rng: &mut Rng,
     ) -> Call<()> {
-        let stride = *pick(&[1, 1, 3, 6], rng);
+        let looks = Looks::Every(*pick(&[1, 3, 6, 12], rng));
         let longest = rng.usize(2..=RUN_LENGTHS.len());
         let mut quick_deaths = 0;
         loop {
             let ticks_left = self.schema.ticks.saturating_sub(self.base.tick());
-            let ticks = (*pick(&RUN_LENGTHS[..longest], rng))
-                .max(self.camp.ticks_to_return() / 8)
-                .min(ticks_left);
+            let ticks = (*pick(&RUN_LENGTHS[..longest], rng)).max(self.camp.ticks_to_return() / 8);
             let recent = if let Before::Spot(spot) = &self.base { Some(spot) } else { None };
-            let step_forward = self.roam(moves.next(ticks, &held, recent, rng), stride)?;
+            let ordinary =
+                |rng: &mut Rng| (moves.next(ticks.min(ticks_left), &held, recent, rng), looks);
+            let (play, looks) = match &mut self.climber {
+                Some(climber) => climber.play(self.schema, rng, ordinary),
+                None => ordinary(rng),
+            };
+            let play = if play.ticks > ticks_left { play.cut(ticks_left) } else { play };
+            let mut step_forward = self.roam(play, looks)?;
             let (last_tick, is_over) = self.lookout.last_seen;
             quick_deaths =
                 if is_over && last_tick <= self.base.tick() + 1 { quick_deaths + 1 } else { 0 };
+            if let Some(climber) = &mut self.climber {
+                let tick = last_tick.saturating_sub(is_over.into()).max(self.base.tick());
+                let end = Spot { trail: self.attempt.trail.clone(), tick };
+                step_forward = climber.consider(end, &self.lookout.readings, rng);
+            }
             if let Some(spot) = step_forward {
                 let play = spot.trail.play.cut(spot.tick - self.base.tick());
                 held = last_input(self.schema, &play);
                 self.camp.advance(&play)?;
                 self.base = Before::Spot(spot);
             }
-            if self.camp.spent().nanoseconds >= budget_nanoseconds
+            let budgets = self.climber.as_ref().map_or(1, Climber::budgets);
+            if self.camp.spent().nanoseconds >= budget_nanoseconds * u64::from(budgets)
                 || ticks_left == 0
                 || quick_deaths >= DEAD_END_RUNS
                 || interrupt::requested()
@@ -158,10 +179,10 @@ impl Party<'_> {
     }
 
     /// Plays on from the base, and gives the spot to move the base to, if there is one.
-    fn roam(&mut self, play: Case, stride: u32) -> Call<Option<Spot>> {
+    fn roam(&mut self, play: Case, looks: Looks) -> Call<Option<Spot>> {
         let trail = Trail::new(self.base.clone(), play);
         self.attempt = Spot { tick: trail.start() + trail.play.ticks, trail: trail.clone() };
-        let roamed = self.camp.roam(&trail.play, stride, &mut self.lookout);
+        let roamed = self.camp.roam(&trail.play, looks, &mut self.lookout);
         let (arrivals, (last_tick, is_over)) =
             (std::mem::take(&mut self.lookout.arrivals), self.lookout.last_seen);
         roamed?;

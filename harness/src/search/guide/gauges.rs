@@ -61,6 +61,8 @@ struct Node {
     now: [f64; 5],
     last: [f64; 5],
     untidiness: u32,
+    last_untidiness: u32,
+    has_moved: bool,
 }
 
 pub struct Gauges {
@@ -89,8 +91,11 @@ fn gauge_id(node: u64, aspect: Aspect) -> GaugeId {
 
 /// The gauge of the number at a path.
 pub fn gauge_at(path: &Path) -> GaugeId {
-    let key = |step| if let &Step::Key(ref key) = step { Some(key.as_bytes()) } else { None };
-    gauge_id(path.0.iter().map(key).fold(0, child_id), Aspect::Total)
+    let keys = path.0.iter().map(|step| match step {
+        Step::Key(key) => Some(key.as_bytes()),
+        _ => None,
+    });
+    gauge_id(keys.fold(0, child_id), Aspect::Total)
 }
 
 impl Node {
@@ -104,6 +109,8 @@ impl Node {
             now: [f64::NAN; 5],
             last: [f64::NAN; 5],
             untidiness: 0,
+            last_untidiness: 0,
+            has_moved: false,
         }
     }
 
@@ -136,13 +143,16 @@ impl Gauges {
         let _ = self.value(&mut Reader::new(state), 0, Some(mask), 0);
         for node in &mut self.nodes {
             let now = std::mem::replace(&mut node.now, [f64::NAN; 5]);
-            if now.map(f64::to_bits) == node.last.map(f64::to_bits) {
+            let is_rearranged =
+                std::mem::replace(&mut node.last_untidiness, node.untidiness) != node.untidiness;
+            node.has_moved = is_rearranged || now.map(f64::to_bits) != node.last.map(f64::to_bits);
+            if !node.has_moved {
                 continue;
             }
             for ((aspect, to), from) in
                 ASPECTS.into_iter().zip(now).zip(std::mem::replace(&mut node.last, now))
             {
-                if to != from && to.is_finite() {
+                if (to != from || is_rearranged && aspect == Aspect::Packed) && to.is_finite() {
                     let untidiness = if aspect == Aspect::Packed { node.untidiness } else { 0 };
                     let is_text =
                         node.is_text && !matches!(aspect, Aspect::Filled | Aspect::Packed);
@@ -157,6 +167,15 @@ impl Gauges {
                 }
             }
         }
+    }
+
+    /// The single small whole numbers that the last read left as they were.
+    pub fn standing(&self) -> impl Iterator<Item = (GaugeId, i32)> {
+        let total = |node: &Node| node.last[Aspect::Total as usize];
+        self.nodes
+            .iter()
+            .filter(move |node| !node.has_moved && !node.is_repeated && total(node).abs() <= 16.0)
+            .map(move |node| (gauge_id(node.id, Aspect::Total), total(node) as i32))
     }
 
     #[inline(always)]

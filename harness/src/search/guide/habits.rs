@@ -63,7 +63,7 @@ impl Habits {
 
     /// `single_ticks` is how many ticks were watched one by one, over all runs.
     pub fn character(&self, single_ticks: u64) -> Character {
-        let moves = self.rises + self.falls;
+        let moves = self.moves();
         let is_one_way = self.rises.min(self.falls) * 20 < moves;
         let is_clock = is_one_way
             && self.single_steps * 10 > single_ticks * 9
@@ -79,6 +79,10 @@ impl Habits {
         } else {
             Character::Event
         }
+    }
+
+    pub fn moves(&self) -> u64 {
+        self.rises + self.falls
     }
 
     /// The share of its moves that go up.

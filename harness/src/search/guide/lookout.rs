@@ -1,14 +1,18 @@
 //! Watches one expedition's runs for what no run has reached before.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use samerun_sdk::digest::Mask;
 
 use super::atlas::Atlas;
 use super::gauges::{Aspect, GaugeId, Gauges, level};
-use super::habits::Habits;
+use super::habits::{Character, Habits};
 
 /// The gauge that counts ticks, which stands in for all of a game's clocks.
 pub const SURVIVAL: GaugeId = 1;
+/// What happens between two looks this close is taken for one event.
+const BRIEF_TICKS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Feature {
@@ -16,10 +20,20 @@ pub enum Feature {
     Block { counter: u32, how_often: u8 },
     /// A gauge has a level while the game goes on.
     Level(GaugeId, i32),
-    /// A gauge moved by this much in one tick.
-    Step(GaugeId, i32),
+    /// A gauge moved by this much, in one tick or else in a few.
+    Step { gauge: GaugeId, size: i32, in_one_tick: bool },
     /// A gauge moved to a level as the game ended.
     Ending(GaugeId, i32),
+    /// A gauge of progress moved while another stood at a level, as a combo does at its cap.
+    Meeting { moved: GaugeId, standing: GaugeId, level: i32 },
+}
+
+/// What one gauge read from a tick on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading {
+    pub tick: u32,
+    pub value: f64,
+    pub untidiness: u32,
 }
 
 /// Of two arrivals at one level, the lesser is the better to go on from.
@@ -51,6 +65,10 @@ impl Aim {
 
 pub struct Lookout<'a> {
     pub aim: Option<Aim>,
+    /// The gauge whose `readings` are kept.
+    pub followed: Option<GaugeId>,
+    /// At the start of the current run, and at each move since.
+    pub readings: Vec<Reading>,
     /// Those of the current run, in order. The caller takes them.
     pub arrivals: Vec<Arrival>,
     /// The tick of the last state seen, and whether the game was over there.
@@ -96,6 +114,8 @@ impl<'a> Lookout<'a> {
     pub fn new(atlas: &'a Atlas, mask: &'a Mask) -> Self {
         Self {
             aim: None,
+            followed: None,
+            readings: Vec::new(),
             arrivals: Vec::new(),
             last_seen: (0, false),
             tally: Tally::default(),
@@ -140,7 +160,11 @@ impl<'a> Lookout<'a> {
     /// Takes in the state from which a run goes on, which is no move of any gauge.
     pub fn resume(&mut self, state: &[u8], tick: u32, over: bool) {
         let Self { gauges, known, arrivals, .. } = self;
+        let mut reading = self.readings.last().copied().unwrap_or_default();
         gauges.read(state, self.mask, |movement| {
+            if self.followed == Some(movement.gauge) {
+                (reading.value, reading.untidiness) = (movement.to, movement.untidiness);
+            }
             let arrival = Arrival {
                 feature: Feature::Level(movement.gauge, level(movement.to, 8.0, 1.0).clamp(-8, 8)),
                 price: Price { untidiness: movement.untidiness, tick },
@@ -150,12 +174,15 @@ impl<'a> Lookout<'a> {
                 arrivals.push(arrival);
             }
         });
+        self.readings.clear();
+        self.readings.push(Reading { tick, ..reading });
         self.last_seen = (tick, over);
     }
 
     pub fn state(&mut self, state: &[u8], tick: u32, over: bool) {
         let Self { gauges, known, arrivals, tally, aim, .. } = self;
         let in_one_tick = self.last_seen.0 + 1 == tick;
+        let is_brief = tick <= self.last_seen.0 + BRIEF_TICKS;
         tally.single_ticks += u64::from(in_one_tick);
         let atlas = known.atlas;
         let mut arrive = |feature, untidiness, wants_better| {
@@ -164,11 +191,20 @@ impl<'a> Lookout<'a> {
                 arrivals.push(arrival);
             }
         };
+        let mut rarest = None;
         gauges.read(state, self.mask, |movement| {
             let gauge = movement.gauge;
+            if self.followed == Some(gauge) {
+                let (value, untidiness) = (movement.to, movement.untidiness);
+                self.readings.push(Reading { tick, value, untidiness });
+            }
             tally.habits.entry(gauge).or_default().note(&movement, tick, in_one_tick);
-            if atlas.is_noise(gauge) {
-                return;
+            match atlas.character(gauge) {
+                Character::Noise => return,
+                Character::Progress => {
+                    rarest = rarest.max(Some((Reverse(atlas.moves(gauge)), gauge)))
+                }
+                _ => {}
             }
             let is_grid = movement.aspect == Aspect::Packed;
             if is_grid && !tally.grids.contains(&gauge) {
@@ -186,14 +222,18 @@ impl<'a> Lookout<'a> {
                 let is_aimed_at = aim.is_some_and(|aim| aim.is_passed_by(gauge, reached));
                 arrive(Feature::Level(gauge, reached), movement.untidiness, is_aimed_at || is_grid);
             }
-            if in_one_tick && is_whole && !movement.is_text && movement.from.is_finite() {
-                arrive(
-                    Feature::Step(gauge, level(movement.to - movement.from, 8.0, 2.0)),
-                    0,
-                    false,
-                );
+            if is_brief && is_whole && !movement.is_text && movement.from.is_finite() {
+                let size = level(movement.to - movement.from, 8.0, 2.0);
+                arrive(Feature::Step { gauge, size, in_one_tick }, 0, false);
             }
         });
+        if let Some((_, moved)) = rarest.filter(|_| is_brief) {
+            for (standing, level) in gauges.standing() {
+                if matches!(atlas.character(standing), Character::Event | Character::Progress) {
+                    arrive(Feature::Meeting { moved, standing, level }, 0, false);
+                }
+            }
+        }
         let lasted = level(tick.into(), 1.0, 4.0);
         if !over && lasted != level(self.last_seen.0.into(), 1.0, 4.0) {
             arrive(

@@ -3,15 +3,18 @@
 //! A *scout* plays on the fastest runtime, instrumented for coverage. Whatever a run reaches for the
 //! first time, in the code or in the state, goes into the *atlas* with the spot that reached it.
 //! *Expeditions* return to promising spots and play on, as Go-Explore does, each pushing on one
-//! number in the state, as IJON does. The runs that reached the most are then compared everywhere.
+//! number in the state, as IJON does, or *climbing* it by local search. The runs that reached the most are then compared everywhere.
 
 mod atlas;
+mod climb;
 mod cover;
 mod expedition;
 mod gauges;
 mod habits;
 mod lookout;
 mod moves;
+mod nudges;
+mod planner;
 mod scout;
 mod trail;
 
@@ -24,6 +27,7 @@ use rustc_hash::FxHashSet;
 
 use self::atlas::Atlas;
 use self::expedition::Task;
+use self::planner::{Planner, Survey};
 use self::scout::Scout;
 use self::trail::{Before, Spot};
 use crate::case::{Case, Schema, generate};
@@ -43,8 +47,7 @@ pub struct Guide<'a> {
     /// Runs that wait to be compared, the most novel last.
     waiting: Vec<Candidate>,
     failures_seen: FxHashSet<String>,
-    /// The share of recent expeditions that reached anything new.
-    pub fruitfulness: f64,
+    planner: Planner,
     rng: Rng,
 }
 
@@ -67,7 +70,7 @@ impl<'a> Guide<'a> {
             atlas,
             waiting: Vec::new(),
             failures_seen: FxHashSet::default(),
-            fruitfulness: 1.0,
+            planner: Planner::default(),
             rng: Rng::with_seed(seed),
         }
     }
@@ -86,20 +89,17 @@ impl<'a> Guide<'a> {
         Expedition { from: Before::Setup(case.setup.clone()), aim: None, task: Task::Follow(case) }
     }
 
-    pub fn plan(&mut self, budget_nanoseconds: u64) -> Expedition {
-        let Self { atlas, rng, game, .. } = self;
-        let chosen = if rng.u8(..10) == 0 { None } else { atlas.choose(rng) };
+    /// The expeditions that go with a round of `cases` comparisons.
+    pub fn plan(&mut self, cases: u64, ticks_per_case: u64) -> Vec<Expedition> {
         let donors =
             self.waiting.iter().rev().take(4).map(|candidate| candidate.new_by.clone()).collect();
-        let task = Task::Explore { seed: rng.u64(..), budget_nanoseconds, donors };
-        let Some((spot, aim)) = chosen else {
-            let setup =
-                game.schema.setup.iter().map(|field| generate::setup_value(field, rng)).collect();
-            return Expedition { from: Before::Setup(setup), aim: None, task };
+        let survey = Survey {
+            atlas: &mut self.atlas,
+            schema: &self.game.schema,
+            donors,
+            rng: &mut self.rng,
         };
-        // A spot may be doomed already, so some expeditions start a little before it.
-        let earlier = *generate::pick(&[0, 0, 0, 0, 0, 2, 8, 32], rng);
-        Expedition { from: Before::Spot(spot.rewound(rng.u32(..=earlier))), aim: Some(aim), task }
+        self.planner.plan(survey, cases, ticks_per_case)
     }
 
     /// Many threads may do this at once.
@@ -107,20 +107,23 @@ impl<'a> Guide<'a> {
         expedition.run(&self.scout, self.game, limits, &self.atlas)
     }
 
-    pub fn absorb(&mut self, log: Log) {
+    pub fn absorb(&mut self, mut log: Log) {
         self.atlas.learn_habits(&log.tally);
-        let (mut gain, mut is_fruitful) = (0f64, false);
-        for find in log.finds {
-            let worth = self.atlas.enter(&find, log.aim);
-            gain = gain.max(worth.gain);
+        let (mut gain, mut novelty) = (0f64, 0f64);
+        for find in std::mem::take(&mut log.finds) {
+            let worth = self.atlas.enter(&find, log.aim, log.goal);
+            (gain, novelty) = (gain.max(worth.gain), novelty.max(worth.novelty));
             if worth.novelty >= LEAST_NOVELTY {
-                is_fruitful = true;
                 let new_by = Spot { trail: find.end.trail.clone(), tick: worth.last_tick };
                 self.enqueue(Candidate { novelty: worth.novelty, new_by, end: find.end });
             }
         }
         log.aim.into_iter().for_each(|aim| self.atlas.credit(aim, gain));
-        self.fruitfulness += (f64::from(is_fruitful) - self.fruitfulness) / 32.0;
+        if let Some(goal) = log.goal {
+            let skill = f64::from(log.hard_won_steps.min(3)) / 6.0;
+            self.atlas.credit_climb(goal, novelty.min(1.0).max(skill));
+        }
+        self.planner.account(&log, novelty);
         if let Some((end, _)) = log.failure.filter(|(_, how)| {
             self.failures_seen.len() < MOST_FAILURES && self.failures_seen.insert(how.clone())
         }) {
@@ -142,6 +145,11 @@ impl<'a> Guide<'a> {
         if self.waiting.len() > MOST_WAITING {
             self.waiting.remove(0);
         }
+    }
+
+    /// Whether a run waits that is well worth comparing.
+    pub fn has_news(&self) -> bool {
+        self.waiting.last().is_some_and(|candidate| candidate.novelty >= 0.5)
     }
 
     /// The most novel run that waits or else any promising one, with some more play after it.

@@ -1,6 +1,6 @@
 //! A camp in another process, which starts afresh for every run and shows only states.
 
-use super::{Camp, Lookout, Spent};
+use super::{Camp, Lookout, Looks, Spent};
 use crate::case::Case;
 use crate::project::{Game, Limits};
 use crate::runtime::{Call, How, Operation, Refusal, Report, Request, Runtime, Watch};
@@ -24,7 +24,7 @@ impl Camp for Far<'_> {
         Ok(())
     }
 
-    fn roam(&mut self, play: &Case, _stride: u32, lookout: &mut Lookout<'_>) -> Call<()> {
+    fn roam(&mut self, play: &Case, _: Looks, lookout: &mut Lookout<'_>) -> Call<()> {
         const REQUEST_COST: u64 = 1_000_000;
         const TICK_COST: u64 = 2_000;
         const STATE_BYTE_COST: u64 = 30;

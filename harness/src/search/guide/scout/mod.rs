@@ -1,10 +1,12 @@
 //! The runtime on which the guided search plays. Nothing that it sees is a verdict.
 
+mod counted;
 mod far;
 mod near;
 
+use self::counted::{CountedWasm, lasting_start};
 use self::far::Far;
-use self::near::{CountedWasm, Near};
+use self::near::Near;
 use super::lookout::Lookout;
 use crate::build::Module;
 use crate::case::Case;
@@ -17,6 +19,7 @@ pub enum Scout<'a> {
     Wasm {
         runtime: Box<Wasm>,
         counters: usize,
+        lasting_start: Option<usize>,
     },
     QuickJs(Box<QuickJs>),
     /// A runtime that shows its states and not its code.
@@ -31,11 +34,26 @@ pub trait Camp {
     fn pitch(&mut self, case: Case, lookout: &mut Lookout<'_>) -> Call<()>;
     /// Moves the base on by this play.
     fn advance(&mut self, play: &Case) -> Call<()>;
-    /// Plays on from the base, showing the lookout every `stride`-th tick and the last.
-    fn roam(&mut self, play: &Case, stride: u32, lookout: &mut Lookout<'_>) -> Call<()>;
+    /// Plays on from the base, showing the lookout some ticks and always the last.
+    fn roam(&mut self, play: &Case, looks: Looks, lookout: &mut Lookout<'_>) -> Call<()>;
     /// The ticks that each return to the base has to play again.
     fn ticks_to_return(&self) -> u32;
     fn spent(&self) -> Spent;
+}
+
+/// Which states of a run are read, since that costs more than playing.
+#[derive(Clone, Copy)]
+pub enum Looks {
+    /// The first few, and then one in so many.
+    Every(u32),
+    Last,
+}
+
+impl Looks {
+    pub fn includes(self, ticks_played: u32) -> bool {
+        const FIRST_FEW: u32 = 12;
+        matches!(self, Self::Every(stride) if ticks_played <= FIRST_FEW || ticks_played.is_multiple_of(stride))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,10 +72,12 @@ impl<'a> Scout<'a> {
     }
 
     fn wasm(project: &Project, lineup: &Lineup) -> Option<Self> {
-        let covered = wasm_coverage::instrument(&lineup.builds.wasm.as_ref()?.bytes).ok()?;
+        let plain = &lineup.builds.wasm.as_ref()?.bytes;
+        let (covered, lasting_start) =
+            (wasm_coverage::instrument(plain).ok()?, lasting_start(plain));
         let module = Module { bytes: covered.bytes.into(), compiler: None };
         let runtime = Box::new(Wasm::compile(project, &lineup.game, "wasm", &module).ok()?);
-        Some(Self::Wasm { runtime, counters: covered.counters.next_multiple_of(64) })
+        Some(Self::Wasm { runtime, counters: covered.counters.next_multiple_of(64), lasting_start })
             .filter(|scout| scout.can_play(&lineup.game))
     }
 
@@ -85,15 +105,16 @@ impl<'a> Scout<'a> {
     pub fn camp<'s>(&'s self, game: &'s Game, limits: Limits) -> Result<Box<dyn Camp + 's>> {
         let base = Case::idle(&game.schema, 0);
         Ok(match self {
-            Self::Wasm { runtime, counters } => {
+            Self::Wasm { runtime, counters, lasting_start } => {
                 let mut instance = runtime.instantiate(limits, &World::default())?;
                 let exports = &mut instance.exports;
-                let memory = exports.instance.get_memory(&mut exports.store, wasm_coverage::MEMORY);
-                let memory = memory.ok_or_else(|| {
+                let mut memory = |name| exports.instance.get_memory(&mut exports.store, name);
+                let lasting = memory("memory").zip(*lasting_start);
+                let counter_memory = memory(wasm_coverage::MEMORY).ok_or_else(|| {
                     Error::runtime("wasm", "the instrumented module has no counters")
                 })?;
                 Box::new(Near::new(
-                    CountedWasm { instance, memory, counters: *counters },
+                    CountedWasm { instance, counter_memory, counters: *counters, lasting },
                     &game.schema,
                     base,
                 ))

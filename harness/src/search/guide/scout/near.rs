@@ -1,72 +1,27 @@
-//! A camp in this process, which reads coverage and returns to its base by the game's own saves.
+//! A camp in this process, which reads coverage.
+//!
+//! It returns to its base by a copy of the game's memory, or else by the game's own save, or else by
+//! playing there again.
 
-use super::{Camp, Lookout, Spent};
+use super::counted::Counted;
+use super::{Camp, Lookout, Looks, Spent};
 use crate::case::{Case, Schema};
-use crate::runtime::{Call, Hook, Instance, QuickJsInstance, Refusal, WasmInstance};
+use crate::runtime::{Call, Hook, Instance, Refusal};
 
-/// The first ticks of a run are looked at one by one, whatever its stride.
-const CLOSE_TICKS: u32 = 12;
-
-/// A game in this process, with coverage counters.
-pub trait Counted {
-    /// In nanoseconds, beyond the work that the engine counts.
-    const START_COST: u64;
-    const TICK_COST: u64;
-    const STATE_BYTE_COST: u64;
-    fn instance(&mut self) -> &mut impl Instance;
-    fn with_counters(&mut self, read: impl FnOnce(&mut [u8]));
-    fn work_nanoseconds(&self) -> u64;
-}
-
-pub struct CountedWasm<'a> {
-    pub instance: WasmInstance<'a>,
-    pub memory: wasmtime::Memory,
-    pub counters: usize,
-}
-
-impl Counted for CountedWasm<'_> {
-    const START_COST: u64 = 60_000;
-    const TICK_COST: u64 = 80;
-    const STATE_BYTE_COST: u64 = 2;
-
-    fn instance(&mut self) -> &mut impl Instance {
-        &mut self.instance
-    }
-
-    fn with_counters(&mut self, read: impl FnOnce(&mut [u8])) {
-        read(&mut self.memory.data_mut(&mut self.instance.exports.store)[..self.counters]);
-    }
-
-    fn work_nanoseconds(&self) -> u64 {
-        self.instance.exports.work_done / 8
-    }
-}
-
-impl Counted for QuickJsInstance<'_> {
-    const START_COST: u64 = 700_000;
-    const TICK_COST: u64 = 400;
-    const STATE_BYTE_COST: u64 = 6;
-
-    fn instance(&mut self) -> &mut impl Instance {
-        self
-    }
-
-    fn with_counters(&mut self, read: impl FnOnce(&mut [u8])) {
-        QuickJsInstance::with_counters(self, read);
-    }
-
-    fn work_nanoseconds(&self) -> u64 {
-        self.work_done() * 3
-    }
-}
+/// After so many saves have given their state back, the rest are taken on trust.
+const SAVES_CHECKED: u32 = 2;
+const COPIED_BYTES_PER_NANOSECOND: u64 = 24;
 
 pub struct Near<'a, G> {
     game: G,
     schema: &'a Schema,
     base: Case,
+    /// Empty where the memory cannot be copied.
+    snapshot: Vec<u8>,
     /// The game's save at the base, if it has a `save` and `load` that seem to work.
     saved: Option<Vec<u8>>,
     trusts_saves: bool,
+    sound_saves: u32,
     is_at_base: bool,
     base_state: (bool, Vec<u8>),
     spent: Spent,
@@ -79,8 +34,10 @@ impl<'a, G: Counted> Near<'a, G> {
             game,
             schema,
             base,
+            snapshot: Vec::new(),
             saved: None,
             trusts_saves: true,
+            sound_saves: 0,
             is_at_base: false,
             base_state: (false, Vec::new()),
             spent,
@@ -126,6 +83,12 @@ impl<'a, G: Counted> Near<'a, G> {
         if std::mem::take(&mut self.is_at_base) {
             return Ok(());
         }
+        // Memory cannot shrink, so a copy from before it grew is of no use.
+        if let Some(memory) = self.game.snapshot().filter(|now| now.len() == self.snapshot.len()) {
+            memory.copy_from_slice(&self.snapshot);
+            self.spent.nanoseconds += memory.len() as u64 / COPIED_BYTES_PER_NANOSECOND;
+            return Ok(());
+        }
         let instance = self.game.instance();
         if let Some(saved) = &self.saved {
             self.spent.nanoseconds += saved.len() as u64 * G::STATE_BYTE_COST;
@@ -135,7 +98,14 @@ impl<'a, G: Counted> Near<'a, G> {
         instance.enter(Hook::Init, 0);
         instance.init(&self.base.setup)?;
         let base = self.base.clone();
-        self.skip(&base, 0)
+        self.skip(&base, 0)?;
+        self.take_snapshot();
+        Ok(())
+    }
+
+    fn take_snapshot(&mut self) {
+        self.game.snapshot().unwrap_or_default()[..].clone_into(&mut self.snapshot);
+        self.spent.nanoseconds += self.snapshot.len() as u64 / COPIED_BYTES_PER_NANOSECOND;
     }
 
     /// Makes the current state the base's.
@@ -144,7 +114,12 @@ impl<'a, G: Counted> Near<'a, G> {
         self.base_state =
             self.call(Hook::State, tick).state().map(|(over, state)| (over, state.to_vec()))?;
         (self.saved, self.is_at_base) = (None, true);
-        if self.trusts_saves {
+        self.take_snapshot();
+        if !self.snapshot.is_empty() {
+            return Ok(());
+        } else if self.sound_saves >= SAVES_CHECKED {
+            self.saved = self.call(Hook::Save, tick).save().ok();
+        } else if self.trusts_saves {
             self.saved = self.call(Hook::Save, tick).save().ok();
             self.is_at_base = false;
             let expected = self.base_state.1.clone();
@@ -153,6 +128,7 @@ impl<'a, G: Counted> Near<'a, G> {
                 && self.call(Hook::State, tick).state().is_ok_and(|(_, state)| state == expected);
             (self.trusts_saves, self.is_at_base) =
                 (is_restored, is_restored || self.saved.is_none());
+            self.sound_saves += u32::from(is_restored);
             self.saved.take_if(|_| !is_restored);
         }
         Ok(())
@@ -174,6 +150,7 @@ impl<'a, G: Counted> Near<'a, G> {
 impl<G: Counted> Camp for Near<'_, G> {
     fn pitch(&mut self, case: Case, lookout: &mut Lookout<'_>) -> Call<()> {
         (self.base, self.saved, self.is_at_base) = (case, None, false);
+        self.snapshot.clear();
         self.return_to_base()?;
         if self.base.ticks == 0 {
             self.game.with_counters(|counters| lookout.counters(counters, 0, false));
@@ -188,20 +165,19 @@ impl<G: Counted> Camp for Near<'_, G> {
         self.settle()
     }
 
-    fn roam(&mut self, play: &Case, stride: u32, lookout: &mut Lookout<'_>) -> Call<()> {
+    fn roam(&mut self, play: &Case, looks: Looks, lookout: &mut Lookout<'_>) -> Call<()> {
         self.return_to_base()?;
         let start = self.base.ticks;
         lookout.resume(&self.base_state.1, start, self.base_state.0);
         self.game.with_counters(|counters| counters.fill(0));
         let end = self.play(play, start, |camp, tick| {
-            let is_looked_at = tick - start <= CLOSE_TICKS || (tick - start) % stride == 0;
-            if is_looked_at { camp.look(tick, lookout) } else { Ok(()) }
+            if looks.includes(tick - start) { camp.look(tick, lookout) } else { Ok(()) }
         })?;
         if lookout.last_seen.0 < end { self.look(end, lookout) } else { Ok(()) }
     }
 
     fn ticks_to_return(&self) -> u32 {
-        if self.saved.is_some() { 0 } else { self.base.ticks }
+        if self.saved.is_none() && self.snapshot.is_empty() { self.base.ticks } else { 0 }
     }
 
     fn spent(&self) -> Spent {

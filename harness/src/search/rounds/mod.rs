@@ -3,22 +3,24 @@
 //! A round's work is planned before any of it runs and taken in in that order, and effort is counted
 //! and never timed. So the cases do not depend on how many workers there are.
 
+mod learning;
+mod replaying;
+
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHasher};
 
-use super::guide::{Expedition, Guide, LineCoverage, Log};
+use self::learning::Learning;
+use super::guide::{Expedition, Guide, Log};
 use super::ledger::{Ledger, Origin};
 use super::plan::Plan;
 use super::reduce::Sighting;
 use super::tally::Tally;
 use super::trial::{Trial, Verdicts};
-use super::{Options, Searched, Strategy, stored};
+use super::{Options, Searched, Strategy};
 use crate::case::{Case, generate};
-use crate::corpus::{Shelf, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{CoveragePoint, Event, Kind, Listener};
 use crate::oracle::Oracle;
@@ -28,14 +30,8 @@ use crate::{interrupt, parallel};
 
 /// Rounds start small, so that a shallow fault is reported at once, and grow to this many cases.
 const ROUND_CASES: u64 = 16;
-const EXPEDITIONS_PER_CASE: u64 = 2;
-/// Rough costs, by which exploring gets about as much time as comparing.
-const LEAST_EXPEDITION_NANOSECONDS: u64 = 3_000_000;
-const MOST_EXPEDITION_NANOSECONDS: u64 = 60_000_000;
-const COMPARED_TICK_NANOSECONDS: u64 = 40_000;
 /// Stored cases are read this many at a time, so that memory stays flat.
 const FILES_AT_ONCE: usize = 64;
-const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
 const MOST_COVERAGE_POINTS: usize = 400;
 
 pub struct Search<'a> {
@@ -56,11 +52,6 @@ pub struct Search<'a> {
     next_number: u64,
     fingerprint: FxHasher,
     recent_ticks_per_case: u64,
-}
-
-struct Learning<'a> {
-    lines: LineCoverage<'a>,
-    last_checkpoint: Instant,
 }
 
 enum Job {
@@ -96,16 +87,6 @@ impl<'a> Search<'a> {
             fingerprint: FxHasher::default(),
             recent_ticks_per_case: 0,
         })
-    }
-
-    /// Makes the search resume from the corpus, add to it, and track the lines reached.
-    pub fn keep_learning(&mut self) -> Result<()> {
-        self.learning = Some(Learning {
-            lines: LineCoverage::new(self.lineup)?,
-            last_checkpoint: Instant::now(),
-        });
-        self.tally.summary.notes.push(format!("the seed was {}", self.options.seed));
-        Ok(())
     }
 
     pub fn seconds(&self) -> f64 {
@@ -148,84 +129,6 @@ impl<'a> Search<'a> {
         result
     }
 
-    /// Replays the repros and the recorded play.
-    pub fn replay_stored(&mut self) -> Result<()> {
-        let is_drift = self.ledger.oracle.disagreement == Kind::Drift;
-        for &shelf in if is_drift { &[Shelf::Repros][..] } else { &[Shelf::Repros, Shelf::Replays] }
-        {
-            let mut paths = shelf.paths(self.project, &self.lineup.game)?;
-            let mut positions = 0..;
-            paths.retain(|_| positions.next().is_some_and(|position| self.owns(position)));
-            for paths in paths.chunks(FILES_AT_ONCE) {
-                if !(self.options.fail_fast && self.has_failed()) {
-                    self.timed(|search, started| search.replay_files(shelf, paths, started))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn read(&self, path: &Path) -> Result<StoredCase> {
-        StoredCase::read(path, &self.project.relative(path), |_| Ok(&self.lineup.game))
-    }
-
-    fn replay_files(
-        &mut self,
-        shelf: Shelf,
-        paths: &[std::path::PathBuf],
-        started: Instant,
-    ) -> Result<()> {
-        let (mut files, mut jobs) = (Vec::new(), Vec::new());
-        for path in paths {
-            let (file, name) = (self.read(path)?, self.project.relative(path));
-            // Drift shows only against a release, and a release only shows drift.
-            let is_drift = file
-                .finding
-                .as_ref()
-                .is_some_and(|finding| finding.kind == Kind::Drift.to_string());
-            if self.ledger.oracle.disagreement == Kind::Drift
-                && !(is_drift && file.version == Some(self.lineup.game.version))
-            {
-                continue;
-            }
-            let mut trial = stored::trial(self.lineup, &name, &file)?;
-            // Recorded play reaches places that the search may not, so every condition is tried on it.
-            trial.pairings =
-                self.plan.for_case(if shelf == Shelf::Replays { 0 } else { u64::MAX }, 0);
-            jobs.push(Job::Compare(trial));
-            files.push((path, name, file, is_drift));
-        }
-        let limits = self.ledger.lean_limits;
-        for ((path, name, file, is_drift), done) in
-            files.into_iter().zip(self.work(jobs, limits, None)?)
-        {
-            let Done::Compared(_, verdicts) = done else { continue };
-            self.tally.summary.replayed += 1;
-            let origin = if shelf == Shelf::Repros {
-                Origin::File(path)
-            } else {
-                Origin::Search {
-                    cases: 0,
-                    seconds: self.seconds() + started.elapsed().as_secs_f64(),
-                }
-            };
-            if shelf == Shelf::Repros
-                && verdicts.symptoms.is_empty()
-                && is_drift == (self.ledger.oracle.disagreement == Kind::Drift)
-            {
-                match &stored::absent_runtimes(self.lineup, &file)[..] {
-                    [] => self.tally.summary.fixed += 1,
-                    absent => self.tally.summary.notes.push(format!(
-                        "{name} passes, but was found with {}, which did not run",
-                        absent.join(", ")
-                    )),
-                }
-            }
-            self.take_in(verdicts, limits, origin)?;
-        }
-        Ok(())
-    }
-
     /// Compares a few more cases, and explores. No work is started after `deadline`, once a case is done.
     pub fn round(&mut self, deadline: Option<Instant>) -> Result<()> {
         self.timed(|search, started| {
@@ -253,14 +156,7 @@ impl<'a> Search<'a> {
                 )?;
             }
             search.note_coverage(seconds);
-            if search
-                .learning
-                .as_ref()
-                .is_some_and(|learning| learning.last_checkpoint.elapsed() >= CHECKPOINT_EVERY)
-            {
-                search.checkpoint()?;
-            }
-            Ok(())
+            search.checkpoint_if_due()
         })
     }
 
@@ -289,8 +185,10 @@ impl<'a> Search<'a> {
             let mut rng = Rng::with_seed(self.seed_for("case", self.next_number));
             self.next_number += 1;
             // A fault in one port may look like nothing new in the other, so fresh cases go on.
-            let guided =
-                self.guide.as_mut().filter(|_| own_number % 2 == 1).and_then(Guide::next_case);
+            let is_guided = |guide: &&mut Guide<'_>| {
+                own_number % 2 == 1 || own_number % 4 == 2 && guide.has_news()
+            };
+            let guided = self.guide.as_mut().filter(is_guided).and_then(Guide::next_case);
             let pairings = self.plan.for_case(own_number, 1);
             let case = guided.unwrap_or_else(|| generate::case(&self.lineup.game.schema, &mut rng));
             jobs.push(Job::Compare(Trial {
@@ -301,56 +199,10 @@ impl<'a> Search<'a> {
             }));
         }
         if let Some(guide) = self.guide.as_mut().filter(|_| cases < left) {
-            let matching =
-                self.recent_ticks_per_case * COMPARED_TICK_NANOSECONDS / EXPEDITIONS_PER_CASE;
-            let budget = matching.clamp(LEAST_EXPEDITION_NANOSECONDS, MOST_EXPEDITION_NANOSECONDS)
-                as f64
-                * (0.25 + guide.fruitfulness).min(1.0);
-            jobs.extend(
-                (0..cases * EXPEDITIONS_PER_CASE).map(|_| Job::Explore(guide.plan(budget as u64))),
-            );
+            let expeditions = guide.plan(cases, self.recent_ticks_per_case);
+            jobs.extend(expeditions.into_iter().map(Job::Explore));
         }
         Ok(jobs)
-    }
-
-    fn start_guide(&mut self) -> Result<()> {
-        let seed = self.seed_for("guide", self.options.shard.map_or(0, |shard| shard.index.into()));
-        let guide = Guide::new(self.project, self.lineup, seed);
-        if !guide.sees_code() {
-            self.tally.summary.notes.push(
-                "no build could be instrumented, so the search was guided by the state alone"
-                    .into(),
-            );
-        }
-        self.guide = Some(guide);
-        self.follow(self.known.iter().cloned())?;
-        let shelves = if self.learning.is_some() { &Shelf::ALL[1..] } else { &[] };
-        for shelf in shelves {
-            for paths in shelf.paths(self.project, &self.lineup.game)?.chunks(FILES_AT_ONCE) {
-                // What was learned under other declarations is of no use, and no loss.
-                let (usable, stale): (Vec<_>, Vec<_>) =
-                    paths.iter().map(|path| self.read(path)).partition(Result::is_ok);
-                for error in stale.into_iter().filter_map(Result::err).take(1) {
-                    (self.listener)(Event::Warning(&format!(
-                        "a learned case is left out: {error}"
-                    )));
-                }
-                self.follow(usable.into_iter().flatten().map(|file| file.case))?;
-            }
-        }
-        // These are in the corpus already.
-        self.guide.iter_mut().for_each(|guide| drop(guide.take_keepers()));
-        Ok(())
-    }
-
-    fn follow(&mut self, cases: impl Iterator<Item = Case>) -> Result<()> {
-        let jobs = cases.map(|case| Job::Explore(Guide::follow(case))).collect();
-        for done in self.work(jobs, self.ledger.lean_limits, None)? {
-            if let Done::Explored(log) = done {
-                self.absorb(log);
-            }
-        }
-        Ok(())
     }
 
     fn work(&self, jobs: Vec<Job>, limits: Limits, deadline: Option<Instant>) -> Result<Vec<Done>> {
@@ -363,9 +215,9 @@ impl<'a> Search<'a> {
                 _ if deadline.is_some_and(|deadline| Instant::now() >= deadline) => Ok(None),
                 (Job::Compare(trial), _) => {
                     let verdicts = trial.run(&oracle, &self.plan)?;
-                    self.learning
-                        .iter()
-                        .try_for_each(|learning| learning.lines.add(&trial.case, limits))?;
+                    if let Some(learning) = &self.learning {
+                        learning.lines.add(&trial.case, limits)?;
+                    }
                     Ok(Some(Done::Compared(trial, verdicts)))
                 }
                 (Job::Explore(expedition), guide) => guide
@@ -403,17 +255,6 @@ impl<'a> Search<'a> {
             summary.coverage.dedup_by_key(|point| (point.seconds / spacing) as u64);
         }
         summary.coverage.push(CoveragePoint { seconds, cases: summary.cases, blocks, features });
-    }
-
-    fn checkpoint(&mut self) -> Result<()> {
-        let (Some(learning), Some(guide)) = (&mut self.learning, &mut self.guide) else {
-            return Ok(());
-        };
-        learning.last_checkpoint = Instant::now();
-        let game = &self.lineup.game;
-        guide.take_keepers().into_iter().try_for_each(|case| {
-            Shelf::Learned.store(self.project, game, "", &StoredCase::plain(game, case)).map(drop)
-        })
     }
 
     pub fn finish(mut self) -> Result<Searched> {

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Takes every figure of docs/performance.md, into reports/performance.md. It needs an idle machine.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cargo build --release
+for script in finding faults overhead scaling archive referee; do
+  printf '\n<!-- bench/%s.js -->\n\n' "$script"
+  # Status 1 is a missed target, which the figures show.
+  node "bench/$script.js" || [ $? -eq 1 ]
+done | tee reports/performance.md
