@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 /// Within a row, too, each may use only those before it, so there can be no cycle.
 const ORDER: &str = "
-    error files interrupt child parallel
+    error interrupt files child parallel
     case state event project
     syntax build instrument corpus scaffold lint
     runtime
     oracle
     shrink explain search
-    gate verify
+    verify gate
     report serve
     testing unstable cli";
 
