@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 
 import { fastCheck, libFuzzer } from "./baselines.js";
-import { DEFAULT_BINARY, replayWitness, search } from "./samerun.js";
+import { DEFAULT_BINARY, search } from "./samerun.js";
 import { Page, geometricMean, median, runScript, seconds, wholeNumber } from "./script.js";
 import { chooseFaults, plant, resetScratch } from "./suite.js";
 
@@ -20,8 +20,13 @@ const RESOLUTION_SECONDS = 0.01;
 /** @param {Searcher} searcher @param {Fault} fault @param {number} seeds @param {number} limit */
 async function time(searcher, fault, seeds, limit) {
   const times = [];
-  for (let seed = 0; seed < seeds; seed++) times.push(Math.min((await searcher(fault, seed)) ?? limit, limit));
-  return { seconds: Math.max(median(times), RESOLUTION_SECONDS), timeOuts: times.filter((t) => t === limit).length };
+  let timeOuts = 0;
+  // Once most seeds have timed out, the rest cannot move the median.
+  for (let seed = 0; seed < seeds && timeOuts <= seeds / 2; seed++) {
+    times.push(Math.min((await searcher(fault, seed)) ?? limit, limit));
+    if (times[seed] === limit) timeOuts++;
+  }
+  return { seconds: timeOuts > seeds / 2 ? limit : Math.max(median(times), RESOLUTION_SECONDS), timeOuts };
 }
 
 /** @param {Row} row */
@@ -81,7 +86,7 @@ await runScript(async () => {
 
   /** @param {string} strategy @returns {Searcher} */
   const samerun = (strategy) => (fault, seed) => {
-    const flags = ["--strategy", strategy, "--time", `${limit}s`, "--seed", `${seed}`];
+    const flags = ["--strategy", strategy, "--time", `${limit}s`, "--seed", `${seed}`, "--no-shrink"];
     return search(values.samerun, fault, flags)?.found_after_seconds ?? null;
   };
   const outsiders = { "fast-check": fastCheck, libFuzzer: libFuzzer() };
@@ -108,8 +113,6 @@ await runScript(async () => {
   const rows = [];
   for (const fault of faults) {
     plant(fault);
-    // This also leaves the builds cached.
-    if (replayWitness(values.samerun, fault).length === 0) throw new Error(`the witness of ${fault.name} shows nothing`);
     /** @type {Row} */
     const row = { fault, guided: await time(samerun("guided"), fault, seeds, limit), baselines: [] };
     for (const baseline of Object.values(baselines)) row.baselines.push(await time(baseline, fault, seeds, limit));

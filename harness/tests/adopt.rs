@@ -17,6 +17,7 @@ fn the_js_template_passes_with_no_tool_installed() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn the_three_templates_pass_and_are_one_game() {
     let (rust, c) = (Project::template("rust"), Project::template("c"));
     let js = Project::template("js");

@@ -251,6 +251,7 @@ fn a_comparator_is_named_with_its_contradiction() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn a_bundled_library_is_named_with_the_line_that_calls_it() {
     let project = Project::new(&[
         ("samerun.toml", &format!("[game.g]\njs = \"game.ts\"\nengines = [\"quickjs\"]\n{PUSH}")),

@@ -399,6 +399,7 @@ fn source_is_quoted_only_from_inside_the_project() {
 }
 
 #[test]
+#[ignore = "needs `npm ci` and chromium"]
 fn the_page_works_offline_and_by_keyboard_in_chromium() {
     for outcome in [outcome(), hostile_outcome()] {
         let project = holding(&outcome);

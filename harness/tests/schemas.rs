@@ -53,6 +53,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs ajv, from `npm ci`"]
 fn every_configuration_and_case_in_the_repository_is_valid() {
     let (mut configurations, mut cases) = (Vec::new(), Vec::new());
     for path in files_under(repository()) {
@@ -139,6 +140,7 @@ fn offered(configuration: &Json) -> BTreeSet<String> {
 }
 
 #[test]
+#[ignore = "needs ajv, from `npm ci`"]
 fn the_schema_has_the_parsers_keys_and_words_and_no_others() {
     let mut refused = Vec::new();
     for (steps, part) in configuration_parts() {
@@ -201,6 +203,7 @@ fn the_manual_names_every_key() {
 }
 
 #[test]
+#[ignore = "needs ajv, from `npm ci`"]
 fn the_schema_and_the_parser_refuse_the_same_cases() {
     let sound = json!({
         "format": 1, "game": "g", "setup": { "seed": 1 }, "ticks": 2, "mine": [],

@@ -57,7 +57,7 @@ fn a_mismatch_is_minimized_stored_and_kept_as_a_regression_test() {
 
 #[test]
 fn two_faults_give_two_repros_unless_the_search_is_told_to_stop() {
-    let more = "if (move === 3 && jump) game.y = 1; if (game.x < -20) game.jumps = 0.5;";
+    let more = "if (move === 3 && jump) game.y = 1;\nif (game.x < -20) game.jumps = 0.5;";
     let count = |flags: &str| {
         let project = ports(WALK, more);
         let outcome = project.run(&format!("check --json {flags}")).exits(1).json();
@@ -66,6 +66,14 @@ fn two_faults_give_two_repros_unless_the_search_is_told_to_stop() {
         findings
     };
     assert_eq!((count("--cases 80"), count("--fail-fast")), (2, 1));
+}
+
+#[test]
+fn a_finding_can_be_left_as_it_was_met() {
+    let project = ports(WALK, "if (jump && game.jumps === 3) game.y = 1;");
+    let finding = project.run("check --fail-fast --no-shrink --json").only_finding();
+    assert!(finding["changes"].as_u64() > Some(3), "{finding}");
+    project.run(&format!("replay {}", finding["repro"].as_str().unwrap())).exits(1);
 }
 
 #[test]

@@ -24,6 +24,14 @@ pub struct Recipe {
     overflow_checks: bool,
 }
 
+#[derive(Clone)]
+pub struct Built {
+    /// Of a copy that no later build overwrites.
+    pub path: PathBuf,
+    /// A hash of the build and of the source files that cargo lists for it.
+    pub stamp: Option<String>,
+}
+
 impl Recipe {
     pub fn native(rust: &RustCrate) -> Self {
         Self {
@@ -43,8 +51,7 @@ impl Recipe {
         Self { overflow_checks: true, ..self }
     }
 
-    /// Builds, and gives the path of a copy that no later build overwrites.
-    pub fn build(&self, project: &Project, listener: Listener<'_>) -> Result<PathBuf> {
+    pub fn build(&self, project: &Project, listener: Listener<'_>) -> Result<Built> {
         let manifest = project.relative(&self.folder.join("Cargo.toml"));
         let checks = if self.overflow_checks { " with overflow checks" } else { "" };
         let what =
@@ -77,7 +84,8 @@ impl Recipe {
         let extension = if self.target.is_some() { "wasm" } else { env::consts::DLL_EXTENSION };
         let built = artifact(&output.stdout, extension)
             .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
-        keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)
+        let path = keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)?;
+        Ok(Built { stamp: stamp(&path, &built.with_extension("d")), path })
     }
 
     /// A last line for what cargo printed, where the cure is in samerun's terms.
@@ -152,6 +160,16 @@ fn hide_machine_paths(cargo: &mut Command, target_library: &Path) {
     let flags: Vec<String> =
         own.into_iter().chain(remaps.filter(|flag| !flag.contains(separator))).collect();
     cargo.env(variable, flags.join(&separator.to_string()));
+}
+
+/// `listing` is a rule for make, in which a backslash keeps a space within a name.
+fn stamp(copy: &Path, listing: &Path) -> Option<String> {
+    let rule = fs::read_to_string(listing).ok()?.replace("\\ ", "\0");
+    let mut hashes = copy.file_name()?.to_string_lossy().into_owned();
+    for source in rule.split_once(": ")?.1.split_whitespace() {
+        hashes += &files::sha256(&fs::read(source.replace('\0', " ")).ok()?);
+    }
+    Some(files::sha256(hashes.as_bytes()))
 }
 
 fn artifact(messages: &[u8], extension: &str) -> Option<PathBuf> {

@@ -57,7 +57,7 @@ pub struct Builder<'a> {
     pub project: &'a Project,
     pub listener: Listener<'a>,
     commands_run: Vec<String>,
-    crates: HashMap<cargo::Recipe, PathBuf>,
+    crates: HashMap<cargo::Recipe, cargo::Built>,
 }
 
 impl<'a> Builder<'a> {
@@ -89,7 +89,7 @@ impl<'a> Builder<'a> {
             Library { path: path.canonicalize().map_err(Error::file(path))?, compiler: None }
         } else if let Some(rust) = &sources.rust {
             let compiler = Some(toolchain::rustc_version(&rust.folder)?);
-            Library { path: self.build_crate(cargo::Recipe::native(rust))?, compiler }
+            Library { path: self.build_crate(cargo::Recipe::native(rust))?.path, compiler }
         } else if let Some(c) = &sources.c {
             let compiler = c::Compiler::native()?;
             let path = compiler.build(self.project, c, self.listener)?;
@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
             (path.clone(), None)
         } else if let Some(rust) = &sources.rust {
             (
-                self.build_crate(cargo::Recipe::wasm(rust))?,
+                self.build_crate(cargo::Recipe::wasm(rust))?.path,
                 Some(toolchain::rustc_version(&rust.folder)?),
             )
         } else if let Some(c) = &sources.c {
@@ -120,17 +120,28 @@ impl<'a> Builder<'a> {
     /// A Rust game's wasm build with overflow checks. It is wasm since `usize` is narrowest there.
     pub fn overflow_checked(&mut self, game: &Game) -> Result<Option<Module>> {
         let Some(rust) = &game.sources.rust else { return Ok(None) };
-        let path = self.build_crate(cargo::Recipe::wasm(rust).with_overflow_checks())?;
+        let plain = cargo::Recipe::wasm(rust);
+        let checked = plain.clone().with_overflow_checks();
+        // Cargo keeps one build of the two, and would make both again in every run.
+        let path = match self.build_crate(plain)?.stamp {
+            Some(stamp) => {
+                let name = format!("checked-{}.wasm", &stamp[..32]);
+                let kept = self.project.cache_folder().join("builds").join(name);
+                files::cached(&kept, || Ok(read(&self.build_crate(checked)?.path)?.to_vec()))?;
+                kept
+            }
+            None => self.build_crate(checked)?.path,
+        };
         Ok(Some(Module { bytes: read(&path)?, compiler: None }))
     }
 
-    fn build_crate(&mut self, recipe: cargo::Recipe) -> Result<PathBuf> {
-        if let Some(path) = self.crates.get(&recipe) {
-            return Ok(path.clone());
+    fn build_crate(&mut self, recipe: cargo::Recipe) -> Result<cargo::Built> {
+        if let Some(built) = self.crates.get(&recipe) {
+            return Ok(built.clone());
         }
-        let path = recipe.build(self.project, self.listener)?;
-        self.crates.insert(recipe, path.clone());
-        Ok(path)
+        let built = recipe.build(self.project, self.listener)?;
+        self.crates.insert(recipe, built.clone());
+        Ok(built)
     }
 
     fn run_once(&mut self, command_line: &str) -> Result<()> {

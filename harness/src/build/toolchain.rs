@@ -6,6 +6,7 @@ use std::process::Command;
 use super::run_tool;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
+use crate::files;
 
 pub const GET_RUST: &str = "install Rust from https://rustup.rs";
 
@@ -39,6 +40,8 @@ pub fn ensure_target(folder: &Path, target: &str, listener: Listener<'_>) -> Res
     if target_library(folder, target)?.is_dir() {
         return Ok(());
     }
+    // Two rustups at once corrupt a download. Without a lock, one at a time is still likely.
+    let _lock = files::lock(&std::env::temp_dir().join("samerun-rustup.lock"));
     listener(Event::Warning(&format!(
         "the {target} target is missing; adding it with `rustup target add {target}`"
     )));

@@ -64,6 +64,9 @@ pub struct SearchFlags {
     /// Stop at the first finding
     #[arg(long)]
     fail_fast: bool,
+    /// Store findings as they are met, without minimizing or explaining them
+    #[arg(long)]
+    no_shrink: bool,
 }
 
 impl SearchFlags {
@@ -76,6 +79,7 @@ impl SearchFlags {
             shard: self.shard,
             conditions: !self.no_conditions,
             fail_fast: self.fail_fast,
+            shrinks: !self.no_shrink,
             jobs: shared.jobs(),
         }
     }

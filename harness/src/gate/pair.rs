@@ -8,33 +8,13 @@ use crate::corpus::release::{self, Release};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::project::{Engine, Game, Project};
-use crate::runtime::{About, Code, Lineup, Observer, Request, Run, Runtime, Selection};
+use crate::runtime::{self, About, Code, Lineup, Runtime, Selection};
 use crate::state::Path;
 
 const QUICKJS: &str = "quickjs";
 
-/// A runtime under another name. It calls no `invariant` hook, which is no part of the rules.
-struct Renamed {
-    about: About,
-    runtime: Arc<dyn Runtime>,
-}
-
-impl Runtime for Renamed {
-    fn about(&self) -> &About {
-        &self.about
-    }
-
-    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        let mut request = request.clone();
-        request.watch.invariant = false;
-        self.runtime.observe(&request, observer)
-    }
-}
-
 fn renamed(runtime: &Arc<dyn Runtime>, suffix: &str) -> Arc<dyn Runtime> {
-    let mut about = runtime.about().clone();
-    about.name += suffix;
-    Arc::new(Renamed { about, runtime: runtime.clone() })
+    runtime::renamed(runtime, format!("{}{suffix}", runtime.about().name))
 }
 
 /// One runtime for each frozen build, wasm first, with names like `wasm@v1`. JavaScript runs in

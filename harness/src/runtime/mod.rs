@@ -12,6 +12,7 @@ mod linked;
 mod native;
 mod preludes;
 mod quickjs;
+mod renamed;
 mod request;
 #[cfg(test)]
 mod vectors;
@@ -24,6 +25,7 @@ pub use lineup::{Lineup, Selection};
 pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
 pub use quickjs::{QuickJs, QuickJsInstance};
+pub use renamed::renamed;
 pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,
 };

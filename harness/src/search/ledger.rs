@@ -28,6 +28,8 @@ pub struct Ledger<'a> {
     known: HashMap<(Signature, bool), usize>,
     /// The game's limits, lowered wherever it is already known to pass them.
     pub lean_limits: Limits,
+    /// Whether findings are minimized and explained.
+    pub shrinks: bool,
 }
 
 struct Fault {
@@ -54,6 +56,7 @@ impl<'a> Ledger<'a> {
         Self {
             project,
             lean_limits: oracle.limits,
+            shrinks: true,
             oracle,
             listener,
             faults: Vec::new(),
@@ -118,6 +121,9 @@ impl<'a> Ledger<'a> {
     }
 
     fn causes(&self, sighting: &Sighting) -> Result<Explanation> {
+        if !self.shrinks {
+            return Ok(Explanation::default());
+        }
         let Sighting { experiment, symptom } = sighting.cut(&self.oracle);
         explain(&sighting.cheap_oracle(&self.oracle), &experiment, &symptom)
     }
@@ -171,10 +177,12 @@ impl<'a> Ledger<'a> {
                     "minimizing a {} in {}",
                     first.symptom.kind, game.name
                 )));
-                first.minimized(
-                    &self.oracle,
-                    if self.faults.len() < FULLY_SHRUNK { USUAL_BUDGET } else { USUAL_BUDGET / 16 },
-                )?
+                let budget_ticks = match self.faults.len() {
+                    _ if !self.shrinks => 0,
+                    ..FULLY_SHRUNK => USUAL_BUDGET,
+                    _ => USUAL_BUDGET / 16,
+                };
+                first.minimized(&self.oracle, budget_ticks)?
             }
         };
         let shrink_seconds = started.elapsed().as_secs_f64();

@@ -45,6 +45,8 @@ pub struct Options {
     pub shard: Option<Shard>,
     pub conditions: bool,
     pub fail_fast: bool,
+    /// Whether findings are minimized and explained.
+    pub shrinks: bool,
     pub jobs: usize,
 }
 
@@ -59,6 +61,7 @@ impl Default for Options {
             shard: None,
             conditions: true,
             fail_fast: false,
+            shrinks: true,
             jobs: crate::parallel::cores(),
         }
     }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::event::Kind;
 use crate::oracle::{Experiment, Oracle, Signature};
 use crate::project::Game;
-use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime};
+use crate::runtime::{Lineup, renamed};
 use crate::search;
 
 /// The repro of each fault so far, by game and version. One bug can spoil thousands of receipts, and
@@ -70,8 +70,7 @@ impl Verifier {
             }
         }
         let name = format!("release {} {}", lineup.game.version, authority.about().name);
-        let about = About { name, ..authority.about().clone() };
-        lineup.runtimes[0] = Arc::new(Renamed { about, runtime: authority });
+        lineup.runtimes[0] = renamed(&authority, name);
         Ok((lineup, Kind::Drift))
     }
 
@@ -84,21 +83,5 @@ impl Verifier {
         let aside = folder.join(path.file_name().unwrap_or_default());
         let moved = fs::create_dir_all(&folder).and_then(|()| fs::rename(&path, &aside));
         moved.map_err(Error::file(&aside)).map(|()| aside)
-    }
-}
-
-/// A frozen runtime, under a name that tells it from today's.
-struct Renamed {
-    about: About,
-    runtime: Arc<dyn Runtime>,
-}
-
-impl Runtime for Renamed {
-    fn about(&self) -> &About {
-        &self.about
-    }
-
-    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        self.runtime.observe(request, observer)
     }
 }

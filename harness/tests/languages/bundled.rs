@@ -37,6 +37,7 @@ const TYPESCRIPT: [(&str, &str); 4] = [
 ];
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn typescript_and_commonjs_map_back_to_the_users_line() {
     bundled("src/game.ts", &TYPESCRIPT).run(CHECK).exits(0);
     let text = "check --cases 10 --jobs 1";
@@ -52,6 +53,7 @@ fn typescript_and_commonjs_map_back_to_the_users_line() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn a_commonjs_file_can_be_the_game() {
     let game = "const { add } = require('adder');\n\
                 module.exports = { init: () => ({ total: 0 }), step(game, input) { game.total = add(game.total, +input.push); } };";
@@ -61,6 +63,7 @@ fn a_commonjs_file_can_be_the_game() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn without_esbuild_the_message_says_why_and_how_to_install_it() {
     let project = bundled("src/game.ts", &TYPESCRIPT);
     fs::remove_file(project.path("node_modules/.bin/esbuild")).unwrap();
@@ -72,6 +75,7 @@ fn without_esbuild_the_message_says_why_and_how_to_install_it() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn init_and_modules_may_await() {
     let game = "import { size } from './table.js';\n\
                 export async function init() { await new Promise((done) => setTimeout(done, 5)); return { total: size }; }\n\
@@ -84,6 +88,7 @@ fn init_and_modules_may_await() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn a_web_projects_habits_work() {
     let game = "import './look.css';\nimport hero from './hero.png';\nimport { size } from './level.json';\n\
                 import { twice } from '@/maths';\n\
@@ -102,6 +107,7 @@ fn a_web_projects_habits_work() {
 }
 
 #[test]
+#[ignore = "needs esbuild, from `npm ci`"]
 fn an_import_that_cannot_be_bundled_gets_advice() {
     for (import, advice) in [
         ("node:fs", "without Node's modules"),

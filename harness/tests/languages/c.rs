@@ -6,6 +6,7 @@ use crate::common::{Project, Ran};
 use crate::{CHECK, CHECK_BUILDS, c_game, path_with};
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn long_is_narrower_in_wasm() {
     let project = c_game(
         "#include \"word.h\"",
@@ -23,6 +24,7 @@ fn long_is_narrower_in_wasm() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn segfault_is_a_minimized_crash() {
     let project = c_game("", "if (push) *(volatile int *)(uintptr_t)-64 = 1; total++;");
     let outcome = project.run(CHECK_BUILDS).exits(1).says("SIGSEGV").json();
@@ -32,6 +34,7 @@ fn segfault_is_a_minimized_crash() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn reads_every_kind_of_field_as_javascript_does() {
     let config = r#"
         [game.g]
@@ -58,6 +61,7 @@ fn reads_every_kind_of_field_as_javascript_does() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn hooks_work_in_a_program_too() {
     let project = Project::template("c");
     let program = r#"
@@ -74,6 +78,7 @@ fn hooks_work_in_a_program_too() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn mistakes_are_errors_that_name_their_cause() {
     for (step, cause) in [
         (
@@ -92,6 +97,7 @@ fn mistakes_are_errors_that_name_their_cause() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn needs_wasi_libc_only_if_it_uses_the_c_library() {
     let run = |project: Project| {
         let clang = which::which("clang").expect("these tests need clang and lld");
@@ -103,6 +109,7 @@ fn needs_wasi_libc_only_if_it_uses_the_c_library() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn prebuilt_files_come_from_the_build_command() {
     let project = c_game("", "total += push * (long)sizeof(BIG);");
     let builds = r#"native = "out/game.so"

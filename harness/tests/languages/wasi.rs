@@ -9,6 +9,7 @@ const POSIX: &str = "#include <stdio.h>\n#include <time.h>\n#include <unistd.h>\
     static uint32_t entropy(void) { uint32_t word; getentropy(&word, 4); return word; }";
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn has_the_clock_and_the_random_stream_of_javascript() {
     for (c, js) in [("ms(CLOCK_REALTIME)", "Date.now()"), ("entropy()", "Math.random() * 2 ** 32")]
     {
@@ -25,6 +26,7 @@ fn has_the_clock_and_the_random_stream_of_javascript() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn discards_output_and_has_no_files_or_environment() {
     let project = c_game(
         POSIX,
@@ -38,6 +40,7 @@ fn discards_output_and_has_no_files_or_environment() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn exit_is_a_crash_and_endless_printing_is_a_hang() {
     let check = format!("{CHECK} --runtime wasm");
     let exits = c_game(POSIX, "if (push) exit(3); total++;");
@@ -48,6 +51,7 @@ fn exit_is_a_crash_and_endless_printing_is_a_hang() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and wasi-libc"]
 fn a_wasi_command_module_runs_main_first() {
     let main = "static int ready;\nint main(void) { ready = 1; exit(0); }";
     let project = c_game(main, "if (!ready) abort(); total += push;");

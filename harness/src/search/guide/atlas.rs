@@ -135,7 +135,7 @@ impl Atlas {
             _ if gauge == CODE || self.ladders.get(&gauge).is_some_and(|ladder| ladder.is_grid) => {
                 3.0
             }
-            _ if Some(gauge) == self.score => 2.0,
+            _ if gauge == SURVIVAL || Some(gauge) == self.score => 2.0,
             Character::Progress => 1.0,
             Character::Event => 0.25,
             Character::Restless => 0.05,

@@ -234,8 +234,8 @@ impl<'a> Lookout<'a> {
                 }
             }
         }
-        let lasted = level(tick.into(), 1.0, 4.0);
-        if !over && lasted != level(self.last_seen.0.into(), 1.0, 4.0) {
+        let lasted = level(tick.into(), 1.0, 16.0);
+        if !over && lasted != level(self.last_seen.0.into(), 1.0, 16.0) {
             arrive(
                 Feature::Level(SURVIVAL, lasted),
                 0,

@@ -71,14 +71,16 @@ impl<'a> Search<'a> {
         options: &'a Options,
         listener: Listener<'a>,
     ) -> Result<Self> {
-        let lineup = oracle.lineup;
+        let (lineup, plan) = (oracle.lineup, Plan::new(&oracle, options.conditions)?);
+        let mut ledger = Ledger::new(project, oracle, listener);
+        ledger.shrinks = options.shrinks;
         Ok(Self {
             project,
             lineup,
             options,
             listener,
-            plan: Plan::new(&oracle, options.conditions)?,
-            ledger: Ledger::new(project, oracle, listener),
+            plan,
+            ledger,
             guide: None,
             learning: None,
             known: &[],
