@@ -39,7 +39,7 @@ impl Subject {
     fn declare(&self, faults: &[&str], more: &str) {
         let game = |fault: &&str| {
             let limits = match *fault {
-                "huge" => "time = '20s', memory_mib = 128",
+                "huge" => "time = '20s'",
                 "hang" => "time = '400ms', work = 100_000_000",
                 _ => "memory_mib = 16",
             };

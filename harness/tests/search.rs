@@ -72,7 +72,7 @@ fn two_faults_give_two_repros_unless_the_search_is_told_to_stop() {
 fn a_finding_can_be_left_as_it_was_met() {
     let project = ports(WALK, "if (jump && game.jumps === 3) game.y = 1;");
     let finding = project.run("check --fail-fast --no-shrink --json").only_finding();
-    assert!(finding["changes"].as_u64() > Some(3), "{finding}");
+    assert!(finding["tick"].as_u64() > Some(3) && finding["causes"] == json!([]), "{finding}");
     project.run(&format!("replay {}", finding["repro"].as_str().unwrap())).exits(1);
 }
 

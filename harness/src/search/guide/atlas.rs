@@ -28,6 +28,8 @@ pub struct Atlas {
     /// For each counter, a bit for each `how_often` that has been seen.
     pub blocks: Vec<u8>,
     pub score: Option<GaugeId>,
+    /// Of two spots at one level, the one with more of this left is the better.
+    pub vital: Option<GaugeId>,
     prices: FxHashMap<Feature, Price>,
     ladders: BTreeMap<GaugeId, Ladder>,
     characters: FxHashMap<GaugeId, Character>,
@@ -109,6 +111,8 @@ impl Atlas {
         for (&gauge, ladder) in &self.ladders {
             self.characters.insert(gauge, ladder.habits.character(self.single_ticks));
         }
+        let mut vital = self.ladders.iter().filter(|(_, ladder)| ladder.habits.is_vital());
+        self.vital = vital.next().map(|(&gauge, _)| gauge);
     }
 
     #[inline]

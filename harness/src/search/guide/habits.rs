@@ -15,6 +15,9 @@ pub struct Habits {
     /// Moves in a single tick, and those of them that were as large as the one in the tick before.
     single_steps: u64,
     steady_steps: u64,
+    /// Falls to zero, and those of them with which the game ended.
+    zeros: u64,
+    fatal_zeros: u64,
     pub is_text: bool,
     last_step: Option<(u32, f64)>,
 }
@@ -51,7 +54,19 @@ impl Habits {
         }
     }
 
+    pub fn note_zero(&mut self, is_over: bool) {
+        self.zeros += 1;
+        self.fatal_zeros += u64::from(is_over);
+    }
+
+    /// Whether the game ends whenever it runs out, as with lives or health.
+    pub fn is_vital(&self) -> bool {
+        self.fatal_zeros >= 3 && self.fatal_zeros == self.zeros
+    }
+
     pub fn add(&mut self, other: &Self) {
+        self.zeros += other.zeros;
+        self.fatal_zeros += other.fatal_zeros;
         self.rises += other.rises;
         self.falls += other.falls;
         self.wild_steps += other.wild_steps;

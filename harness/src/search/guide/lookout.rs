@@ -13,6 +13,7 @@ use super::habits::{Character, Habits};
 pub const SURVIVAL: GaugeId = 1;
 /// What happens between two looks this close is taken for one event.
 const BRIEF_TICKS: u32 = 16;
+const FULL_VITALITY: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Feature {
@@ -39,6 +40,7 @@ pub struct Reading {
 /// Of two arrivals at one level, the lesser is the better to go on from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Price {
+    /// A grid's own, or else how far the vital gauge falls short of `FULL_VITALITY`.
     pub untidiness: u32,
     pub tick: u32,
 }
@@ -76,6 +78,8 @@ pub struct Lookout<'a> {
     pub tally: Tally,
     mask: &'a Mask,
     gauges: Gauges,
+    /// The vital gauge's last reading.
+    vitality: u32,
     known: Known<'a>,
     /// For each counter, a bit for each `how_often` that has been seen.
     blocks: Vec<u8>,
@@ -121,6 +125,7 @@ impl<'a> Lookout<'a> {
             tally: Tally::default(),
             mask,
             gauges: Gauges::new(),
+            vitality: 0,
             known: Known { atlas, own: FxHashMap::default() },
             blocks: atlas.blocks.clone(),
         }
@@ -162,6 +167,9 @@ impl<'a> Lookout<'a> {
         let Self { gauges, known, arrivals, .. } = self;
         let mut reading = self.readings.last().copied().unwrap_or_default();
         gauges.read(state, self.mask, |movement| {
+            if known.atlas.vital == Some(movement.gauge) {
+                self.vitality = movement.to as u32;
+            }
             if self.followed == Some(movement.gauge) {
                 (reading.value, reading.untidiness) = (movement.to, movement.untidiness);
             }
@@ -191,15 +199,24 @@ impl<'a> Lookout<'a> {
                 arrivals.push(arrival);
             }
         };
-        let mut rarest = None;
+        let (mut rarest, weakness) = (None, FULL_VITALITY.saturating_sub(self.vitality));
         gauges.read(state, self.mask, |movement| {
             let gauge = movement.gauge;
             if self.followed == Some(gauge) {
                 let (value, untidiness) = (movement.to, movement.untidiness);
                 self.readings.push(Reading { tick, value, untidiness });
             }
-            tally.habits.entry(gauge).or_default().note(&movement, tick, in_one_tick);
-            match atlas.character(gauge) {
+            if atlas.vital == Some(gauge) {
+                self.vitality = movement.to as u32;
+            }
+            let habits = tally.habits.entry(gauge).or_default();
+            habits.note(&movement, tick, in_one_tick);
+            if movement.aspect == Aspect::Total && movement.from > 0.0 && movement.to <= 0.0 {
+                habits.note_zero(over);
+            }
+            let character = atlas.character(gauge);
+            let is_progress = character == Character::Progress && atlas.vital.is_some();
+            match character {
                 Character::Noise => return,
                 Character::Progress => {
                     rarest = rarest.max(Some((Reverse(atlas.moves(gauge)), gauge)))
@@ -220,7 +237,12 @@ impl<'a> Lookout<'a> {
                 arrive(Feature::Ending(gauge, level(movement.to, 32.0, 2.0)), 0, false);
             } else {
                 let is_aimed_at = aim.is_some_and(|aim| aim.is_passed_by(gauge, reached));
-                arrive(Feature::Level(gauge, reached), movement.untidiness, is_aimed_at || is_grid);
+                let untidiness = if is_grid { movement.untidiness } else { weakness };
+                arrive(
+                    Feature::Level(gauge, reached),
+                    untidiness,
+                    is_aimed_at || is_grid || is_progress,
+                );
             }
             if is_brief && is_whole && !movement.is_text && movement.from.is_finite() {
                 let size = level(movement.to - movement.from, 8.0, 2.0);
@@ -238,7 +260,7 @@ impl<'a> Lookout<'a> {
         if !over && lasted != level(self.last_seen.0.into(), 1.0, 16.0) {
             arrive(
                 Feature::Level(SURVIVAL, lasted),
-                0,
+                weakness,
                 aim.is_some_and(|aim| aim.gauge == SURVIVAL),
             );
         }

@@ -7,6 +7,7 @@ use crate::case::Case;
 use crate::corpus::{Shelf, StoredCase};
 use crate::error::Result;
 use crate::event::Event;
+use crate::parallel;
 use crate::search::guide::{Guide, LineCoverage};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
@@ -58,8 +59,14 @@ impl Search<'_> {
     }
 
     fn follow(&mut self, cases: impl Iterator<Item = Case>) -> Result<()> {
-        let jobs = cases.map(|case| Job::Explore(Guide::follow(case))).collect();
-        for done in self.work(jobs, self.ledger.lean_limits, None)? {
+        let (cases, limits) = (Vec::from_iter(cases), self.ledger.lean_limits);
+        if let Some(Learning { lines, .. }) = &self.learning {
+            let add = |case| lines.add(case, limits);
+            let added = parallel::map(self.options.jobs, cases.iter().collect(), add);
+            added.into_iter().collect::<Result<()>>()?;
+        }
+        let jobs = cases.into_iter().map(|case| Job::Explore(Guide::follow(case))).collect();
+        for done in self.work(jobs, limits, None)? {
             if let Done::Explored(log) = done {
                 self.absorb(log);
             }
