@@ -109,10 +109,14 @@ pub fn named(name: &str) -> Option<&'static dyn Condition> {
     ALL.iter().copied().find(|condition| condition.name() == name)
 }
 
-/// A few ticks of a case, in order. Many lie just after an input, where hidden state builds up.
+/// A few ticks of a case, in order. Many lie just after an input, where hidden state builds up,
+/// and some at the start, before anything is used up.
 fn some_ticks(case: &Case, most: usize, rng: &mut Rng) -> Vec<u32> {
-    let tick = |rng: &mut Rng| match rng.u8(..3) {
-        0 if !case.tape.is_empty() => case.tape[rng.usize(..case.tape.len())].tick + rng.u32(1..=3),
+    let tick = |rng: &mut Rng| match rng.u8(..6) {
+        0 | 1 if !case.tape.is_empty() => {
+            case.tape[rng.usize(..case.tape.len())].tick + rng.u32(1..=3)
+        }
+        2 => rng.u32(0..case.ticks.clamp(1, 4)),
         _ => rng.u32(0..case.ticks.max(1)),
     };
     let mut ticks: Vec<u32> = (0..rng.usize(1..=most)).map(|_| tick(rng)).collect();
