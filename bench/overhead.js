@@ -21,7 +21,7 @@ const COMPARISONS = /** @type {const} */ ([
 /** Microseconds a tick, for each recorded run. @param {string} benchmark */
 function tickCosts(benchmark) {
   const folder = path.join(RESULTS, benchmark);
-  const estimates = fs.readdirSync(folder).toSorted().map((run) => path.join(folder, run, "new/estimates.json"));
+  const estimates = fs.readdirSync(folder).sort().map((run) => path.join(folder, run, "new/estimates.json"));
   return estimates.map((file) => JSON.parse(fs.readFileSync(file, "utf8")).median.point_estimate / 1000 / TICKS);
 }
 

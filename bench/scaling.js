@@ -1,5 +1,5 @@
 // How time and memory grow with workers, with a run's length and over a long fuzz, into
-// reports/scaling.md. It reads /proc, so it needs Linux.
+// reports/scaling.md. Name `workers`, `length` or `fuzz` for one part. It reads /proc, so it needs Linux.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -22,9 +22,9 @@ export function step(game, { push }) {
   game.trail[game.rng >>> 30] = game.x += game.speed;
 }`;
 
-const { values: options } = parseArgs({
+const { values: options, positionals } = parseArgs({
   options: { samerun: { type: "string", default: DEFAULT_BINARY }, fuzz: { type: "string", default: "15m" } },
-  allowPositionals: false,
+  allowPositionals: true,
 });
 
 /** What a process and all its workers hold now. @param {number | string} pid @returns {number} */
@@ -104,9 +104,12 @@ await runScript(async () => {
   resetScratch();
   const page = new Page("scaling", "Workers, length and memory");
   page.table(["measure", "result"]);
-  await workers(page);
-  await length(page);
-  await fuzz(page, duration);
+  /** @type {Record<string, () => Promise<void>>} */
+  const parts = { workers: () => workers(page), length: () => length(page), fuzz: () => fuzz(page, duration) };
+  for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
+    if (!Object.hasOwn(parts, name)) throw new Error(`${name} is none of ${Object.keys(parts).join(", ")}`);
+    await parts[name]();
+  }
   page.save();
   return 0;
 });
