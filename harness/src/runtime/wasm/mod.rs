@@ -1,37 +1,28 @@
 //! A game's wasm build under wasmtime, with fuel and a memory limit.
 
+mod engine;
 mod wasi;
 
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use samerun_sdk::abi::{REPLY_HEADER, operation, status};
-use wasmtime::{
-    Config, Engine, InstancePre, Linker, Memory, ResourceLimiter, Store, Trap, TypedFunc,
-    WasmBacktrace,
-};
+use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, WasmBacktrace};
 
+use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Template};
 use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
 use super::{About, Call, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World, drive};
 use crate::build::Module;
 use crate::error::{Error, Result};
-use crate::files;
 use crate::project::{Game, Limits, Project};
 
 /// The major version in Cargo.toml, which wasmtime does not tell its callers.
 const WASMTIME_VERSION: u32 = 48;
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let mut config = Config::new();
-    config.consume_fuel(true).max_wasm_stack(1 << 20);
-    Engine::new(&config).expect("wasmtime supports this machine")
-});
-
 pub struct Wasm {
     about: About,
     game: Game,
-    linked: InstancePre<Host>,
+    template: Template<Host>,
 }
 
 /// What the host keeps for one instance.
@@ -52,13 +43,15 @@ impl Wasm {
     }
 
     pub fn compile(project: &Project, game: &Game, name: &str, module: &Module) -> Result<Self> {
-        let compiled = compile_cached(project, name, &module.bytes)?;
-        let uses_wasi = compiled.imports().any(|import| import.module() == wasi::MODULE);
-        let mut linker = Linker::new(&ENGINE);
-        // Crates often link glue that they never call, so only a call to it is an error.
-        let linked = wasi::link(&mut linker, &compiled)
-            .and_then(|()| linker.define_unknown_imports_as_traps(&compiled))
-            .and_then(|()| linker.instantiate_pre(&compiled));
+        let compiled = Compiled::new(&module.bytes, &project.cache_folder().join("wasm")).map_err(
+            |error| Error::runtime(name, format!("not a usable wasm module: {error:#}")),
+        )?;
+        let uses_wasi = compiled.imports_from(wasi::MODULE);
+        let template = Template::new(compiled, |linker, module| {
+            wasi::link(linker, module)?;
+            // Crates often link glue that they never call, so only a call to it is an error.
+            linker.define_unknown_imports_as_traps(module)
+        });
         let compiler =
             module.compiler.as_ref().map(|compiler| format!(", {compiler}")).unwrap_or_default();
         let about = About {
@@ -68,9 +61,9 @@ impl Wasm {
             code: Code::Wasm { uses_wasi },
             metered: true,
         };
-        let linked = linked
+        let template = template
             .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;
-        Ok(Self { about, game: game.clone(), linked })
+        Ok(Self { about, game: game.clone(), template })
     }
 
     pub fn engine_version() -> String {
@@ -83,7 +76,8 @@ impl Wasm {
         limits: Limits,
         world: &World,
     ) -> Result<AbiInstance<'_, WasmExports>> {
-        let exports = WasmExports::new(&self.linked, limits, Wasi::new(world, self.game.tick_rate));
+        let exports =
+            WasmExports::new(&self.template, limits, || Wasi::new(world, self.game.tick_rate));
         let instance = exports.and_then(|exports| {
             AbiInstance::new(exports, &self.game.sources.export, &self.game.schema)
         });
@@ -117,25 +111,6 @@ impl Runtime for Wasm {
     }
 }
 
-fn compile_cached(project: &Project, name: &str, bytes: &[u8]) -> Result<wasmtime::Module> {
-    let invalid = |error| Error::runtime(name, format!("not a usable wasm module: {error:#}"));
-    let mut engine_hash = rustc_hash::FxHasher::default();
-    ENGINE.precompile_compatibility_hash().hash(&mut engine_hash);
-    let file_name = format!("{}-{:016x}.cwasm", &files::sha256(bytes)[..32], engine_hash.finish());
-    let path = project.cache_folder().join("wasm").join(file_name);
-    let compile = || ENGINE.precompile_module(bytes).map_err(invalid);
-    if files::cached(&path, compile).is_ok() {
-        // SAFETY: the file is what `precompile_module` gave for these bytes and this engine. It is
-        // written whole and never changed, in a folder that is as trusted as the project's own code.
-        match unsafe { wasmtime::Module::deserialize_file(&ENGINE, &path) } {
-            Ok(module) => return Ok(module),
-            Err(_) => drop(std::fs::remove_file(&path)),
-        }
-    }
-    // A cache that is damaged or cannot be written costs only time.
-    wasmtime::Module::new(&ENGINE, bytes).map_err(invalid)
-}
-
 impl ResourceLimiter for Host {
     fn memory_growing(
         &mut self,
@@ -153,7 +128,7 @@ impl ResourceLimiter for Host {
         desired: usize,
         _most: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        Ok(desired <= 1 << 20)
+        Ok(desired <= MOST_TABLE_ELEMENTS)
     }
 }
 
@@ -169,7 +144,7 @@ pub struct WasmExports {
 }
 
 impl WasmExports {
-    fn new(linked: &InstancePre<Host>, limits: Limits, wasi: Wasi) -> Call<Self> {
+    fn new(template: &Template<Host>, limits: Limits, wasi: impl Fn() -> Wasi) -> Call<Self> {
         let unfit = |error: wasmtime::Error| {
             Refusal::Unfit(format!(
                 "the module does not export samerun's ABI ({error:#}); is `export!` or `samerun.h` in it?"
@@ -177,10 +152,14 @@ impl WasmExports {
         };
         let cannot_start =
             |error: wasmtime::Error| Refusal::Unfit(format!("the module cannot start: {error:#}"));
-        let mut store = Store::new(&ENGINE, Host { limits, passed_memory_limit: false, wasi });
-        store.limiter(|host| host);
-        store.set_fuel(limits.work.max(Limits::default().work)).map_err(cannot_start)?;
-        let instance = linked.instantiate(&mut store).map_err(cannot_start)?;
+        let started = template.instantiate(|engine| {
+            let host = Host { limits, passed_memory_limit: false, wasi: wasi() };
+            let mut store = Store::new(engine, host);
+            store.limiter(|host| host);
+            store.set_fuel(limits.work.max(Limits::default().work))?;
+            Ok(store)
+        });
+        let (mut store, instance) = started.map_err(cannot_start)?;
         if let Ok(initialize) = instance.get_typed_func::<(), ()>(&mut store, "_initialize") {
             initialize.call(&mut store, ()).map_err(cannot_start)?;
         } else if let Ok(main) = instance.get_typed_func::<(), ()>(&mut store, "_start") {

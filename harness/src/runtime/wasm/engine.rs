@@ -1,0 +1,175 @@
+//! From a module's bytes to fresh instances of it.
+//!
+//! Mapping an instance's memory and faulting it in takes as long as a whole run of a small game. So
+//! instances come from a pool whose pages stay mapped and are only reset. The pool may be absent,
+//! full or too small for a module, and then the same code runs in memory of its own.
+
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use wasmtime::{
+    Config, Enabled, Engine, InstancePre, Linker, Module, PoolConcurrencyLimitError,
+    PoolingAllocationConfig, Store,
+};
+
+use crate::files;
+
+pub const MOST_TABLE_ELEMENTS: usize = 1 << 20;
+/// Covers the stack of Rust and of C, and the start of the heap above it.
+const RESIDENT_BYTES: usize = 2 << 20;
+
+static UNPOOLED: LazyLock<Engine> =
+    LazyLock::new(|| Engine::new(&config()).expect("wasmtime supports this machine"));
+
+/// `None` where the address space is capped.
+static POOLED: LazyLock<Option<Engine>> = LazyLock::new(|| {
+    let slots = pool_slots();
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_core_instances(slots)
+        .total_tables(slots)
+        .table_elements(MOST_TABLE_ELEMENTS)
+        .table_keep_resident(64 << 10)
+        // A module instrumented for coverage keeps its counters in a second memory.
+        .max_memories_per_module(2)
+        .total_memories(2 * slots)
+        .linear_memory_keep_resident(RESIDENT_BYTES)
+        .pagemap_scan(Enabled::Auto);
+    Engine::new(config().allocation_strategy(pool)).ok()
+});
+
+fn config() -> Config {
+    let mut config = Config::new();
+    config.consume_fuel(true).max_wasm_stack(1 << 20);
+    config
+}
+
+fn pool_slots() -> u32 {
+    4 * std::thread::available_parallelism().map_or(1, NonZeroUsize::get) as u32
+}
+
+/// A module that is compiled and linked.
+pub struct Template<T> {
+    pooled: Option<InstancePre<T>>,
+    unpooled: InstancePre<T>,
+}
+
+impl<T: 'static> Template<T> {
+    pub fn new(
+        Compiled { pooled, unpooled }: Compiled,
+        define: impl Fn(&mut Linker<T>, &Module) -> wasmtime::Result<()>,
+    ) -> wasmtime::Result<Self> {
+        let link = |module: Module| {
+            let mut linker = Linker::new(module.engine());
+            define(&mut linker, &module)?;
+            linker.instantiate_pre(&module)
+        };
+        Ok(Self { pooled: pooled.map(link).transpose()?, unpooled: link(unpooled)? })
+    }
+
+    pub fn instantiate(
+        &self,
+        new_store: impl Fn(&Engine) -> wasmtime::Result<Store<T>>,
+    ) -> wasmtime::Result<(Store<T>, wasmtime::Instance)> {
+        let start = |linked: &InstancePre<T>| {
+            let mut store = new_store(linked.module().engine())?;
+            let instance = linked.instantiate(&mut store)?;
+            wasmtime::Result::<_>::Ok((store, instance))
+        };
+        match self.pooled.as_ref().map(start) {
+            Some(Err(error)) if error.is::<PoolConcurrencyLimitError>() => start(&self.unpooled),
+            Some(started) => started,
+            None => start(&self.unpooled),
+        }
+    }
+}
+
+pub struct Compiled {
+    pooled: Option<Module>,
+    unpooled: Module,
+}
+
+impl Compiled {
+    /// The machine code is kept in the folder `cache`.
+    pub fn new(bytes: &[u8], cache: &Path) -> wasmtime::Result<Self> {
+        let mut engine_hash = rustc_hash::FxHasher::default();
+        UNPOOLED.precompile_compatibility_hash().hash(&mut engine_hash);
+        let name = format!("{}-{:016x}.cwasm", &files::sha256(bytes)[..32], engine_hash.finish());
+        let path = cache.join(name);
+        let compile = || {
+            let code = UNPOOLED.precompile_module(bytes);
+            code.map_err(|error| crate::error::Error::Refused(error.to_string()))
+        };
+        if files::cached(&path, compile).is_ok() {
+            // SAFETY: the file is what `precompile_module` gave for these bytes and these settings. It is
+            // written whole and never changed, in a folder that is as trusted as the project's own code.
+            let load = |engine: &Engine| unsafe { Module::deserialize_file(engine, &path) };
+            match load(&UNPOOLED) {
+                Ok(unpooled) => {
+                    let pooled = POOLED.as_ref().and_then(|engine| load(engine).ok());
+                    return Ok(Self { pooled, unpooled });
+                }
+                Err(_) => drop(std::fs::remove_file(&path)),
+            }
+        }
+        // A cache that is damaged or cannot be written costs only time.
+        Ok(Self { pooled: None, unpooled: Module::new(&UNPOOLED, bytes)? })
+    }
+
+    pub fn imports_from(&self, module: &str) -> bool {
+        self.unpooled.imports().any(|import| import.module() == module)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_encoder::{ExportKind, ExportSection, MemorySection, MemoryType};
+
+    use super::*;
+
+    fn with_memories(count: usize) -> Template<()> {
+        let (mut memories, mut exports) = (MemorySection::new(), ExportSection::new());
+        for _ in 0..count {
+            memories.memory(MemoryType {
+                minimum: 1,
+                maximum: None,
+                memory64: false,
+                shared: false,
+                page_size_log2: None,
+            });
+        }
+        exports.export("memory", ExportKind::Memory, 0);
+        let mut module = wasm_encoder::Module::new();
+        module.section(&memories).section(&exports);
+        let cache = tempfile::tempdir().unwrap();
+        Template::new(Compiled::new(&module.finish(), cache.path()).unwrap(), |_, _| Ok(()))
+            .unwrap()
+    }
+
+    fn soil_a_fresh_instance(template: &Template<()>) -> Store<()> {
+        let (mut store, instance) =
+            template.instantiate(|engine| Ok(Store::new(engine, ()))).unwrap();
+        let memory = instance.get_memory(&mut store, "memory").unwrap();
+        assert_eq!(memory.size(&store), 1);
+        memory.grow(&mut store, 1).unwrap();
+        assert!(memory.data(&store).iter().all(|&byte| byte == 0));
+        memory.data_mut(&mut store).fill(7);
+        store
+    }
+
+    #[test]
+    fn instances_are_fresh_and_may_outnumber_the_pool() {
+        let template = with_memories(1);
+        for _ in 0..2 {
+            drop(Vec::from_iter((0..pool_slots() + 2).map(|_| soil_a_fresh_instance(&template))));
+        }
+    }
+
+    #[test]
+    fn a_module_too_large_for_the_pool_still_runs() {
+        let template = with_memories(3);
+        assert!(template.pooled.is_none());
+        soil_a_fresh_instance(&template);
+    }
+}
