@@ -18,12 +18,15 @@ const HARD_WON_RUNS: u32 = 8;
 /// Runs after which a climb is given up: with no new record, and with no move of the gauge at all.
 const PATIENCE_RUNS: u32 = 800;
 const FEWEST_RUNS: u32 = 60;
+const FEWEST_TICKS: f64 = 1000.0;
 /// A grid that has become this much untidier than it once was is given up.
 const MOST_CLUTTER: u32 = 40;
 /// What the return to the base costs, in ticks.
 const RUN_COST: f64 = 4.0;
 /// A longer run spends too much of the game's time to be taken for no gain.
 const LONGEST_DRIFT: u32 = 12;
+/// Twice the longest gap between looks, so that half of such a stretch is known to have been held.
+const SHORTEST_HOLD: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Goal {
@@ -37,6 +40,8 @@ pub enum Way {
     Down,
     /// Keep a grid tidy as it changes.
     Tidy,
+    /// Play on without losing what the gauge stands for, such as a shield or a key.
+    Hold,
 }
 
 pub struct Climber {
@@ -88,6 +93,10 @@ impl Climber {
     pub fn budgets(&self) -> u32 {
         let patience = if self.has_moved { PATIENCE_RUNS } else { FEWEST_RUNS };
         match self.way {
+            Way::Hold if self.runs_at_base > FEWEST_RUNS => 0,
+            Way::Hold => 5,
+            // Many nudges pass in no time, and ordinary play is owed its chance too.
+            Way::Up if !self.has_moved && self.yields[0].0 < FEWEST_TICKS => 1,
             _ if self.is_cluttered || self.runs_since_record > patience => 0,
             Way::Tidy => (4 + 2 * self.hard_won_steps).min(24),
             Way::Up | Way::Down => (1 + self.hard_won_steps).min(6),
@@ -101,6 +110,9 @@ impl Climber {
         rng: &mut Rng,
         ordinary: impl FnOnce(&mut Rng) -> (Case, Looks),
     ) -> (Case, Looks) {
+        if self.way == Way::Hold {
+            return ordinary(rng);
+        }
         let [(played, play_rate), (nudged, nudge_rate)] =
             self.yields.map(|(ticks, moves)| (ticks, moves / ticks));
         let share = (nudge_rate / (nudge_rate + play_rate)).clamp(0.1, 0.9);
@@ -120,7 +132,7 @@ impl Climber {
 
     fn merit(&self, reading: &Reading, base: &Reading) -> f64 {
         match self.way {
-            Way::Up => reading.value,
+            Way::Up | Way::Hold => reading.value,
             Way::Down => -reading.value,
             Way::Tidy => {
                 self.hoarding * (reading.value - base.value).min(0.0)
@@ -133,6 +145,13 @@ impl Climber {
     /// `readings` are the gauge's at the base, and at each of its moves.
     pub fn consider(&mut self, end: Spot, readings: &[Reading], rng: &mut Rng) -> Option<Spot> {
         let (base, moves) = readings.split_first()?;
+        if self.way == Way::Hold {
+            let held = moves.first().map_or(end.tick, |lost| lost.tick.min(end.tick)) - base.tick;
+            // Halfway, since the end of the stretch may be doomed, and after a few tries from each base.
+            let moves_on = held >= SHORTEST_HOLD && rng.u8(..4) == 0;
+            self.runs_at_base = if moves_on { 0 } else { self.runs_at_base + 1 };
+            return moves_on.then(|| Spot { tick: base.tick + held / 2, ..end });
+        }
         self.learn(&end, base, moves);
         if !end.trail.play.tape.iter().all(|change| self.nudger.owns(change)) {
             return None;

@@ -57,6 +57,8 @@ struct Node {
     item: Option<usize>,
     is_repeated: bool,
     is_text: bool,
+    /// Until an item has been blank, the count of those that are not only repeats the list's length.
+    has_blanks: bool,
     /// By aspect, with NaN for what is absent.
     now: [f64; 5],
     last: [f64; 5],
@@ -106,6 +108,7 @@ impl Node {
             item: None,
             is_repeated,
             is_text: false,
+            has_blanks: false,
             now: [f64::NAN; 5],
             last: [f64::NAN; 5],
             untidiness: 0,
@@ -118,6 +121,7 @@ impl Node {
     fn add(&mut self, number: f64, is_blank: bool) -> Seen {
         let [total, least, greatest, filled, _] = &mut self.now;
         let count = f64::from(!is_blank);
+        self.has_blanks |= is_blank;
         if !self.is_repeated {
             *total = number;
         } else if filled.is_nan() {
@@ -152,7 +156,8 @@ impl Gauges {
             for ((aspect, to), from) in
                 ASPECTS.into_iter().zip(now).zip(std::mem::replace(&mut node.last, now))
             {
-                if (to != from || is_rearranged && aspect == Aspect::Packed) && to.is_finite() {
+                let has_changed = to != from || is_rearranged && aspect == Aspect::Packed;
+                if has_changed && to.is_finite() && (aspect != Aspect::Filled || node.has_blanks) {
                     let untidiness = if aspect == Aspect::Packed { node.untidiness } else { 0 };
                     let is_text =
                         node.is_text && !matches!(aspect, Aspect::Filled | Aspect::Packed);
@@ -169,13 +174,13 @@ impl Gauges {
         }
     }
 
-    /// The single small whole numbers that the last read left as they were.
+    /// The small numbers that the last read left as they were: single values, and counts of items.
     pub fn standing(&self) -> impl Iterator<Item = (GaugeId, i32)> {
-        let total = |node: &Node| node.last[Aspect::Total as usize];
-        self.nodes
-            .iter()
-            .filter(move |node| !node.has_moved && !node.is_repeated && total(node).abs() <= 16.0)
-            .map(move |node| (gauge_id(node.id, Aspect::Total), total(node) as i32))
+        self.nodes.iter().filter(|node| !node.has_moved).filter_map(|node| {
+            let aspect = if node.is_repeated { Aspect::Filled } else { Aspect::Total };
+            let number = node.last[aspect as usize];
+            (number.abs() <= 16.0).then(|| (gauge_id(node.id, aspect), number as i32))
+        })
     }
 
     #[inline(always)]
@@ -254,7 +259,10 @@ impl Gauges {
     ) -> Result<Seen, Error> {
         let mut position = 0;
         while let Some(key) = reader.key()? {
-            let child = if is_map { self.item(at) } else { self.field(at, position, key) };
+            // serde writes a struct with a flattened part as a map, so plain words count as fields.
+            let is_entry =
+                is_map && !key.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_');
+            let child = if is_entry { self.item(at) } else { self.field(at, position, key) };
             match child {
                 Some(child) => drop(self.value(
                     reader,
@@ -354,6 +362,20 @@ mod tests {
         let moved: Vec<_> =
             moved.iter().map(|movement| (movement.gauge, movement.from, movement.to)).collect();
         assert_eq!(moved, [(gauge_at(&"score".parse().unwrap()), 1.0, 5.0)]);
+    }
+
+    #[test]
+    fn words_in_a_map_are_fields_and_other_keys_are_entries() {
+        let state = json!({ "boss": { "health": 7, "x": 2 }, "units": { "u1": 3, "u2": 4 } });
+        let moved = movements(&mut Gauges::new(), state);
+        let reading = |path: &str| {
+            let gauge = gauge_at(&path.parse().unwrap());
+            moved.iter().find(|movement| movement.gauge == gauge).map(|movement| movement.to)
+        };
+        assert_eq!(
+            ["boss.health", "units[0]", "units.u1"].map(reading),
+            [Some(7.0), Some(7.0), None]
+        );
     }
 
     #[test]

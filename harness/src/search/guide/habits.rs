@@ -1,6 +1,6 @@
 //! How a gauge has behaved, by which progress is told from noise.
 
-use super::gauges::Movement;
+use super::gauges::{Aspect, Movement};
 
 /// No game's progress moves by this much at once, and a generator's state nearly always does.
 const WILD_STEP: f64 = (1 << 22) as f64;
@@ -19,6 +19,8 @@ pub struct Habits {
     zeros: u64,
     fatal_zeros: u64,
     pub is_text: bool,
+    /// The least or the greatest of a list's items, which says little that their total does not.
+    pub is_extreme: bool,
     last_step: Option<(u32, f64)>,
 }
 
@@ -40,6 +42,7 @@ impl Habits {
     pub fn note(&mut self, movement: &Movement, tick: u32, in_one_tick: bool) {
         let step = movement.to - movement.from;
         self.is_text |= movement.is_text;
+        self.is_extreme = matches!(movement.aspect, Aspect::Least | Aspect::Greatest);
         self.rises += u64::from(step > 0.0);
         self.falls += u64::from(step < 0.0);
         self.wild_steps += u64::from(step.abs() > WILD_STEP);
@@ -74,6 +77,7 @@ impl Habits {
         self.single_steps += other.single_steps;
         self.steady_steps += other.steady_steps;
         self.is_text |= other.is_text;
+        self.is_extreme |= other.is_extreme;
     }
 
     /// `single_ticks` is how many ticks were watched one by one, over all runs.
@@ -83,11 +87,13 @@ impl Habits {
         let is_clock = is_one_way
             && self.single_steps * 10 > single_ticks * 9
             && self.steady_steps * 10 > self.single_steps * 6;
+        let is_countdown =
+            self.falls > self.rises && self.steady_steps * 10 > self.single_steps * 8;
         if moves == 0 {
             Character::Fixed
         } else if moves >= FEWEST_MOVES_TO_JUDGE && (is_clock || self.wild_steps * 2 > moves) {
             Character::Noise
-        } else if is_one_way && !self.is_text {
+        } else if is_one_way && !is_countdown && !self.is_text {
             Character::Progress
         } else if self.single_steps * 5 > single_ticks || self.fractions * 2 > moves {
             Character::Restless
@@ -108,7 +114,6 @@ impl Habits {
 
 #[cfg(test)]
 mod tests {
-    use super::super::gauges::Aspect;
     use super::*;
 
     fn character(reading: impl Fn(u32) -> f64) -> Character {
@@ -134,6 +139,7 @@ mod tests {
         assert_eq!(character(|tick| (100 - tick / 7).into()), Character::Progress);
         assert_eq!(character(|tick| (tick / 30 % 2).into()), Character::Event);
         assert_eq!(character(|tick| (tick % 3).into()), Character::Restless);
+        assert_eq!(character(|tick| 30u32.saturating_sub(tick).into()), Character::Event);
         assert_eq!(character(|_| 7.0), Character::Fixed);
     }
 }

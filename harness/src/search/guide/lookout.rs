@@ -13,7 +13,7 @@ use super::habits::{Character, Habits};
 pub const SURVIVAL: GaugeId = 1;
 /// What happens between two looks this close is taken for one event.
 const BRIEF_TICKS: u32 = 16;
-const FULL_VITALITY: u32 = 1 << 20;
+pub const FULL_VITALITY: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Feature {
@@ -137,6 +137,12 @@ impl<'a> Lookout<'a> {
         self.blocks.resize(self.blocks.len().max(counters.len()), 0);
         for (number, chunk) in counters.as_chunks::<CHUNK>().0.iter().enumerate() {
             if *chunk == [0; CHUNK] {
+                continue;
+            }
+            let known = &self.blocks[number * CHUNK..][..CHUNK];
+            // Counted without branches, as nearly every chunk holds nothing new.
+            let is_new = |(&count, &known): (&u8, &u8)| u8::from((count > 0) & (known == 0));
+            if !in_one_tick && chunk.iter().zip(known).map(is_new).sum::<u8>() == 0 {
                 continue;
             }
             for (counter, &count) in (number * CHUNK..).zip(chunk).filter(|(_, count)| **count > 0)

@@ -3,7 +3,8 @@
 //! A *scout* plays on the fastest runtime, instrumented for coverage. Whatever a run reaches for the
 //! first time, in the code or in the state, goes into the *atlas* with the spot that reached it.
 //! *Expeditions* return to promising spots and play on, as Go-Explore does, each pushing on one
-//! number in the state, as IJON does, or *climbing* it by local search. The runs that reached the most are then compared everywhere.
+//! number in the state, as IJON does, or *climbing* it by local search. The runs that reached the
+//! most are then compared everywhere.
 
 mod atlas;
 mod climb;
@@ -48,6 +49,7 @@ pub struct Guide<'a> {
     waiting: Vec<Candidate>,
     failures_seen: FxHashSet<String>,
     planner: Planner,
+    rounds: u32,
     rng: Rng,
 }
 
@@ -71,6 +73,7 @@ impl<'a> Guide<'a> {
             waiting: Vec::new(),
             failures_seen: FxHashSet::default(),
             planner: Planner::default(),
+            rounds: 0,
             rng: Rng::with_seed(seed),
         }
     }
@@ -91,6 +94,10 @@ impl<'a> Guide<'a> {
 
     /// The expeditions that go with a round of `cases` comparisons.
     pub fn plan(&mut self, cases: u64, ticks_per_case: u64) -> Vec<Expedition> {
+        // What was found early is easy to reach, so other cases are likely to have compared it.
+        self.rounds += 1;
+        let fading = (f64::from(self.rounds) / f64::from(self.rounds + 1)).sqrt();
+        self.waiting.iter_mut().for_each(|candidate| candidate.novelty *= fading);
         let donors =
             self.waiting.iter().rev().take(4).map(|candidate| candidate.new_by.clone()).collect();
         let survey = Survey {

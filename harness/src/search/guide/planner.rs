@@ -13,9 +13,9 @@ use super::trail::{Before, Spot};
 use crate::case::{Schema, generate};
 
 /// What comparing a tick costs, by which exploring gets somewhat more time than comparing.
-const ALLOWANCE_PER_TICK: f64 = 60e3;
+const ALLOWANCE_PER_TICK: f64 = 100e3;
 const LEAST_ALLOWANCE_PER_CASE: f64 = 16e6;
-const MOST_ALLOWANCE_PER_CASE: f64 = 120e6;
+const MOST_ALLOWANCE_PER_CASE: f64 = 190e6;
 /// An expedition gets the time that the scout needs for one whole case, within these bounds.
 const LEAST_BUDGET: f64 = 4e6;
 const MOST_BUDGET: f64 = 60e6;
@@ -93,10 +93,19 @@ impl Survey<'_> {
         let starts_afresh = rng.f64() < if climbs { 0.35 } else { 0.1 };
         let chosen = if starts_afresh { None } else { atlas.choose(rng) };
         let proven = chosen.as_ref().and_then(|(.., goal)| *goal);
-        let goal = climbs.then(|| proven.filter(|_| rng.bool()).or_else(|| atlas.choose_goal(rng)));
+        let onwards = chosen
+            .as_ref()
+            .and_then(|(_, aim, _)| atlas.goal_for(*aim))
+            .filter(|_| rng.u8(..3) == 0);
+        let goal = climbs
+            .then(|| onwards.or(proven.filter(|_| rng.bool())).or_else(|| atlas.choose_goal(rng)));
         let goal = goal.flatten();
         let task =
             Task::Explore { seed: rng.u64(..), budget_nanoseconds, donors: donors.clone(), goal };
+        let held = goal.filter(|goal| goal.way == Way::Hold);
+        if let Some(spot) = held.and_then(|goal| atlas.summit(goal.gauge)) {
+            return Expedition { from: Before::Spot(spot), aim: None, task };
+        }
         // A grid that other play has left behind is past tidying.
         let is_usable = goal.is_none_or(|goal| goal.way != Way::Tidy) || goal == proven;
         let Some((spot, aim, _)) = chosen.filter(|_| is_usable) else {

@@ -1,17 +1,18 @@
-//! All that the search has reached, and the choice of where to go on from.
+//! All that the search has reached.
 //!
 //! Each gauge has a *ladder* of the levels reached, and each level the best spot known for it.
 
+mod choice;
+
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::climb::{Goal, Way};
+use super::climb::Goal;
 use super::expedition::Find;
 use super::gauges::GaugeId;
 use super::habits::{Character, Habits};
-use super::lookout::{Aim, Arrival, Feature, Price, SURVIVAL, Tally};
+use super::lookout::{Aim, Arrival, FULL_VITALITY, Feature, Price, SURVIVAL, Tally};
 use super::trail::Spot;
 
 /// The ladder of spots that reached new code, in the order of their discovery.
@@ -20,8 +21,6 @@ pub const CODE: GaugeId = 0;
 const MOST_FEATURES: usize = 100_000;
 /// A spot that has been tried this often gives way to any other at its level.
 const STALE_TRIES: u32 = 3;
-/// How many levels behind the furthest are usually gone on from.
-const FRONT: usize = 16;
 
 #[derive(Default)]
 pub struct Atlas {
@@ -70,6 +69,8 @@ struct Rung {
     /// The climb that reached it, which may well work again from here.
     goal: Option<Goal>,
     tries: u32,
+    /// What was left of the vital gauge.
+    vitality: u32,
     /// Whether it has been handed out by `take_keepers`.
     is_kept: bool,
 }
@@ -163,7 +164,8 @@ impl Atlas {
                     if how_often == 0 { (4.0, 1.0) } else { (2.0, 0.5) }
                 }
                 Feature::Level(gauge, level) => {
-                    let rung = Rung { spot, goal, tries: 0, is_kept: false };
+                    let vitality = FULL_VITALITY.saturating_sub(arrival.price.untidiness);
+                    let rung = Rung { spot, goal, tries: 0, vitality, is_kept: false };
                     self.enter_level(gauge, level, arrival, rung, aim)
                 }
                 Feature::Meeting { moved, standing, level } => {
@@ -194,7 +196,10 @@ impl Atlas {
             // There is no going on from the end of a game.
             let tries =
                 if find.is_over && spot.tick == find.end.tick { 2 * STALE_TRIES } else { 0 };
-            rungs.insert(rungs.len() as i32, Rung { spot, goal, tries, is_kept: false });
+            rungs.insert(
+                rungs.len() as i32,
+                Rung { spot, goal, tries, vitality: 0, is_kept: false },
+            );
         }
         worth
     }
@@ -227,12 +232,13 @@ impl Atlas {
         {
             return (0.0, 0.0);
         }
-        self.prices.insert(arrival.feature, arrival.price);
+        let known = self.prices.insert(arrival.feature, arrival.price);
+        let is_healthier = known.is_some_and(|known| arrival.price.untidiness < known.untidiness);
         let ladder = self.ladders.entry(gauge).or_default();
         let rungs = &mut ladder.rungs;
         if let Some(rung) = rungs.get_mut(&level) {
-            (rung.spot, rung.goal, rung.tries) = (new.spot, new.goal, rung.tries / 2);
-            return (0.0, is_aimed_at * if ladder.is_grid { 0.6 } else { 0.15 });
+            *rung = Rung { tries: rung.tries / 2, is_kept: rung.is_kept, ..new };
+            return (0.0, is_aimed_at * if ladder.is_grid || is_healthier { 0.6 } else { 0.15 });
         }
         let is_furthest =
             if rises { rungs.range(level..).next() } else { rungs.range(..level).next() }.is_none();
@@ -246,68 +252,6 @@ impl Atlas {
 
     pub fn credit_climb(&mut self, goal: Goal, gain: f64) {
         self.climbs.entry(goal).or_default().add(gain);
-    }
-
-    pub fn choose_goal(&self, rng: &mut Rng) -> Option<Goal> {
-        let ladders = self.ladders.iter().filter(|(gauge, ladder)| {
-            ![CODE, SURVIVAL].contains(gauge) && (ladder.is_grid || !ladder.habits.is_text)
-        });
-        let goals = ladders.flat_map(|(&gauge, ladder)| {
-            let rising = ladder.habits.rising_share();
-            let (up, down, tidy) = match self.character(gauge) {
-                _ if ladder.is_grid => (0.0, 0.0, 6.0),
-                Character::Event => (1.0, 0.2, 0.0),
-                Character::Progress => (rising / 2.0, (1.0 - rising) / 2.0, 0.0),
-                Character::Restless => (0.1, 0.05, 0.0),
-                Character::Noise | Character::Fixed => (0.0, 0.0, 0.0),
-            };
-            [(Way::Up, up), (Way::Down, down), (Way::Tidy, tidy)].map(|(way, weight)| {
-                let goal = Goal { gauge, way };
-                let returns = self.climbs.get(&goal).copied().unwrap_or_default();
-                (goal, weight * returns.expected().powi(2))
-            })
-        });
-        weighted(goals, rng)
-    }
-
-    /// A spot to go on from, what to push on there, and the climb that led to it.
-    pub fn choose(&mut self, rng: &mut Rng) -> Option<(Spot, Aim, Option<Goal>)> {
-        let ladders = self.ladders.iter().filter(|(_, ladder)| !ladder.rungs.is_empty());
-        let gauge = weighted(
-            ladders
-                .map(|(&gauge, ladder)| (gauge, self.promise(gauge) * ladder.returns.expected())),
-            rng,
-        )?;
-        let ladder = self.ladders.get_mut(&gauge)?;
-        let upwards = gauge == CODE
-            || gauge == SURVIVAL
-            || ladder.is_grid
-            || rng.f64() < ladder.habits.rising_share();
-        let mut rungs: Vec<(&i32, &Rung)> = ladder.rungs.iter().collect();
-        if upwards {
-            rungs.reverse();
-        }
-        let is_anywhere = ladder.is_grid || ladder.habits.is_text || rng.u8(..8) == 0;
-        let weight = |behind: usize, rung: &Rung| {
-            let nearness = if is_anywhere {
-                1.0
-            } else {
-                f64::from(behind < FRONT) / ((1 + behind) * (1 + behind)) as f64
-            };
-            nearness / f64::from((1 + rung.tries).saturating_pow(2))
-        };
-        let level = weighted(
-            rungs.iter().enumerate().map(|(behind, (level, rung))| (**level, weight(behind, rung))),
-            rng,
-        )?;
-        let rung = ladder.rungs.get_mut(&level)?;
-        rung.tries += 1;
-        if rung.tries >= STALE_TRIES {
-            self.prices
-                .entry(Feature::Level(gauge, level))
-                .and_modify(|price| price.tick = u32::MAX);
-        }
-        Some((rung.spot.clone(), Aim { gauge, level, upwards }, rung.goal))
     }
 
     /// The spots worth keeping for a later search that have not been handed out before: those that
@@ -331,14 +275,4 @@ impl Atlas {
         }
         keepers
     }
-}
-
-fn weighted<T>(choices: impl Iterator<Item = (T, f64)>, rng: &mut Rng) -> Option<T> {
-    let choices: Vec<(T, f64)> = choices.filter(|(_, weight)| *weight > 0.0).collect();
-    let mut left = rng.f64() * choices.iter().map(|(_, weight)| weight).sum::<f64>();
-    let mut reached = choices.into_iter().filter(|(_, weight)| {
-        left -= weight;
-        left <= 0.0
-    });
-    reached.next().map(|(choice, _)| choice)
 }
