@@ -41,7 +41,7 @@ function printTrial(trial) {
 /** @param {Trial} trial */
 function problemsOf({ fault, shown, finding }) {
   const problems = [];
-  if (shown.length === 0) problems.push("its witness shows nothing");
+  if (!shown.some(({ kind }) => kind === fault.kind)) problems.push(`its witness shows no ${fault.kind}`);
   if (!fault.deep && !finding) problems.push("missed");
   if (!fault.deep && finding && finding.kind !== fault.kind) {
     problems.push(`found as ${finding.kind}, not ${fault.kind}`);

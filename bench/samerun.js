@@ -34,7 +34,7 @@ function findings(binary, words) {
 /** What a fault's witness shows on the scratch project as it stands.
  * @param {string} binary @param {Fault} fault */
 export function replayWitness(binary, fault) {
-  return findings(binary, ["replay", fault.witness]);
+  return findings(binary, ["replay", fault.witness, "--conditions"]);
 }
 
 /** Searches from nothing, and gives the first finding if there is one.
