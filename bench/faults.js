@@ -41,7 +41,9 @@ function printTrial(trial) {
 /** @param {Trial} trial */
 function problemsOf({ fault, shown, finding }) {
   const problems = [];
-  if (!shown.some(({ kind }) => kind === fault.kind)) problems.push(`its witness shows no ${fault.kind}`);
+  // A deep slip may break the game's invariant in the tick that it parts the runtimes.
+  const shows = shown.some(({ kind }) => kind === fault.kind || (fault.deep && kind === "invariant"));
+  if (!shows) problems.push(`its witness shows no ${fault.kind}`);
   if (!fault.deep && !finding) problems.push("missed");
   if (!fault.deep && finding && finding.kind !== fault.kind) {
     problems.push(`found as ${finding.kind}, not ${fault.kind}`);

@@ -55,8 +55,11 @@ for example in "$@"; do
       expect fixed.toml 20 0 'ran("native", "wasm")'
       ;;
     rapier2d)
+      # Optimizing the engine takes minutes, and the verdicts do not depend on it.
+      export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
       expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "native", "wasm")'
       expect fixed.toml 3 0 'ran("native", "wasm")'
+      unset CARGO_PROFILE_RELEASE_OPT_LEVEL
       ;;
     planck)
       expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "node", "jsc")'
