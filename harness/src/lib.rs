@@ -1,31 +1,8 @@
 //! samerun: do the same seed and the same inputs give the same run everywhere?
 
-mod build;
-mod case;
-mod child;
 #[doc(hidden)]
 pub mod cli;
-mod corpus;
-mod error;
-mod event;
-mod explain;
-mod files;
-mod gate;
-mod instrument;
-mod interrupt;
-mod lint;
-mod oracle;
-mod parallel;
-mod project;
-mod report;
-mod runtime;
 mod scaffold;
-mod search;
-#[cfg(feature = "serve")]
-mod serve;
-mod shrink;
-mod state;
-mod syntax;
 pub mod testing;
 #[doc(hidden)]
 pub mod unstable;
@@ -33,3 +10,11 @@ pub mod verify;
 
 pub use error::{Error, Mistake, Result};
 pub use project::Project;
+use samerun_build::{build, corpus, lint};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, state};
+use samerun_oracle::{explain, oracle, triage};
+#[cfg(feature = "serve")]
+use samerun_referee as serve;
+use samerun_report as report;
+use samerun_runtime as runtime;
+use samerun_search::{gate, search};

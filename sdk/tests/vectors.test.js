@@ -6,7 +6,7 @@ import { runInThisContext } from "node:vm";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 for (const script of ["guest", "values", "bytes", "encode", "hash", "digest", "digest-encoded"]) {
-  runInThisContext(read(`../../harness/js/${script}.js`));
+  runInThisContext(read(`../../harness/crates/runtime/js/${script}.js`));
 }
 const { digest, digestEncoded, encode } = globalThis.__samerun;
 const { vectors, malformed } = JSON.parse(read("vectors.json"));

@@ -9,7 +9,7 @@ use super::{Shared, Status};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::report::{count, grouped, print, print_aside, printable};
-use crate::verify::{self, Judgement, STANDARD_INPUT, Verdict, Verifier};
+use samerun_verify::{Judgement, STANDARD_INPUT, Verdict, Verifier, judge_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,17 +41,16 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
         }
     })?;
     let mut summary = Summary::default();
-    let finished =
-        verify::judge_files(&verifier, &args.files, shared.jobs(), |origin, judgement| {
-            let file = args.files[origin.file].to_string_lossy();
-            if shared.json {
-                let line = JsonLine { judgement: &judgement, file: &file, line: origin.line };
-                print(serde_json::to_string(&line).expect("a judgement is JSON"));
-            } else if !args.quiet || judgement.verdict != Verdict::Verified {
-                print(one_line(&format!("{file}:{}: {}", origin.line, describe(&judgement))));
-            }
-            summary.add(&verifier, judgement);
-        });
+    let finished = judge_files(&verifier, &args.files, shared.jobs(), |origin, judgement| {
+        let file = args.files[origin.file].to_string_lossy();
+        if shared.json {
+            let line = JsonLine { judgement: &judgement, file: &file, line: origin.line };
+            print(serde_json::to_string(&line).expect("a judgement is JSON"));
+        } else if !args.quiet || judgement.verdict != Verdict::Verified {
+            print(one_line(&format!("{file}:{}: {}", origin.line, describe(&judgement))));
+        }
+        summary.add(&verifier, judgement);
+    });
     summary.lines().for_each(|line| if shared.json { print_aside(line) } else { print(line) });
     finished.and_then(|()| summary.status())
 }

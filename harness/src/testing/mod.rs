@@ -148,7 +148,8 @@ impl Harness {
         if let Some(text) = reported.get(&symptom.signature()) {
             return Ok(text.clone());
         }
-        let mut text = self.describe(&search::minimize(&self.project, &oracle, &experiment)?);
+        let mut text =
+            self.describe(&crate::triage::minimize(&self.project, &oracle, &experiment)?);
         if text.is_empty() {
             text = format!("a {} at tick {} did not show again", symptom.kind, symptom.tick);
         }

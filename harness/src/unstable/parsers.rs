@@ -12,7 +12,7 @@ use crate::error::{Result, Source};
 use crate::project::{Game, Project};
 use crate::runtime::{Reply, parse_reply};
 use crate::state::{Rules, State, differences};
-use crate::verify::Receipt;
+use samerun_verify::Receipt;
 
 /// A game with a field of every type, and one whose tape can be a string of held keys.
 const EVERY_FIELD: &str = r#"

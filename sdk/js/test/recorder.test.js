@@ -1,4 +1,4 @@
-// What the recorder writes. harness/tests/verify_recorder.rs holds it to the verifier.
+// What the recorder writes. harness/tests/suite/verify/recorder.rs holds it to the verifier.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,0 +1,9 @@
+//! Building, rewriting and linting games, and the cases and releases stored with them.
+
+pub mod build;
+pub mod corpus;
+pub mod instrument;
+pub mod lint;
+pub mod syntax;
+
+use samerun_model::{case, child, error, event, files, interrupt, project, state};

@@ -1,0 +1,146 @@
+//! One game's declaration, checked and with its paths made absolute.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::case::Schema;
+use crate::files::MIB;
+use crate::state::{Path, Rules, Step};
+
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub name: String,
+    /// The rules version.
+    pub version: u32,
+    pub tick_rate: f64,
+    pub schema: Schema,
+    pub sources: Sources,
+    /// `None` stands for QuickJS and whatever is on PATH.
+    pub engines: Option<Vec<Engine>>,
+    pub rules: Rules,
+    /// Whether every state is compared, or the last alone.
+    pub every_tick: bool,
+    pub score: Option<Path>,
+    /// The runtime whose score counts.
+    pub authority: Option<String>,
+    pub limits: Limits,
+    pub draws: Option<Draws>,
+    pub allow: Vec<Allow>,
+    pub receipts: ReceiptLimits,
+    /// The game's table as the file has it.
+    pub declaration: toml::Table,
+}
+
+impl Game {
+    /// Where the state has its score.
+    pub fn score_path(&self) -> Path {
+        self.score.clone().unwrap_or_else(|| Path(vec![Step::Key("score".into())]))
+    }
+}
+
+/// What a game is built from.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub rust: Option<RustCrate>,
+    pub c: Option<CSources>,
+    /// A shell command that makes `native`, `wasm`, the JS files or a command's program.
+    pub build: Option<String>,
+    pub native: Option<PathBuf>,
+    pub wasm: Option<PathBuf>,
+    pub js: Vec<PathBuf>,
+    /// Runtime names, each with the arguments of a program that speaks the line protocol.
+    pub commands: Vec<(String, Vec<String>)>,
+    /// The game's name among the exports of a native library or wasm module.
+    pub export: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RustCrate {
+    pub folder: PathBuf,
+    pub features: Vec<String>,
+    pub default_features: bool,
+    pub wasm_target: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CSources {
+    pub files: Vec<PathBuf>,
+    pub flags: Vec<String>,
+}
+
+/// A JavaScript engine, as the project names it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Engine {
+    /// What its runtimes are called.
+    pub name: String,
+    /// Which engine it is: `node`, `jsc`, ...
+    pub kind: String,
+    /// A path, or a name to look for on PATH, in place of the usual program.
+    pub program: Option<PathBuf>,
+    pub flags: Vec<String>,
+}
+
+impl Engine {
+    pub fn plain(kind: &str) -> Self {
+        Self { name: kind.into(), kind: kind.into(), program: None, flags: Vec::new() }
+    }
+}
+
+/// What one call into a game may use. Passing one of these is a `hang` or a `crash`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// In wasm instructions, where the engine can count.
+    pub work: u64,
+    /// Where it cannot.
+    pub time: Duration,
+    pub memory_bytes: u64,
+}
+
+impl Limits {
+    /// Stand-ins and probes, being JavaScript, do work that the engine's own functions do not count.
+    pub fn for_probes(self) -> Self {
+        let work = self.work.saturating_mul(50).min(Self::default().work);
+        let work = work.max(self.work.saturating_mul(2));
+        Self { work, time: self.time.saturating_mul(2), ..self }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { work: 2_000_000_000, time: Duration::from_secs(5), memory_bytes: 512 * MIB }
+    }
+}
+
+/// How large a receipt may be. Past one of these it is `invalid`, and is never replayed.
+#[derive(Clone, Copy, Debug)]
+pub struct ReceiptLimits {
+    pub entries: usize,
+    pub bytes: usize,
+}
+
+impl Default for ReceiptLimits {
+    fn default() -> Self {
+        Self { entries: 6000, bytes: 2 * MIB as usize }
+    }
+}
+
+/// A counter in the state that rises by the same amount every tick.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Draws {
+    pub path: Path,
+    pub per_tick: u32,
+}
+
+/// A known finding that does not fail a run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Allow {
+    pub kind: crate::event::Kind,
+    /// `None` only for the kinds that have no path, such as a crash.
+    pub path: Option<Path>,
+    /// Text that the finding's message must contain.
+    pub message: Option<String>,
+    pub reason: String,
+}

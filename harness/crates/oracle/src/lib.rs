@@ -1,0 +1,10 @@
+//! Comparing runs, and turning what differs into minimized, explained faults.
+
+pub mod explain;
+pub mod oracle;
+pub mod shrink;
+pub mod triage;
+
+use samerun_build::{corpus, instrument, syntax};
+use samerun_model::{case, error, event, files, project, state};
+use samerun_runtime as runtime;

@@ -1,0 +1,74 @@
+//! The referee over HTTP.
+//!
+//! A *board* ranks runs of one game under one set of rules, and starts afresh in each *period*: a
+//! day, a level, or all time. A *pass* says who a player is, and a *token* lets them submit one run.
+//!
+//! `routes` speaks HTTP, `tokens` and `submission` hold the rules, and `store` holds the data.
+
+mod access;
+mod board;
+mod clock;
+mod limiter;
+mod names;
+mod pool;
+mod refusal;
+mod routes;
+mod secrets;
+mod server;
+mod settings;
+mod store;
+mod submission;
+mod tokens;
+
+use samerun_model::{case, error, event, files, parallel, project};
+use samerun_verify as verify;
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::mpsc::SyncSender;
+
+pub use clock::Clock;
+pub use server::run;
+
+use self::board::Board;
+use self::limiter::Limiter;
+use self::refusal::{Answer, Refusal};
+use self::secrets::Secrets;
+use self::store::Store;
+use crate::verify::Verifier;
+
+pub struct Options {
+    /// With none, every game of the project.
+    pub games: Vec<String>,
+    pub listen: SocketAddr,
+    /// The folder of the database and the secrets.
+    pub data: PathBuf,
+    pub trusted_proxies: Vec<IpAddr>,
+    pub allowed_origins: Vec<String>,
+    pub jobs: usize,
+    /// How many submissions may wait for a worker.
+    pub queue: usize,
+    pub clock: Clock,
+}
+
+/// What every request shares.
+struct Referee {
+    verifier: Verifier,
+    boards: Vec<Board>,
+    store: Store,
+    secrets: Secrets,
+    clock: Clock,
+    trusted_proxies: Vec<IpAddr>,
+    writes: Limiter<IpAddr>,
+    /// By game and player.
+    bursts: Limiter<(String, String)>,
+    /// Wakes the thread that minimizes desyncs.
+    desync_stored: SyncSender<()>,
+}
+
+impl Referee {
+    fn board(&self, game: &str, name: &str) -> Answer<&Board> {
+        let found = self.boards.iter().find(|board| board.game.name == game && board.name == name);
+        found.ok_or_else(|| Refusal::not_found("there is no such game or board; see /v1/games"))
+    }
+}

@@ -1,0 +1,211 @@
+//! A game in a JavaScript engine that stays running and takes whole requests.
+//!
+//! A first pass reports in batches, which is fast but hides where a game dies or hangs. If the worker
+//! is lost, a *careful* pass in a new one announces each call before it makes it. After a failure
+//! of that sort the next few requests are careful from the start, since more are likely.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::browser::{self, Bridge};
+use super::order::{self, Source};
+use super::stage::{self, Stage};
+use super::table::Kind;
+use super::transcript::Transcript;
+use crate::error::{Error, Result};
+use crate::files::MIB;
+use crate::host::{Lost, Pool, Process, Watchdog};
+use crate::project::{Game, Limits};
+use crate::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, skipping};
+
+/// How long a first pass may be silent, until the game has shown that it needs longer.
+const FIRST_PASS_TIME: Duration = Duration::from_millis(500);
+const CAREFUL_AFTER_A_LOSS: u32 = 16;
+/// A page passes its worker's lines on by HTTP, which takes a while.
+const BROWSER_DELAY: Duration = Duration::from_millis(200);
+
+pub struct External {
+    about: About,
+    game: Game,
+    kind: &'static Kind,
+    program: PathBuf,
+    flags: Vec<String>,
+    /// Probes change an engine's built-ins, so they have workers of their own.
+    plain: Pool<Worker>,
+    probed: Pool<Worker>,
+    is_slow: AtomicBool,
+    careful_turns: AtomicU32,
+    stage: Stage,
+}
+
+struct Worker {
+    process: Process,
+    /// What it held before it had a game.
+    own_bytes: u64,
+    _bridge: Option<Bridge>,
+}
+
+impl Worker {
+    /// Whether earlier runs have left too little garbage to take the blame for its loss.
+    fn is_light(&mut self) -> bool {
+        const LITTLE_BYTES: u64 = 48 * MIB;
+        self.process.usage().unwrap_or_default().resident_bytes < self.own_bytes + LITTLE_BYTES
+    }
+}
+
+/// A worker that was lost, and what it had said by then.
+struct Loss {
+    lost: Lost,
+    transcript: Transcript,
+    worker: Worker,
+}
+
+impl External {
+    pub fn new(
+        about: About,
+        game: &Game,
+        kind: &'static Kind,
+        program: PathBuf,
+        flags: &[String],
+        stage: Stage,
+    ) -> Self {
+        Self {
+            about,
+            game: game.clone(),
+            kind,
+            program,
+            flags: flags.into(),
+            plain: Pool::new(1),
+            probed: Pool::new(1),
+            is_slow: AtomicBool::new(false),
+            careful_turns: AtomicU32::new(0),
+            stage,
+        }
+    }
+
+    fn pool(&self, request: &Request<'_>) -> &Pool<Worker> {
+        if request.world.probes.is_some() { &self.probed } else { &self.plain }
+    }
+
+    fn start(&self, request: &Request<'_>) -> Result<Worker> {
+        let refuse = |reason: String| Error::runtime(&self.about.name, reason);
+        let mut command = Command::new(&self.program);
+        command.args(self.kind.arguments).args(&self.flags).current_dir(self.stage.path());
+        command.envs([("TZ", "UTC"), ("LC_ALL", "en_US.UTF-8"), ("LANGUAGE", "en_US")]);
+        command.envs([("NO_COLOR", "1"), ("DENO_NO_UPDATE_CHECK", "1"), ("DO_NOT_TRACK", "1")]);
+        let started = if self.kind.is_browser {
+            browser::spawn(command, self.stage.path())
+                .map(|(process, bridge)| (process, Some(bridge)))
+        } else {
+            command.arg(stage::MAIN);
+            Process::spawn(command).map(|process| (process, None))
+        };
+        let program = self.program.display();
+        let (mut process, bridge) =
+            started.map_err(|error| refuse(format!("cannot run {program}: {error}")))?;
+        process.send(Stage::greeting(request.world.probes.is_some()).as_bytes());
+        match process.line(&mut Watchdog::for_start()) {
+            Ok(b"ready") => {}
+            Ok(line) => {
+                let line = String::from_utf8_lossy(line);
+                return Err(refuse(format!("{program} cannot run samerun's scripts: {line}")));
+            }
+            Err(Lost::Interrupted) => return Err(Error::Interrupted),
+            Err(lost) => {
+                let who = format!("{program} did not start as {}: it", self.kind.name);
+                return Err(refuse(process.obituary(&who, lost)));
+            }
+        }
+        let own_bytes = process.usage().unwrap_or_default().resident_bytes;
+        Ok(Worker { process, own_bytes, _bridge: bridge })
+    }
+
+    fn pass(
+        &self,
+        mut worker: Worker,
+        request: &Request<'_>,
+        careful: bool,
+        observer: Observer<'_>,
+    ) -> Result<Result<Run, Box<Loss>>> {
+        let script =
+            self.about.bundle().map(|bundle| self.stage.script(bundle, request.world.flavour));
+        let script = script.transpose()?;
+        let source = script.as_deref().map_or(Source::Module(stage::MODULE), Source::Script);
+        worker.process.forget_errors();
+        worker.process.send(order::line(&self.game, request, &source, careful).as_bytes());
+        let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
+        let delay = if self.kind.is_browser { BROWSER_DELAY } else { Duration::ZERO };
+        let for_a_call = watchdog.time + delay;
+        let mut transcript = Transcript::default();
+        loop {
+            watchdog.time = match transcript.call {
+                Some(_) => for_a_call,
+                // Loading is no call into the game, so a lowered limit does not apply to it.
+                None if careful => for_a_call.max(Limits::default().time),
+                None if self.is_slow.load(Relaxed) => for_a_call.max(FIRST_PASS_TIME),
+                None => for_a_call.min(FIRST_PASS_TIME),
+            };
+            let line = match worker.process.line(&mut watchdog) {
+                Ok(line) => line,
+                Err(Lost::Interrupted) => return Err(Error::Interrupted),
+                Err(lost) => return Ok(Err(Box::new(Loss { lost, transcript, worker }))),
+            };
+            if let Some(ending) = transcript.read(&self.about, request, line, observer)? {
+                if ending.is_clean {
+                    self.pool(request).put(worker);
+                }
+                return transcript.finish(&self.about, request.limits, ending).map(Ok);
+            }
+        }
+    }
+
+    /// What it means that a careful pass lost its worker.
+    fn judge(&self, Loss { lost, transcript, worker }: Loss, limits: Limits) -> Result<Run> {
+        self.careful_turns.store(CAREFUL_AFTER_A_LOSS, Relaxed);
+        let errors = worker.process.last_errors().to_lowercase();
+        let has_exited = matches!(lost, Lost::Ended(status) if status.success());
+        let refusal = match transcript.call {
+            // An engine exits once it has nothing left to wait for.
+            None | Some((Hook::Init | Hook::Load, _)) if has_exited => {
+                Refusal::failed(How::Hang, "a promise is awaited that nothing will settle")
+            }
+            _ if errors.contains("out of memory") && lost != Lost::Stalled => {
+                Refusal::out_of_memory(limits)
+            }
+            _ => lost.refusal(limits),
+        };
+        match transcript.call {
+            Some((hook, tick)) => transcript.run.cut_short(&self.about.name, hook, tick, refusal),
+            None => Err(Error::runtime(&self.about.name, refusal.at_start())),
+        }
+    }
+}
+
+impl Runtime for External {
+    fn about(&self) -> &About {
+        &self.about
+    }
+
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        let mut worker = self.pool(request).take().map_or_else(|| self.start(request), Ok)?;
+        let take_turn = |turns: u32| turns.checked_sub(1);
+        let careful = self.careful_turns.fetch_update(Relaxed, Relaxed, take_turn).is_ok();
+        let is_light = careful && worker.is_light();
+        let (lost, seen) = match self.pass(worker, request, careful, observer)? {
+            Ok(run) => return Ok(run),
+            Err(loss) if is_light && !loss.lost.is_from_outside() => {
+                return self.judge(*loss, request.limits);
+            }
+            Err(loss) => (loss.lost, loss.transcript.sights),
+        };
+        match self.pass(self.start(request)?, request, true, &mut skipping(seen, observer))? {
+            Ok(run) => {
+                self.is_slow.fetch_or(lost == Lost::Stalled, Relaxed);
+                Ok(run)
+            }
+            Err(loss) => self.judge(*loss, request.limits),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What `js/drive.js` says while it carries out a request. Each line is a word and its details.
+//!
+//! | line | meaning |
+//! |---|---|
+//! | `call HOOK TICK` | in a careful pass, the call that comes next |
+//! | `digests BASE64` | more digests, perhaps none: a sign of life |
+//! | `sight TICK OVER BASE64` | a state or a picture, in the SDK's encoding |
+//! | `saved TICK TEXT` | what the last `Save` kept |
+//! | `end JSON` | an [`Ending`] |
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use samerun_sdk::digest::digest;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::de::value::Error as WordError;
+use serde_json::Value as Json;
+
+use crate::drive::{state_too_large, unreadable_state};
+use crate::error::{Error, Result};
+use crate::javascript::{Thrown, opaque_message};
+use crate::project::Limits;
+use crate::state::{MAX_STATE_BYTES, Step};
+use crate::{About, Hook, How, Observer, Refusal, Report, Request, Run, Saved, Sight, abi};
+
+#[derive(Default)]
+pub struct Transcript {
+    pub run: Run,
+    /// The last call that was announced.
+    pub call: Option<(Hook, u32)>,
+    /// How many sights the observer has had.
+    pub sights: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ending {
+    /// Whether nothing of the game is left in the worker.
+    pub is_clean: bool,
+    tick: u32,
+    has_nan: bool,
+    probed: Option<Json>,
+    /// The last call, or `None` if the game did not load.
+    call: Option<(Hook, u32)>,
+    problem: Option<Problem>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Problem {
+    Absent,
+    TooLarge,
+    Thrown(Thrown),
+    /// Its steps are innermost first.
+    Opaque {
+        what: String,
+        steps: Vec<Json>,
+    },
+}
+
+impl Transcript {
+    /// Takes in one line, and gives the ending if it is that.
+    pub fn read(
+        &mut self,
+        about: &About,
+        request: &Request<'_>,
+        line: &[u8],
+        observer: Observer<'_>,
+    ) -> Result<Option<Ending>> {
+        let refuse = |reason: String| Error::runtime(&about.name, reason);
+        let garbled = || {
+            let start = String::from_utf8_lossy(&line[..line.len().min(200)]);
+            refuse(format!("the engine says what samerun cannot read: {start}"))
+        };
+        let text = str::from_utf8(line).map_err(|_| garbled())?;
+        let (word, details) = text.split_once(' ').unwrap_or((text, ""));
+        let (first, rest) = details.split_once(' ').unwrap_or((details, ""));
+        let number = |text: &str| text.parse::<u32>().map_err(|_| garbled());
+        let bytes = |text: &str| BASE64_STANDARD.decode(text).map_err(|_| garbled());
+        match word {
+            "call" => {
+                let hook = Hook::deserialize(first.into_deserializer());
+                self.call = Some((hook.map_err(|_: WordError| garbled())?, number(rest)?));
+            }
+            "digests" => self
+                .run
+                .digests
+                .extend(bytes(first)?.as_chunks().0.iter().copied().map(u64::from_le_bytes)),
+            "sight" => {
+                let (over, encoded) = rest.split_once(' ').unwrap_or((rest, ""));
+                let (tick, over, bytes) = (number(first)?, over == "1", bytes(encoded)?);
+                if bytes.len() > MAX_STATE_BYTES {
+                    return Err(refuse(state_too_large()));
+                } else if request.watch.report == Report::Digest {
+                    // The engine leaves to this side what it cannot digest.
+                    let digest = digest(&bytes, over, &request.rules)
+                        .map_err(|error| refuse(unreadable_state(tick, &error)))?;
+                    self.run.digests.push(digest.value);
+                    self.run.has_nan |= digest.has_nan;
+                } else {
+                    self.sights += 1;
+                    observer(Sight { tick, over, bytes: &bytes });
+                }
+            }
+            "saved" => self.run.saved = Some(Saved { tick: number(first)?, bytes: rest.into() }),
+            "end" => return serde_json::from_str(details).map(Some).map_err(|_| garbled()),
+            _ => return Err(garbled()),
+        }
+        Ok(None)
+    }
+
+    pub fn finish(self, about: &About, limits: Limits, ending: Ending) -> Result<Run> {
+        let has_nan = self.run.has_nan || ending.has_nan;
+        let run = Run { tick: ending.tick, has_nan, probed: ending.probed, ..self.run };
+        let Some(problem) = ending.problem else { return Ok(run) };
+        let refusal = match problem.into_refusal(about) {
+            Refusal::Failed { how: How::Memory, place, .. } => {
+                Refusal::out_of_memory(limits).at(place)
+            }
+            refusal => refusal,
+        };
+        match ending.call {
+            Some((hook, tick)) => run.cut_short(&about.name, hook, tick, refusal),
+            None => Err(Error::runtime(&about.name, refusal.at_start())),
+        }
+    }
+}
+
+impl Problem {
+    fn into_refusal(self, about: &About) -> Refusal {
+        match (self, about.bundle()) {
+            (Self::Absent, _) => Refusal::Absent,
+            (Self::TooLarge, _) => Refusal::Unfit(state_too_large()),
+            (Self::Thrown(thrown), Some(bundle)) => thrown.into_refusal(bundle),
+            (Self::Thrown(Thrown { how, message, .. }), None) => match how {
+                Some(How::Crash) => abi::crash(&message),
+                Some(how) => Refusal::failed(how, message),
+                None => Refusal::Unfit(message),
+            },
+            (Self::Opaque { what, steps }, bundle) => {
+                let step = |step: Json| match step {
+                    Json::String(key) => Step::Key(key),
+                    index => Step::Index(index.as_u64().unwrap_or_default() as usize),
+                };
+                let entry = bundle.map_or("", |bundle| &bundle.entry);
+                let message = opaque_message(&what, steps.into_iter().map(step).collect());
+                Refusal::Unfit(format!("{entry}: {message}"))
+            }
+        }
+    }
+}

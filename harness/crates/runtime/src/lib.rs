@@ -1,0 +1,97 @@
+//! Runtimes: one build of a game in one engine, behind one trait.
+
+mod abi;
+mod admission;
+mod command;
+mod drive;
+mod engines;
+mod host;
+mod javascript;
+mod lineup;
+mod linked;
+mod native;
+mod preludes;
+mod quickjs;
+mod renamed;
+mod request;
+#[cfg(test)]
+mod vectors;
+mod wasm;
+
+use samerun_build::{build, instrument};
+use samerun_model::{case, child, error, event, files, interrupt, parallel, project, state};
+
+pub use command::{Reply, parse_reply};
+pub use drive::{Call, Instance, Refusal, drive};
+pub use engines::survey;
+pub use lineup::{Lineup, Selection};
+pub use linked::Linked;
+pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
+pub use quickjs::{QuickJs, QuickJsInstance};
+pub use renamed::renamed;
+pub use request::{
+    Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,
+};
+pub use wasm::Wasm;
+
+pub type WasmInstance<'a> = abi::AbiInstance<'a, wasm::WasmExports>;
+
+use std::sync::Arc;
+
+use crate::build::Bundle;
+use crate::error::Result;
+
+/// One build of a game in one engine. Many threads may run requests on it at once.
+pub trait Runtime: Send + Sync {
+    fn about(&self) -> &About;
+
+    /// Carries out a request on a fresh instance, in which nothing is left of any other.
+    ///
+    /// Whatever the game does wrong is in the [`Run`]. An error means that the engine is broken or
+    /// cannot run the game, that the game breaks its contract, or Ctrl-C. The observer sees each
+    /// state or picture once, in order.
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run>;
+
+    /// [`observe`](Self::observe), for a request that reports only digests.
+    fn run(&self, request: &Request<'_>) -> Result<Run> {
+        self.observe(request, &mut |_| {})
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct About {
+    /// Such as `wasm`, `node:client` or `wasm@node`.
+    pub name: String,
+    /// The engine's name in the project, if the runtime is in a JavaScript engine.
+    pub engine: Option<String>,
+    pub version: String,
+    pub code: Code,
+    /// Whether it counts work and runs in this process, which makes a hang cheap and exact.
+    pub metered: bool,
+}
+
+/// What a runtime runs.
+#[derive(Clone, Debug)]
+pub enum Code {
+    Native,
+    Wasm { uses_wasi: bool },
+    JavaScript(Arc<Bundle>),
+    Command,
+}
+
+impl About {
+    pub fn bundle(&self) -> Option<&Arc<Bundle>> {
+        match &self.code {
+            Code::JavaScript(bundle) => Some(bundle),
+            _ => None,
+        }
+    }
+}
+
+/// For a second attempt at a request: passes on only what the first attempt did not.
+fn skipping(mut seen: usize, observer: Observer<'_>) -> impl FnMut(Sight<'_>) {
+    move |sight| match seen.checked_sub(1) {
+        Some(left) => seen = left,
+        None => observer(sight),
+    }
+}

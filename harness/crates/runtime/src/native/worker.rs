@@ -1,0 +1,219 @@
+//! The inside of `samerun __worker`.
+//!
+//! It forks once for each request, so that a game meets fresh statics and fresh hash seeds. The fork
+//! loads the library, answers one request and ends. If it ends any other way, so does the worker.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+
+use samerun_sdk::abi::REPLY_HEADER;
+use samerun_sdk::digest::digest;
+
+use super::board::{Board, Mapping, activity};
+use super::confine;
+use super::wire::{self, Ended, Ending, Order, kind};
+use crate::abi::{AbiInstance, Exports};
+use crate::child;
+use crate::drive::unreadable_state;
+use crate::error::Error;
+use crate::files::MIB;
+use crate::{Call, Hook, Refusal, Report, Sight, drive};
+
+struct Worker {
+    board: &'static Board,
+    orders: File,
+    replies: File,
+    /// The memory that is in use before any game is.
+    own_bytes: u64,
+}
+
+/// Serves requests until a fork ends early, as it does when samerun hangs up.
+pub fn serve(library: &Path, board: RawFd) -> io::Result<()> {
+    // SAFETY: samerun opened this descriptor for the worker, in which nothing else owns it.
+    let board_file = unsafe { OwnedFd::from_raw_fd(board) };
+    let board: &'static Board = Box::leak(Box::new(Mapping::of(board_file.as_fd())?));
+    drop(board_file);
+    let orders = io::stdin().as_fd().try_clone_to_owned()?.into();
+    let replies = io::stdout().as_fd().try_clone_to_owned()?.into();
+    let nowhere = File::options().read(true).write(true).open("/dev/null")?;
+    for standard in [libc::STDIN_FILENO, libc::STDOUT_FILENO] {
+        // SAFETY: a plain system call on open descriptors.
+        unsafe { libc::dup2(nowhere.as_raw_fd(), standard) };
+    }
+    confine::prepare(board);
+    let mut worker = Worker { board, orders, replies, own_bytes: confine::data_bytes() };
+    loop {
+        let finished = board.finished.load(Relaxed);
+        let mut status = 0;
+        // SAFETY: this process has one thread, so its fork may do anything. `_exit` keeps the game's
+        // destructors from running outside any call.
+        unsafe {
+            match libc::fork() {
+                -1 => return Err(io::Error::last_os_error()),
+                0 => libc::_exit(worker.answer(library).is_err().into()),
+                fork => libc::waitpid(fork, &mut status, 0),
+            };
+        }
+        if board.finished.load(Relaxed) == finished {
+            board.status.store(status, Relaxed);
+            return Ok(());
+        }
+    }
+}
+
+impl Worker {
+    fn answer(&mut self, library: &Path) -> io::Result<()> {
+        child::die_with_parent();
+        self.board.process.store(std::process::id(), Relaxed);
+        let exports = NativeExports::load(library, self.board);
+        let mut header = [0; wire::HEADER_BYTES];
+        self.orders.read_exact(&mut header)?;
+        let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
+        self.orders.read_exact(&mut body)?;
+        let order = Order::decode(&body).ok_or(io::ErrorKind::InvalidData)?;
+        let for_the_order = 4 * body.len() as u64 + MIB;
+        confine::limit_memory(self.own_bytes + for_the_order + order.request.limits.memory_bytes);
+        let ending = exports.and_then(|exports| self.carry_out(exports, order));
+        self.send(kind::END, &[&serde_json::to_vec(&ending)?], &mut Vec::new());
+        self.board.finished.fetch_add(1, Relaxed);
+        self.flush();
+        Ok(())
+    }
+
+    fn carry_out(&mut self, exports: NativeExports, order: Order<'_>) -> Ending {
+        let mut instance =
+            AbiInstance::new(exports, &order.export, &order.schema).map_err(Refusal::at_start)?;
+        instance.leaps = order.leaps;
+        // Digests are made here and not by `drive`, so that they are on the board if the game dies.
+        let mut request = order.request.into_owned();
+        let wants_digests = request.watch.report == Report::Digest;
+        if wants_digests {
+            request.watch.report = Report::State;
+        }
+        let (mut message, mut unreadable) = (Vec::new(), None);
+        let mut observer = |Sight { tick, over, bytes }: Sight<'_>| {
+            self.board.begin(activity::REPORTING);
+            if !wants_digests {
+                let parts = [&tick.to_le_bytes()[..], &[over.into()], bytes];
+                return self.send(kind::SIGHT, &parts, &mut message);
+            }
+            match digest(bytes, over, &request.rules) {
+                Ok(digest) => {
+                    let parts = [&digest.value.to_le_bytes()[..], &[digest.has_nan.into()]];
+                    self.send(kind::DIGEST, &parts, &mut message);
+                }
+                Err(error) => drop(unreadable.get_or_insert(unreadable_state(tick, &error))),
+            }
+        };
+        let run = drive("native", &mut instance, &order.schema, &request, &mut observer);
+        self.board.begin(activity::REPORTING);
+        let run = run.map_err(|error| match error {
+            Error::Runtime { reason, .. } => reason,
+            error => error.to_string(),
+        })?;
+        if let Some(saved) = run.saved {
+            self.send(kind::SAVED, &[&saved.tick.to_le_bytes(), &saved.bytes], &mut message);
+        }
+        let failed_in_leap = instance.failed_in_leap;
+        unreadable.map_or(Ok(Ended { tick: run.tick, stop: run.stop, failed_in_leap }), Err)
+    }
+
+    fn send(&mut self, kind: u8, parts: &[&[u8]], message: &mut Vec<u8>) {
+        message.clear();
+        wire::write(message, kind, parts);
+        if !self.board.post(message) {
+            self.flush();
+            if !self.board.post(message) {
+                self.write(message);
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        self.write(&self.board.collect());
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        if self.replies.write_all(bytes).is_err() {
+            std::process::exit(1);
+        }
+    }
+}
+
+struct NativeExports {
+    board: &'static Board,
+    version: unsafe extern "C" fn() -> u32,
+    argument: unsafe extern "C" fn(u32) -> *mut u8,
+    call: unsafe extern "C" fn(u32) -> *const u8,
+}
+
+impl NativeExports {
+    fn load(path: &Path, board: &'static Board) -> Result<Self, String> {
+        let cause = |error: libloading::Error| {
+            std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
+        };
+        let lacking = |error| {
+            format!(
+                "the library does not export samerun's ABI ({}); is `export!` or `samerun.h` in it?",
+                cause(error)
+            )
+        };
+        // SAFETY: the library is the user's own, in a process that exists to run it. The types are
+        // those of `docs/abi.md`, and the library is never unloaded.
+        unsafe {
+            let library = libloading::Library::new(path)
+                .map_err(|error| format!("cannot load the library: {}", cause(error)))?;
+            let library = Box::leak(Box::new(library));
+            Ok(Self {
+                board,
+                version: *library.get(c"samerun_abi").map_err(lacking)?,
+                argument: *library.get(c"samerun_argument").map_err(lacking)?,
+                call: *library.get(c"samerun_call").map_err(lacking)?,
+            })
+        }
+    }
+}
+
+impl Exports for NativeExports {
+    fn version(&mut self) -> Call<u32> {
+        // SAFETY: the ABI's function, which takes nothing.
+        Ok(unsafe { (self.version)() })
+    }
+
+    fn set_argument(&mut self, bytes: &[u8]) -> Call<()> {
+        // SAFETY: the ABI promises room for as many bytes as were asked for.
+        unsafe {
+            let room = (self.argument)(bytes.len() as u32);
+            if !bytes.is_empty() {
+                room.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn call(&mut self, operation: u32) -> Call<(u32, &[u8])> {
+        // SAFETY: the ABI promises a header and that many bytes, which last until the next call.
+        // That call needs `self`, which the result borrows.
+        unsafe {
+            let reply = (self.call)(operation);
+            if reply.is_null() {
+                return Err(Refusal::Unfit("`samerun_call` returns a null pointer".into()));
+            }
+            let [status, length] = reply.cast::<[u32; 2]>().read_unaligned().map(u32::from_le);
+            Ok((status, std::slice::from_raw_parts(reply.add(REPLY_HEADER), length as usize)))
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, hook: Hook, tick: u32) {
+        self.board.enter(hook, tick);
+    }
+
+    fn enter_leap(&mut self) {
+        self.board.begin(activity::LEAPING);
+    }
+}

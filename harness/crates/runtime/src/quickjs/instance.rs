@@ -1,0 +1,270 @@
+//! One fresh QuickJS context with a game in it, called through `js/guest.js`.
+
+use std::ffi::CStr;
+
+use serde_json::Value as Json;
+
+use super::context::{Context, Kept, Threw, Type, Value};
+use super::encode::{Encoder, Problem};
+use crate::build::Bundle;
+use crate::case::Scalar;
+use crate::drive::state_too_large;
+use crate::javascript::{Thrown, opaque_message};
+use crate::project::Limits;
+use crate::state::Rules;
+use crate::{Call, Hook, How, Instance, Refusal};
+
+/// The first byte of a save says which of the two types the game gave.
+const SAVED_TEXT: u8 = 0;
+const SAVED_BYTES: u8 = 1;
+
+pub struct QuickJsInstance<'a> {
+    engine: Engine<'a>,
+    guest: Guest,
+    encoder: Encoder,
+    rules: &'a Rules,
+    tick: u32,
+}
+
+struct Engine<'a> {
+    context: Context,
+    bundle: &'a Bundle,
+    limits: Limits,
+}
+
+/// The functions of a `Guest` in `js/samerun.d.ts`.
+struct Guest {
+    init: Kept,
+    hold: Kept,
+    step: Kept,
+    over: Kept,
+    state: Kept,
+    save: Option<Kept>,
+    load: Option<Kept>,
+    render: Option<Kept>,
+    invariant: Option<Kept>,
+    draw: Option<Kept>,
+}
+
+impl Engine<'_> {
+    /// Runs calls into the game, and says what an exception in them means.
+    #[inline]
+    fn guard<'c, T>(&'c self, calls: impl FnOnce(&'c Context) -> Result<T, Threw>) -> Call<T> {
+        calls(&self.context).map_err(|Threw| self.refusal())
+    }
+
+    fn awaited<'c>(
+        &'c self,
+        start: impl FnOnce(&'c Context) -> Result<Value<'c>, Threw>,
+    ) -> Call<Value<'c>> {
+        let settled = self.guard(|context| context.settle(&start(context)?))?;
+        settled.ok_or_else(|| {
+            Refusal::failed(How::Hang, "a promise is awaited that nothing will settle")
+        })
+    }
+
+    #[cold]
+    fn refusal(&self) -> Refusal {
+        let (context, ran_out_of_work) = (&self.context, self.context.is_out_of_work());
+        let error = context.catch();
+        // With no memory left, QuickJS cannot even make the error that says so.
+        let is_full =
+            context.memory_used() > self.limits.memory_bytes - self.limits.memory_bytes / 64;
+        context.allow_work(Limits::default().work);
+        context.set_memory_limit(usize::MAX >> 1);
+        let described = self
+            .call_prelude(c"describe", [&error])
+            .and_then(|json| serde_json::from_value::<Thrown>(json).ok());
+        context.set_memory_limit(self.limits.memory_bytes as usize);
+        match described.map(|thrown| thrown.into_refusal(self.bundle)) {
+            Some(Refusal::Failed { place, .. }) if ran_out_of_work => {
+                Refusal::out_of_work().at(place)
+            }
+            Some(Refusal::Failed { how: How::Memory, place, .. }) => {
+                Refusal::out_of_memory(self.limits).at(place)
+            }
+            _ if is_full => Refusal::out_of_memory(self.limits),
+            Some(refusal) => refusal,
+            None => Refusal::failed(How::Crash, "an exception that cannot be printed"),
+        }
+    }
+
+    /// Calls a function of `__samerun`, and gives its result as JSON.
+    fn call_prelude<const N: usize>(
+        &self,
+        name: &CStr,
+        arguments: [&Value<'_>; N],
+    ) -> Option<Json> {
+        let context = &self.context;
+        let function = |name| context.keep(context.global(c"__samerun")?.get(name)?);
+        let text = || {
+            context
+                .call(function(c"stringify")?, [&context.call(function(name)?, arguments)?])?
+                .string()
+        };
+        serde_json::from_str(&text().ok()?).ok()
+    }
+}
+
+impl<'a> QuickJsInstance<'a> {
+    pub fn new(
+        preludes: &[&[u8]],
+        game: &[u8],
+        settings: &str,
+        bundle: &'a Bundle,
+        rules: &'a Rules,
+        limits: Limits,
+    ) -> Call<Self> {
+        let engine = Engine {
+            context: Context::new(limits.memory_bytes as usize).map_err(Refusal::Unfit)?,
+            bundle,
+            limits,
+        };
+        // Loading is no call into the game, so a lowered limit does not apply to it.
+        engine.context.allow_work(limits.work.max(Limits::default().work));
+        let opened = engine.awaited(|context| {
+            preludes.iter().try_for_each(|prelude| context.evaluate(prelude).map(drop))?;
+            let open = context.keep(context.global(c"__samerun")?.get(c"open")?)?;
+            context.call(open, [&context.evaluate(game)?, &context.json(settings)?])
+        })?;
+        let (guest, encoder) = engine.guard(|context| {
+            let required = |name| context.keep(opened.get(name)?);
+            let optional = |name| {
+                matches!(opened.get(name)?.kind(), Type::Object).then(|| required(name)).transpose()
+            };
+            let guest = Guest {
+                init: required(c"init")?,
+                hold: required(c"hold")?,
+                step: required(c"step")?,
+                over: required(c"over")?,
+                state: required(c"state")?,
+                save: optional(c"save")?,
+                load: optional(c"load")?,
+                render: optional(c"render")?,
+                invariant: optional(c"invariant")?,
+                draw: optional(c"draw")?,
+            };
+            Ok((guest, Encoder::new(context)?))
+        })?;
+        drop(opened);
+        Ok(Self { engine, guest, encoder, rules, tick: 0 })
+    }
+
+    /// What the probes recorded.
+    pub fn probed(&self) -> Option<Json> {
+        self.engine.context.allow_work(Limits::default().work);
+        self.engine.call_prelude(c"probed", [])
+    }
+
+    /// The work of all calls so far.
+    pub fn work_done(&self) -> u64 {
+        self.engine.context.work_done()
+    }
+
+    /// Lends the counters of a bundle that is instrumented for coverage.
+    pub fn with_counters(&self, read: impl FnOnce(&mut [u8])) {
+        let counters =
+            self.engine.context.global(c"__samerun").and_then(|samerun| samerun.get(c"counters"));
+        if counters.and_then(|counters| counters.with_bytes(read)).is_err() {
+            self.engine.context.catch();
+        }
+    }
+
+    #[inline]
+    fn ask(&self, function: Kept) -> Call<Value<'_>> {
+        self.engine.guard(|context| context.call(function, [&context.number(self.tick.into())]))
+    }
+
+    fn encode(&mut self, function: Kept, masked: bool) -> Call<&[u8]> {
+        let Self { engine, encoder, .. } = self;
+        let value =
+            engine.guard(|context| context.call(function, [&context.number(self.tick.into())]))?;
+        match encoder.encode(&engine.context, &value, masked.then_some(&self.rules.mask)) {
+            Ok(()) => Ok(&encoder.out),
+            Err(Problem::Threw) => Err(engine.refusal()),
+            Err(Problem::TooLarge) => Err(Refusal::Unfit(state_too_large())),
+            Err(Problem::Opaque(what, steps)) => Err(Refusal::Unfit(format!(
+                "{}: {}",
+                engine.bundle.entry,
+                opaque_message(&what, steps)
+            ))),
+        }
+    }
+}
+
+fn scalars<'c>(context: &'c Context, values: &[Scalar]) -> Result<Value<'c>, Threw> {
+    context.array(values.iter().map(|value| match value {
+        Scalar::Bool(flag) => Ok(context.boolean(*flag)),
+        Scalar::Int(number) => Ok(context.number(*number as f64)),
+        Scalar::Wide(number) => context.big_integer(*number),
+        Scalar::Float(number) => Ok(context.number(*number)),
+        Scalar::Text(text) => context.text(text.as_bytes()),
+    }))
+}
+
+impl Instance for QuickJsInstance<'_> {
+    #[inline]
+    fn enter(&mut self, _hook: Hook, tick: u32) {
+        self.tick = tick;
+        self.engine.context.allow_work(self.engine.limits.work);
+    }
+
+    fn init(&mut self, setup: &[Scalar]) -> Call<()> {
+        let start = |context| {
+            Context::call(
+                context,
+                self.guest.init,
+                [&Context::number(context, 0.0), &scalars(context, setup)?],
+            )
+        };
+        self.engine.awaited(start).map(drop)
+    }
+
+    fn hold(&mut self, input: &[Scalar]) -> Call<()> {
+        self.engine
+            .guard(|context| context.call(self.guest.hold, [&scalars(context, input)?]))
+            .map(drop)
+    }
+
+    fn step(&mut self) -> Call<bool> {
+        Ok(matches!(self.ask(self.guest.step)?.kind(), Type::Bool(true)))
+    }
+
+    fn state(&mut self) -> Call<(bool, &[u8])> {
+        let over = matches!(self.ask(self.guest.over)?.kind(), Type::Bool(true));
+        Ok((over, self.encode(self.guest.state, true)?))
+    }
+
+    fn save(&mut self) -> Call<Vec<u8>> {
+        let saved = self.ask(self.guest.save.ok_or(Refusal::Absent)?)?;
+        self.engine.guard(|_| match saved.kind() {
+            Type::Text => saved.with_text(|text| [&[SAVED_TEXT], text].concat()),
+            _ if saved.length()? == 0 => Ok(vec![SAVED_BYTES]),
+            _ => saved.with_bytes(|bytes| [&[SAVED_BYTES], &*bytes].concat()),
+        })
+    }
+
+    fn load(&mut self, saved: &[u8]) -> Call<()> {
+        let load = self.guest.load.ok_or(Refusal::Absent)?;
+        let loaded = self.engine.awaited(|context| {
+            let saved = match saved {
+                [SAVED_TEXT, text @ ..] => context.text(text)?,
+                _ => context.bytes(saved.get(1..).unwrap_or_default())?,
+            };
+            context.call(load, [&context.number(self.tick.into()), &saved])
+        });
+        loaded.map(drop)
+    }
+
+    fn render(&mut self) -> Call<()> {
+        self.ask(self.guest.render.ok_or(Refusal::Absent)?).map(drop)
+    }
+
+    fn invariant(&mut self) -> Call<()> {
+        self.ask(self.guest.invariant.ok_or(Refusal::Absent)?).map(drop)
+    }
+
+    fn draw(&mut self) -> Call<&[u8]> {
+        self.encode(self.guest.draw.ok_or(Refusal::Absent)?, false)
+    }
+}

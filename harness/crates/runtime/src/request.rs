@@ -1,0 +1,257 @@
+//! What a runtime is asked to do, and what it answers.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::case::Case;
+use crate::event::Place;
+use crate::instrument::Flavour;
+use crate::project::Limits;
+use crate::state::Rules;
+
+/// Everything that one fresh instance of a game is to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request<'a> {
+    /// The cases that `operations` refer to by position.
+    pub cases: Vec<Cow<'a, Case>>,
+    pub operations: Vec<Operation>,
+    pub watch: Watch,
+    pub rules: Cow<'a, Rules>,
+    pub limits: Limits,
+    pub world: World,
+}
+
+/// The instance keeps a current tick, which the stand-in clock follows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Operation {
+    /// Replaces the game with a new one from a case's setup, at tick 0.
+    Init { case: usize },
+    /// Steps with a case's inputs from the current tick to `until`, or until the game is over. After
+    /// each step it calls `render` that many times and then, if `watched`, does what `Look` does,
+    /// except that nothing is reported unless the watch is of every tick.
+    Play { case: usize, until: u32, watched: bool, renders: u8 },
+    /// Checks the invariant if the watch asks for that, and reports the current state.
+    Look,
+    /// Keeps the game's save and the current tick, in place of any earlier ones.
+    Save,
+    /// Replaces the game, and sets the current tick. `None` loads what `Save` kept.
+    Load(Option<Saved>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Saved {
+    pub tick: u32,
+    /// Opaque, and good only for the runtime that made them.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub report: Report,
+    pub every_tick: bool,
+    /// Whether to call the `invariant` hook, if there is one, at every watched state.
+    pub invariant: bool,
+}
+
+impl Watch {
+    /// The last state alone, at the speed of a bare replay.
+    pub fn last(report: Report) -> Self {
+        Self { report, every_tick: false, invariant: false }
+    }
+
+    pub fn all(report: Report) -> Self {
+        Self { report, every_tick: true, invariant: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Report {
+    /// Adds the state's digest to [`Run::digests`].
+    Digest,
+    /// Hands the encoded state to the observer. What the rules ignore may be missing from it.
+    State,
+    /// Hands the encoded result of `draw` to the observer.
+    Picture,
+}
+
+/// A state or a picture, in the SDK's encoding.
+#[derive(Clone, Copy, Debug)]
+pub struct Sight<'a> {
+    pub tick: u32,
+    pub over: bool,
+    pub bytes: &'a [u8],
+}
+
+pub type Observer<'a> = &'a mut dyn FnMut(Sight<'_>);
+
+/// What surrounds a game. The default is the same on every runtime.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct World {
+    /// Added to the stand-in clock. In JavaScript, a shifted clock also runs at an uneven pace.
+    pub clock_shift_ms: i64,
+    /// Chooses the stream of `Math.random` and of WASI's random bytes.
+    pub random_seed: u32,
+    /// One of the zones in `js/clock.js`; `None` is UTC.
+    pub zone: Option<String>,
+    /// One of the locales in `js/locale.js`; `None` is `en-US`.
+    pub locale: Option<String>,
+    /// Which rewriting of a JavaScript game to run.
+    pub flavour: Flavour,
+    /// The `Probes` of `js/probes.d.ts`. Their scripts are loaded only when there are some.
+    pub probes: Option<Json>,
+}
+
+impl World {
+    /// What the stand-in clock shows at tick 0, unless it is shifted.
+    pub const START_MS: i64 = 1_704_110_400_000;
+
+    /// The same world, with one more of the probes' settings.
+    pub fn probing(mut self, key: &str, setting: impl Into<Json>) -> Self {
+        self.probes.get_or_insert_default()[key] = setting.into();
+        self
+    }
+
+    /// The same world, in a flavour whose `**` the probes can reach.
+    pub fn reaching_powers(mut self) -> Self {
+        if self.flavour == Flavour::Plain {
+            self.flavour = Flavour::Powers;
+        }
+        self
+    }
+}
+
+impl<'a> Request<'a> {
+    /// A request with no operations yet.
+    pub fn new(watch: Watch, rules: &'a Rules, limits: Limits) -> Self {
+        let rules = Cow::Borrowed(rules);
+        Self {
+            cases: Vec::new(),
+            operations: Vec::new(),
+            watch,
+            rules,
+            limits,
+            world: World::default(),
+        }
+    }
+
+    /// Adds one whole watched run of a case.
+    pub fn whole(self, case: &'a Case) -> Self {
+        self.start(case).play(case, case.ticks).finish()
+    }
+
+    /// Adds the start of a watched run.
+    pub fn start(mut self, case: &'a Case) -> Self {
+        let init = Operation::Init { case: self.position(case) };
+        let look = self.watch.every_tick.then_some(Operation::Look);
+        self.operations.extend([init].into_iter().chain(look));
+        self
+    }
+
+    /// Adds watched play.
+    pub fn play(mut self, case: &'a Case, until: u32) -> Self {
+        let case = self.position(case);
+        self.then(Operation::Play { case, until, watched: true, renders: 0 })
+    }
+
+    /// Adds the end of a watched run.
+    pub fn finish(self) -> Self {
+        if self.watch.every_tick { self } else { self.then(Operation::Look) }
+    }
+
+    pub fn then(mut self, operation: Operation) -> Self {
+        self.operations.push(operation);
+        self
+    }
+
+    /// The number by which operations refer to a case.
+    pub fn position(&mut self, case: &'a Case) -> usize {
+        self.cases.iter().position(|known| std::ptr::eq(known.as_ref(), case)).unwrap_or_else(
+            || {
+                self.cases.push(Cow::Borrowed(case));
+                self.cases.len() - 1
+            },
+        )
+    }
+}
+
+/// What came of a request.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// In the order in which they were reported, up to any failure.
+    pub digests: Vec<u64>,
+    /// The current tick at the end.
+    pub tick: u32,
+    /// What the last `Save` kept.
+    pub saved: Option<Saved>,
+    /// Why the run ended early, if it did. A game that is over has not ended early.
+    pub stop: Option<Stop>,
+    /// Whether a NaN was digested.
+    pub has_nan: bool,
+    /// What the probes recorded.
+    pub probed: Option<Json>,
+}
+
+impl Run {
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.stop {
+            Some(Stop::Failed(failure)) => Some(failure),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    /// The request needs `save`, `load`, `render` or `draw`, and the game has none.
+    Lacks(Hook),
+    Failed(Failure),
+}
+
+/// A call into the game that did not come back well.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub how: How,
+    pub hook: Hook,
+    /// The state that was being made or read: 0 in `init`, and t + 1 in the step of tick t.
+    pub tick: u32,
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    /// A panic, trap, exception, signal or exit. From the `invariant` hook, it is a broken rule.
+    Crash,
+    /// Past the limit of work or time.
+    Hang,
+    /// Past the limit of memory.
+    Memory,
+    /// Out of stack. That ceiling is the engine's own, so it is a fault only if all reach it.
+    Stack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Hook {
+    Init,
+    Step,
+    /// Reading the state, and `over` with it.
+    State,
+    Save,
+    Load,
+    Render,
+    Invariant,
+    Draw,
+}
+
+impl fmt::Display for Hook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

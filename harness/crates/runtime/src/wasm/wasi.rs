@@ -1,0 +1,207 @@
+//! WASI preview 1 with nothing real behind it: a clock that follows the tick, a seeded stream of
+//! random bytes, output that goes nowhere, and no files, arguments or environment.
+
+use wasmtime::{Caller, Extern, Linker, Module, Trap, Val, ValType};
+
+use super::Host;
+use crate::World;
+
+pub const MODULE: &str = "wasi_snapshot_preview1";
+
+/// What the wall clock shows at tick 0, as it does to a JavaScript game.
+const START_MS: i64 = 1_704_110_400_000;
+/// The work that a call counts as, so that a loop around one reaches the limit soon.
+const FUEL_PER_CALL: u64 = 500;
+/// Lets a game that waits for the clock get on.
+const READS_PER_MS: u32 = 64;
+const DAY_MS: i64 = 86_400_000;
+const REALTIME_CLOCK: u32 = 0;
+const LAST_CLOCK: u32 = 3;
+
+mod errno {
+    pub const SUCCESS: i32 = 0;
+    pub const BADF: i32 = 8;
+    pub const FAULT: i32 = 21;
+    pub const INVAL: i32 = 28;
+    pub const NOSYS: i32 = 52;
+}
+
+/// The error with which `proc_exit` unwinds.
+#[derive(Debug, thiserror::Error)]
+#[error("the game exited with status {0}")]
+pub struct Exit(pub i32);
+
+pub struct Wasi {
+    tick_rate: f64,
+    clock_shift_ms: i64,
+    random_seed: u32,
+    tick: u32,
+    generator: u32,
+    /// In this call into the game.
+    clock_reads: u32,
+}
+
+impl Wasi {
+    pub fn new(world: &World, tick_rate: f64) -> Self {
+        let World { clock_shift_ms, random_seed, .. } = *world;
+        let mut wasi =
+            Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0, clock_reads: 0 };
+        wasi.enter(0);
+        wasi
+    }
+
+    /// Sets the clock and the random stream from the tick alone, so that a loaded game sees what
+    /// the saved one would have.
+    #[inline]
+    pub fn enter(&mut self, tick: u32) {
+        self.tick = tick;
+        self.clock_reads = 0;
+        self.generator =
+            (tick + 1).wrapping_mul(0x9e37_79b1) ^ self.random_seed.wrapping_mul(0x85eb_ca77);
+    }
+
+    /// In nanoseconds. It shows what `js/clock.js` does.
+    fn read_clock(&mut self, clock: u32) -> u64 {
+        let (tick, shift_ms) = (f64::from(self.tick), self.clock_shift_ms);
+        let (ticks, waited_ms) = if shift_ms == 0 {
+            (tick, self.clock_reads / READS_PER_MS)
+        } else {
+            // A shift alone would hide a game that steps by the time that has passed.
+            let jitter = f64::from(self.tick.wrapping_mul(0x9e37_79b1) >> 24) / 256.0;
+            (tick * 1.5 + jitter, self.clock_reads)
+        };
+        self.clock_reads = self.clock_reads.saturating_add(1);
+        let elapsed_ms = (ticks * 1000.0 / self.tick_rate) as i64 + i64::from(waited_ms);
+        let start_ms =
+            if clock == REALTIME_CLOCK { START_MS + shift_ms } else { shift_ms.rem_euclid(DAY_MS) };
+        ((start_ms + elapsed_ms) as u64).wrapping_mul(1_000_000)
+    }
+
+    /// Mulberry32, the generator behind the stand-in `Math.random`.
+    fn random_word(&mut self) -> u32 {
+        self.generator = self.generator.wrapping_add(0x6d2b_79f5);
+        let mut mixed = (self.generator ^ (self.generator >> 15)).wrapping_mul(self.generator | 1);
+        mixed ^= mixed.wrapping_add((mixed ^ (mixed >> 7)).wrapping_mul(mixed | 61));
+        mixed ^ (mixed >> 14)
+    }
+}
+
+/// One call's view of the game's memory. An error is an errno.
+struct SystemCall<'a> {
+    memory: &'a mut [u8],
+    wasi: &'a mut Wasi,
+    bytes_touched: u64,
+}
+
+impl SystemCall<'_> {
+    fn bytes(&mut self, address: u32, length: u64) -> Result<&mut [u8], i32> {
+        let bytes = self.memory.get_mut(address as usize..);
+        let bytes = bytes.and_then(|bytes| bytes.get_mut(..length as usize)).ok_or(errno::FAULT)?;
+        self.bytes_touched += length;
+        Ok(bytes)
+    }
+
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), i32> {
+        self.bytes(address, bytes.len() as u64).map(|place| place.copy_from_slice(bytes))
+    }
+
+    fn write_time(&mut self, clock: u32, address: u32, nanoseconds: u64) -> Result<(), i32> {
+        if clock > LAST_CLOCK {
+            return Err(errno::INVAL);
+        }
+        self.write(address, &nanoseconds.to_le_bytes())
+    }
+
+    fn fill_randomly(&mut self, address: u32, length: u32) -> Result<(), i32> {
+        self.bytes(address, length.into())?;
+        for chunk in self.memory[address as usize..][..length as usize].chunks_mut(4) {
+            chunk.copy_from_slice(&self.wasi.random_word().to_le_bytes()[..chunk.len()]);
+        }
+        Ok(())
+    }
+
+    fn discard(&mut self, file: u32, vectors: u32, count: u32, written: u32) -> Result<(), i32> {
+        if !matches!(file, 1 | 2) {
+            return Err(errno::BADF);
+        }
+        let (vectors, _) = self.bytes(vectors, u64::from(count) * 8)?.as_chunks();
+        let lengths = vectors.iter().map(|vector| (u64::from_le_bytes(*vector) >> 32) as u32);
+        let total = lengths.fold(0, u32::saturating_add);
+        self.write(written, &total.to_le_bytes())
+    }
+
+    /// Every wait is over at once.
+    fn wake(&mut self, waits: u32, events: u32, count: u32, woken: u32) -> Result<(), i32> {
+        let waits = self.bytes(waits, u64::from(count) * 48)?.to_vec();
+        let events = self.bytes(events, u64::from(count) * 32)?;
+        for (wait, event) in waits.chunks(48).zip(events.chunks_mut(32)) {
+            event.fill(0);
+            // The caller's own tag, then the kind of event.
+            event[..8].copy_from_slice(&wait[..8]);
+            event[10] = wait[8];
+        }
+        self.write(woken, &count.to_le_bytes())
+    }
+}
+
+fn serve(
+    mut caller: Caller<'_, Host>,
+    work: impl FnOnce(&mut SystemCall<'_>) -> Result<(), i32>,
+) -> wasmtime::Result<i32> {
+    let Some(Extern::Memory(memory)) = caller.get_export("memory") else { return Ok(errno::FAULT) };
+    let (memory, host) = memory.data_and_store_mut(&mut caller);
+    let mut call = SystemCall { memory, wasi: &mut host.wasi, bytes_touched: 0 };
+    let errno = work(&mut call).err().unwrap_or(errno::SUCCESS);
+    let cost = FUEL_PER_CALL + call.bytes_touched;
+    let fuel = caller.get_fuel()?.checked_sub(cost).ok_or(Trap::OutOfFuel)?;
+    caller.set_fuel(fuel)?;
+    Ok(errno)
+}
+
+/// Defines all of WASI that a module imports.
+pub fn link(linker: &mut Linker<Host>, module: &Module) -> wasmtime::Result<()> {
+    linker.allow_shadowing(true);
+    for import in module.imports().filter(|import| import.module() == MODULE) {
+        let gives_errno = |kind: &wasmtime::FuncType| {
+            matches!(kind.results().collect::<Vec<_>>()[..], [ValType::I32])
+        };
+        let Some(kind) = import.ty().func().cloned().filter(gives_errno) else { continue };
+        let answer = match import.name() {
+            "args_get" | "environ_get" | "sched_yield" => errno::SUCCESS,
+            name if name.starts_with("fd_") || name.starts_with("path_") => errno::BADF,
+            _ => errno::NOSYS,
+        };
+        linker.func_new(MODULE, import.name(), kind, move |caller, _, results| {
+            results[0] = Val::I32(serve(caller, |_| Err(answer))?);
+            Ok(())
+        })?;
+    }
+    macro_rules! define {
+        ($name:expr, |$call:ident $(, $parameter:ident: $kind:ty)*| $body:expr) => {
+            linker.func_wrap(MODULE, $name, |caller: Caller<'_, Host> $(, $parameter: $kind)*| {
+                serve(caller, |$call| $body)
+            })?
+        };
+    }
+    for name in ["args_sizes_get", "environ_sizes_get"] {
+        define!(name, |call, count: u32, size: u32| {
+            call.write(count, &[0; 4]).and_then(|()| call.write(size, &[0; 4]))
+        });
+    }
+    define!("clock_res_get", |call, clock: u32, at: u32| call.write_time(clock, at, 1_000_000));
+    define!("clock_time_get", |call, clock: u32, _precision: u64, at: u32| {
+        let now = call.wasi.read_clock(clock);
+        call.write_time(clock, at, now)
+    });
+    define!("random_get", |call, at: u32, length: u32| call.fill_randomly(at, length));
+    define!("fd_write", |call, file: u32, vectors: u32, count: u32, written: u32| {
+        call.discard(file, vectors, count, written)
+    });
+    define!("poll_oneoff", |call, waits: u32, events: u32, count: u32, woken: u32| {
+        call.wake(waits, events, count, woken)
+    });
+    linker.func_wrap(MODULE, "proc_exit", |status: i32| -> wasmtime::Result<()> {
+        Err(Exit(status).into())
+    })?;
+    Ok(())
+}

@@ -1,0 +1,236 @@
+//! `release`: freezing a version, or giving a frozen one a new shape.
+
+use super::play::score_text;
+use super::recorder::Recorder;
+use super::{Budget, Context, add, add_findings, bump, current, drift, has_open, reshape, stream};
+use crate::case::{Case, generate};
+use crate::corpus::Shelf;
+use crate::corpus::release::{self as releases, Draft, Line, Release};
+use crate::error::{Error, Result};
+use crate::event::{Event, Kind, ReleaseSummary};
+use crate::oracle::{Experiment, Oracle};
+use crate::project::Game;
+use crate::runtime::Lineup;
+use crate::search::{self, Searched};
+
+/// Plain cases among the candidates, for a search that discovered little.
+const FRESH_CASES: usize = 16;
+/// All recorded play is archived, and the coverage of so much of it is measured.
+const MOST_RECORDED_CANDIDATES: usize = 256;
+
+/// Releases each game that has no open finding. It sends `GameFinished` for each.
+pub fn release(context: &Context<'_>, games: &[&Game], accepts_shape: bool) -> Result<()> {
+    context.for_each_game(games, |today, budget| {
+        let (project, game) = (context.project, &today.game);
+        let _lock = releases::lock_for_writing(project, &game.name)?;
+        let releases = releases::open_all(project, &game.name)?;
+        let released = current(&releases, game);
+        let mut searched = context.check(today, released, budget)?;
+        let done = crate::interrupt::check().and_then(|()| match released {
+            Some(release) => revisit(context, today, release, accepts_shape, budget, &mut searched),
+            None if has_open(&searched.findings) || accepts_shape => Ok(()),
+            None => freeze(context, today, &releases, &mut searched),
+        });
+        if released.is_none() && has_open(&searched.findings) {
+            searched.summary.notes.push(format!(
+                "version {} is not released, since it has open findings",
+                game.version
+            ));
+        } else if released.is_none() && accepts_shape {
+            searched.summary.notes.push(format!(
+                "version {} is not released, so it has no shape to accept",
+                game.version
+            ));
+        }
+        Ok((searched, done))
+    })
+}
+
+fn freeze(
+    context: &Context<'_>,
+    today: &Lineup,
+    releases: &[Release],
+    searched: &mut Searched,
+) -> Result<()> {
+    let (project, game) = (context.project, &today.game);
+    if let Some(previous) = releases.iter().rfind(|release| release.game.version < game.version) {
+        bump::verify(context, previous, Some(today), &mut searched.summary)?;
+    }
+    (context.listener)(Event::Working(&format!("{}: choosing replays", game.name)));
+    let recorder = Recorder::new(context, today)?;
+    let cases =
+        choose(context, today, std::mem::take(&mut searched.discoveries), recorder.keeps_marks)?;
+    let mut draft = Draft::new(project, game, &recorder.builds)?;
+    let (mut kept, mut disputed) = (Vec::new(), Vec::new());
+    let work = |case| recorder.record(case);
+    stream::for_each(
+        context.options.jobs,
+        cases.into_iter().map(Ok),
+        |_| 0,
+        work,
+        |recorded| {
+            match recorded.filter(|(replay, _)| replay.case.ticks > 0) {
+                Some((replay, true)) if draft.add(&replay)? => kept.push(replay.case),
+                Some((replay, false)) => disputed.push(replay.case),
+                _ => {}
+            }
+            Ok(())
+        },
+    )?;
+    for case in &disputed {
+        let found = crate::triage::minimize(
+            project,
+            &Oracle::new(today, Kind::Mismatch),
+            &Experiment::plain(case.clone()),
+        )?;
+        if found.is_empty() {
+            return Err(recorder.disagreement());
+        }
+        add_findings(searched, found);
+        if has_open(&searched.findings) {
+            return Ok(());
+        }
+    }
+    if !disputed.is_empty() {
+        searched.summary.notes.push(format!(
+            "{} of the chosen cases show an allowed finding, and are left out",
+            disputed.len()
+        ));
+    }
+    recorder.describe_shape(&mut draft, &reshape::sample(kept.into_iter()).collect::<Vec<_>>())?;
+    let replays = draft.commit()?;
+    searched.summary.archive.push(ReleaseSummary { version: game.version, replays, bump: None });
+    let name = Release::open(project, &game.name, game.version)?.name().to_owned();
+    let how = if recorder.keeps_marks {
+        " as digests only, since there is no wasm or JavaScript build"
+    } else {
+        ""
+    };
+    searched
+        .summary
+        .notes
+        .push(format!("released version {} in {name}{how}; commit that folder", game.version));
+    Ok(())
+}
+
+/// The recorded play, and a smallest set of cases that reaches all that any known case reaches.
+fn choose(
+    context: &Context<'_>,
+    today: &Lineup,
+    mut cases: Vec<Case>,
+    is_digests_only: bool,
+) -> Result<Vec<Case>> {
+    let (project, game) = (context.project, &today.game);
+    let read = |shelf: Shelf| {
+        Ok::<_, Error>(shelf.read(project, game)?.into_iter().map(|(_, stored)| stored.case))
+    };
+    let recorded: Vec<Case> = read(Shelf::Replays)?.collect();
+    let learned = Shelf::Learned.read_usable(project, game, context.listener)?;
+    cases.extend(read(Shelf::Repros)?.chain(learned.into_iter().map(|(_, case)| case)));
+    cases.extend(recorded.iter().take(MOST_RECORDED_CANDIDATES).cloned());
+    let mut rng = fastrand::Rng::with_seed(context.options.seed);
+    let fresh: Vec<Case> =
+        (0..FRESH_CASES).map(|_| generate::case(&game.schema, &mut rng)).collect();
+    cases.extend(fresh.iter().cloned());
+    let positions = search::covering_set(project, today, &cases, context.options.jobs)?;
+    let mut chosen: Vec<Case> =
+        positions.into_iter().map(|position| cases[position].clone()).collect();
+    // With no frozen build to search against, the replays are the only net.
+    if is_digests_only || chosen.iter().all(|case| case.ticks == 0) {
+        chosen.extend(fresh);
+    }
+    chosen.extend(recorded);
+    Ok(chosen)
+}
+
+/// `release` on a version that is released: its rules must be the same.
+fn revisit(
+    context: &Context<'_>,
+    today: &Lineup,
+    release: &Release,
+    accepts_shape: bool,
+    budget: Budget,
+    searched: &mut Searched,
+) -> Result<()> {
+    let version = today.game.version;
+    let notes_before = searched.summary.notes.len();
+    let drift = drift::find(context, today, release, budget, &mut searched.summary)?;
+    crate::interrupt::check()?;
+    add_findings(searched, drift.findings);
+    let (shape, words) = drift.shape.unzip();
+    if accepts_shape && !has_open(&searched.findings) && (words.is_some() || drift.is_redeclared) {
+        let words = words.unwrap_or_else(|| "the declaration".into());
+        replace(context, today, release, &words)?;
+        // It would only show the shape that is now the release's.
+        if let Some(repro) = shape.and_then(|finding| finding.repro) {
+            let path = context.project.root.join(repro);
+            std::fs::remove_file(&path).map_err(Error::file(&path))?;
+        }
+        searched.summary.notes.truncate(notes_before);
+        searched.summary.notes.push(format!(
+            "version {version} has today's shape now ({words}); commit {}",
+            release.name()
+        ));
+        return Ok(());
+    }
+    add_findings(searched, shape);
+    let summary = &mut searched.summary;
+    if has_open(&searched.findings) {
+        summary.notes.push(format!("version {version} is already released, and is left as it was"));
+        return Ok(());
+    }
+    summary
+        .notes
+        .push(format!("version {version} is already released, and today's builds keep its rules"));
+    let added = add::add_recorded_play(context, today, release)?;
+    if added > 0 {
+        summary.notes.push(format!(
+            "archived {added} more of the recorded replays; commit {}",
+            release.name()
+        ));
+    }
+    Ok(())
+}
+
+/// Freezes today's builds in place of a release's, and records all its replays again.
+fn replace(context: &Context<'_>, today: &Lineup, release: &Release, words: &str) -> Result<()> {
+    let (game, recorder) = (&today.game, Recorder::new(context, today)?);
+    let mut draft = Draft::replacing(context.project, release, game, &recorder.builds)?;
+    draft.manifest.accepted.push(words.into());
+    let work = |line: Line| {
+        let old = line.parse(&game.schema)?;
+        match recorder.record(old.case.clone())? {
+            Some((new, true))
+                if new.case == old.case && (old.score.is_none() || new.score == old.score) =>
+            {
+                Ok(new)
+            }
+            Some((new, true)) => Err(Error::Refused(format!(
+                "replay {} of {} would go from a score of {} to {}, or end early, which needs a new version",
+                old.id,
+                release.name(),
+                score_text(old.score),
+                score_text(new.score)
+            ))),
+            _ => Err(recorder.disagreement()),
+        }
+    };
+    let (chosen, mut done, mut sample) = (release.first_lines().count(), 0, Vec::new());
+    let sampled = reshape::sample(0..chosen).count();
+    stream::for_each(
+        context.options.jobs,
+        release.lines(),
+        |line| line.text.len(),
+        work,
+        |replay| {
+            draft.add(&replay)?;
+            done += 1;
+            if done <= sampled {
+                sample.push(replay.case);
+            }
+            if done == chosen { draft.close_file() } else { Ok(()) }
+        },
+    )?;
+    recorder.describe_shape(&mut draft, &sample)?;
+    draft.commit().map(drop)
+}

@@ -1,0 +1,87 @@
+//! Turns a desync into a repro in the corpus.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Verifier;
+use super::judge::{Trial, Witness};
+use crate::corpus::{Shelf, StoredCase};
+use crate::error::{Error, Result};
+use crate::event::Kind;
+use crate::oracle::{Experiment, Oracle, Signature};
+use crate::project::Game;
+use crate::runtime::{Lineup, renamed};
+
+/// The repro of each fault so far, by game and version. One bug can spoil thousands of receipts, and
+/// only the first is worth minimizing.
+#[derive(Default)]
+pub struct Kept(Mutex<HashMap<Fault, String>>);
+
+type Fault = (String, u32, Option<Signature>);
+
+impl Verifier {
+    /// Gives the repro's path, or `None` if the trial showed no desync.
+    #[doc(hidden)]
+    pub fn keep_desync(&self, trial: &Trial<'_>) -> Result<Option<String>> {
+        let Some(witness) = &trial.witness else { return Ok(None) };
+        let game = &trial.version.game;
+        let (lineup, kind) = self.parties(trial, witness)?;
+        let oracle = Oracle::new(&lineup, kind);
+        let experiment = Experiment::plain(trial.case.clone());
+        let (_, symptoms) = oracle.judge_fully(&experiment, None)?;
+        let signature = symptoms.last().map(|symptom| symptom.signature());
+        let key = (game.name.clone(), game.version, signature);
+        let mut kept = self.kept.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(repro) = kept.get(&key) {
+            return Ok(Some(repro.clone()));
+        }
+        let mut findings = crate::triage::minimize(&self.project, &oracle, &experiment)?;
+        findings.sort_by_key(|finding| finding.allowed);
+        let path = match findings.into_iter().find_map(|finding| finding.repro) {
+            Some(repro) => self.project.root.join(repro),
+            // The comparison is blind to it, as when `allow` covers the score, so it is kept whole.
+            None => {
+                let whole = StoredCase::plain(game, trial.case.clone());
+                Shelf::Repros.store(&self.project, game, "desync", &whole)?
+            }
+        };
+        let repro = self.project.relative(&self.set_aside_if_outdated(path, game)?);
+        Ok(Some(kept.entry(key).or_insert(repro).clone()))
+    }
+
+    /// The runtimes that disagree, and what that is called.
+    fn parties(&self, trial: &Trial<'_>, witness: &Witness<'_>) -> Result<(Lineup, Kind)> {
+        let authority = self.authority(trial.version)?.clone();
+        let game = trial.version.game.clone();
+        let mut lineup = Lineup { game, ..witness.lineup.clone() };
+        lineup.runtimes = vec![authority.clone(), witness.runtime.clone()];
+        if !witness.is_unreleased {
+            return Ok((lineup, Kind::Mismatch));
+        }
+        // If today's builds disagree among themselves, the release is not what is wrong.
+        let twin = witness.lineup.runtime(&authority.about().name);
+        if let Some(twin) = twin.filter(|twin| !Arc::ptr_eq(twin, witness.runtime)) {
+            lineup.runtimes[0] = twin.clone();
+            let experiment = Experiment::plain(trial.case.clone());
+            if Oracle::new(&lineup, Kind::Mismatch).judge(&experiment, None)?.symptom.is_some() {
+                return Ok((lineup, Kind::Mismatch));
+            }
+        }
+        let name = format!("release {} {}", lineup.game.version, authority.about().name);
+        lineup.runtimes[0] = renamed(&authority, name);
+        Ok((lineup, Kind::Drift))
+    }
+
+    /// A repro of an old version that today's declaration cannot read would stop every `check`.
+    fn set_aside_if_outdated(&self, path: PathBuf, game: &Game) -> Result<PathBuf> {
+        if StoredCase::read(&path, "", |name| self.project.game(name)).is_ok() {
+            return Ok(path);
+        }
+        let folder = path.with_file_name(format!("version-{}", game.version));
+        let aside = folder.join(path.file_name().unwrap_or_default());
+        let moved = fs::create_dir_all(&folder).and_then(|()| fs::rename(&path, &aside));
+        moved.map_err(Error::file(&aside)).map(|()| aside)
+    }
+}

@@ -1,0 +1,112 @@
+//! Re-simulates receipts, and tells a cheat from a desync.
+//!
+//! A *receipt* is a case that a player submits, with its rules version and a claimed score. The
+//! *authority* is the runtime whose score counts. Only when it does not give the claim are the
+//! *witnesses*, that version's other runtimes, and then the other versions asked.
+
+mod cursor;
+mod desync;
+mod json;
+mod judge;
+mod judgement;
+mod receipt;
+mod split;
+mod stream;
+mod tape;
+mod versions;
+
+use samerun_build::{build, corpus};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, state};
+use samerun_oracle::{oracle, triage};
+use samerun_runtime as runtime;
+
+pub use judgement::{Judgement, Verdict};
+pub use receipt::{Claim, Receipt};
+pub use split::{Piece, Splitter};
+pub use stream::{STANDARD_INPUT, judge_files};
+pub use {json::Plain, judge::Trial};
+
+use self::desync::Kept;
+use self::versions::Versions;
+use crate::error::Result;
+use crate::event::Event;
+use crate::project::Project;
+use crate::runtime::Selection;
+
+/// Judges the receipts of one project's games. Many threads may share one.
+///
+/// A version's runtimes are started when a receipt first needs them, and are then kept.
+pub struct Verifier {
+    #[doc(hidden)]
+    pub project: Project,
+    versions: Versions,
+    /// The witnesses that were asked for by name. With none, those that the project declares.
+    witnesses: Vec<String>,
+    listener: Box<dyn Fn(Event<'_>) + Send + Sync>,
+    kept: Kept,
+}
+
+impl Verifier {
+    /// Finds the project's releases. It builds and runs nothing yet.
+    pub fn new(project: Project) -> Result<Self> {
+        Self::with(project, Vec::new(), |_| {})
+    }
+
+    #[doc(hidden)]
+    pub fn with(
+        project: Project,
+        witnesses: Vec<String>,
+        listener: impl Fn(Event<'_>) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let selection = Selection { names: witnesses, declared_only: true, ..Selection::default() };
+        selection.check_names(&project.select(&[])?)?;
+        Ok(Self {
+            versions: Versions::find(&project)?,
+            project,
+            witnesses: selection.names,
+            listener: Box::new(listener),
+            kept: Kept::default(),
+        })
+    }
+
+    /// Judges one receipt's JSON text. A desync is minimized into the project's corpus.
+    pub fn verify(&self, receipt: impl AsRef<[u8]>) -> Judgement {
+        let receipt = receipt.as_ref();
+        parallel::with_game_stack(|| self.verify_here(receipt))
+    }
+
+    /// Minimizes a receipt that was a desync, whether or not its transcript hash holds.
+    #[doc(hidden)]
+    pub fn repro_of(&self, bytes: &[u8]) -> Result<String, String> {
+        let receipt = Receipt::parse(&self.project, bytes)?;
+        let trial = self.try_receipt(&receipt).map_err(|judgement| judgement.reason)?;
+        let repro = self.keep_desync(&trial).map_err(|error| error.to_string())?;
+        repro.ok_or_else(|| format!("it is now {}", trial.judgement.verdict))
+    }
+
+    /// [`verify`](Self::verify), on a thread that has room for a game's stack.
+    fn verify_here(&self, bytes: &[u8]) -> Judgement {
+        let receipt = match Receipt::parse(&self.project, bytes) {
+            Ok(receipt) => receipt,
+            Err(reason) => return Judgement::unread(reason),
+        };
+        if let Err(reason) = receipt.transcript_holds().and_then(require_transcript) {
+            return Judgement::of(&receipt, Verdict::Invalid, reason);
+        }
+        let trial = match self.try_receipt(&receipt) {
+            Ok(trial) => trial,
+            Err(judgement) => return *judgement,
+        };
+        let kept = self.keep_desync(&trial);
+        let mut judgement = trial.judgement;
+        match kept {
+            Ok(repro) => judgement.repro = repro,
+            Err(error) => judgement.reason += &format!("; its repro could not be stored: {error}"),
+        }
+        judgement
+    }
+}
+
+fn require_transcript(holds: bool) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| "`transcript_sha256` is not the hash of the tape".into())
+}

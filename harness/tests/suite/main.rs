@@ -1,0 +1,25 @@
+//! The integration tests, in one binary so that they compile and link once.
+
+mod adopt;
+mod causes;
+mod common;
+mod conditions;
+mod docs;
+mod engines;
+mod equality;
+mod formats;
+mod gate;
+mod input;
+mod languages;
+mod layers;
+mod library;
+mod limits;
+mod lint;
+mod mistakes;
+mod reports;
+mod runtimes;
+mod schemas;
+mod search;
+#[cfg(feature = "serve")]
+mod serve;
+mod verify;
