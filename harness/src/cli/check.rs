@@ -6,7 +6,7 @@ use super::{Shared, Status};
 use crate::build::Builder;
 use crate::error::Result;
 use crate::event::Kind;
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, conditions};
 use crate::runtime::Lineup;
 use crate::search::{self, Options};
 
@@ -42,7 +42,7 @@ fn run(games: &[String], options: &Options, learns: bool, shared: &Shared) -> Re
         for game in games {
             let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
             if options.conditions {
-                lineup.add_overflow_checks(&mut builder)?;
+                conditions::prepare(conditions::ALL, &mut lineup, &mut builder)?;
             }
             lineups.push(lineup);
         }

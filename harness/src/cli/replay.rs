@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::event::{Event, Kind, Listener, StateAt};
 use crate::explain;
 use crate::gate;
-use crate::oracle::{Oracle, Side, group};
+use crate::oracle::{Oracle, Side, conditions, group};
 use crate::project::Project;
 use crate::runtime::Lineup;
 use crate::search::{self, Examination, Searched};
@@ -56,11 +56,9 @@ fn open(
     selection.check_names(&[game])?;
     let mut builder = Builder::new(project, listener);
     let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
-    if all_conditions
-        || file.condition.as_ref().is_some_and(|condition| condition.name == "overflow")
-    {
-        lineup.add_overflow_checks(&mut builder)?;
-    }
+    let named = file.condition.as_ref().and_then(|note| conditions::named(&note.name));
+    let needed = if all_conditions { conditions::ALL } else { named.as_slice() };
+    conditions::prepare(needed, &mut lineup, &mut builder)?;
     if let Some(version) = file.version.filter(|version| *version != game.version) {
         listener(Event::Warning(&format!(
             "the case is of version {version}, and is replayed under today's rules, version {}",

@@ -25,7 +25,7 @@ use crate::build::Builder;
 use crate::corpus::StoredCase;
 use crate::error::Result;
 use crate::event::{Finding, Kind};
-use crate::oracle::{Experiment, Oracle, Signature, Variation};
+use crate::oracle::{Experiment, Oracle, Signature, Variation, conditions};
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Linked, Selection};
 use crate::{case, parallel, report, search};
@@ -123,7 +123,11 @@ impl Harness {
     pub fn assert_check(&self) {
         conclude(parallel::with_game_stack(|| {
             let mut lineup = self.lineup.clone();
-            lineup.add_overflow_checks(&mut Builder::new(&self.project, &|_| {}))?;
+            conditions::prepare(
+                conditions::ALL,
+                &mut lineup,
+                &mut Builder::new(&self.project, &|_| {}),
+            )?;
             let oracle = Oracle::new(&lineup, Kind::Mismatch);
             let searched =
                 search::check(&self.project, oracle, &search::Options::default(), &|_| {})?;
@@ -135,7 +139,7 @@ impl Harness {
     fn complaints(&self, case: &case::Case) -> Result<String> {
         let oracle = Oracle::new(&self.lineup, Kind::Mismatch);
         let variation = match &self.lineup.runtimes[..] {
-            [lone] => Some(Variation::repeat(&lone.about().name)),
+            [lone] => Some(Variation::of_itself(&lone.about().name)),
             _ => None,
         };
         let experiment = Experiment { case: case.clone(), variation };

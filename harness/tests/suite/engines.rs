@@ -64,7 +64,7 @@ fn the_reference_games_agree_on_every_engine() {
 #[test]
 fn the_wasm_build_runs_in_declared_engines() {
     let project = Project::rust("", "");
-    project.write("sim/src/lib.rs", include_str!("fixtures/conformance/game.rs"));
+    project.write("sim/src/lib.rs", include_str!("../fixtures/conformance/game.rs"));
     let runtimes = |engines: &str| {
         let setup = "setup = { seed = 'u64', name = 'text', day = 'date', fault = ['none'] }";
         let input = "input = { dir = [0, 1], fire = 'bool', throttle = [0], mood = ['calm'] }";

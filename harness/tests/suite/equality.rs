@@ -255,7 +255,7 @@ fn every_kind_of_field_reaches_rust_and_javascript_alike() {
     project.write("game.js", js);
     project.run("check --cases 60 --no-conditions").exits(0);
 
-    project.write("case.json", include_str!("fixtures/formats/case-1.json"));
+    project.write("case.json", include_str!("../fixtures/formats/case-1.json"));
     let outcome = project.run("replay case.json --at 3 --json").exits(0).json();
     let states = outcome["games"][0]["states"].as_array().unwrap();
     let input = |dir, dash, lean| json!({ "dir": dir, "dash": dash, "lean": lean, "aim": 0, "gear": "low", "step": 5 });

@@ -79,6 +79,6 @@ fn what_is_written_today_has_every_key_of_format_1() {
             }
         }
     }
-    let old = serde_json::from_str(include_str!("fixtures/formats/outcome-1.json")).unwrap();
+    let old = serde_json::from_str(include_str!("../fixtures/formats/outcome-1.json")).unwrap();
     require_keys(&old, &stored().run("check --cases 4 --json").exits(1).json(), "outcome");
 }

@@ -21,7 +21,7 @@ dir = { min = -1, max = 63, default = -1 }
 dash = { type = "bool", pulse = true }
 lean = { min = -1.0, max = 1.0 }"#;
 
-const CASE: &str = include_str!("fixtures/formats/case-1.json");
+const CASE: &str = include_str!("../fixtures/formats/case-1.json");
 
 fn with_case() -> Project {
     let project = Project::js(FIELDS, ECHO);

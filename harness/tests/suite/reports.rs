@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::common::{Project, Ran};
 use serde_json::{Value as Json, json};
 
-const OUTCOME: &str = include_str!("fixtures/formats/outcome-1.json");
+const OUTCOME: &str = include_str!("../fixtures/formats/outcome-1.json");
 const GAME: &str = "export const init = () => ({ ship: { x: 0 } });
 export function step(game, { dir }) {
   game.ship.x += Math.sin(dir * 0.49);
@@ -123,7 +123,7 @@ fn what_is_no_outcome_is_refused() {
     let project = holding(&json!({ "format": 2, "verdict": "pass" }));
     project.run("report").exits(2).says("run `samerun check` first");
     project.run("report outcome.json").exits(2).says("not format 2");
-    project.write("case.json", include_str!("fixtures/formats/case-1.json"));
+    project.write("case.json", include_str!("../fixtures/formats/case-1.json"));
     project.run("report case.json").exits(2).says("no `verdict`");
     project.write("cut.json", &OUTCOME[..900]);
     project.run("report cut.json").exits(2).says("cut.json:");

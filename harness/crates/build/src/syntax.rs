@@ -189,8 +189,3 @@ pub fn resolve(importer: &Path, specifier: &str) -> Option<PathBuf> {
     names.extend(ENDINGS.map(|ending| format!("{specifier}/index{ending}")));
     names.iter().map(|name| importer.with_file_name(name)).find(|path| path.is_file())
 }
-
-/// Whether a file belongs to an installed package, and not to the user.
-pub fn is_library(file: &str) -> bool {
-    file.split('/').any(|part| part == "node_modules")
-}

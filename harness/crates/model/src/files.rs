@@ -126,3 +126,8 @@ pub fn cached(path: &Path, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<()>
     }
     Ok(())
 }
+
+/// Whether a file belongs to an installed package, and not to the user.
+pub fn is_library(file: &str) -> bool {
+    file.split('/').any(|part| part == "node_modules")
+}

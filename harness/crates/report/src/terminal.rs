@@ -196,7 +196,7 @@ fn conditions_not_run(game: &GameSummary) -> Vec<String> {
     for condition in &game.conditions {
         for group in condition.skipped.chunk_by(|a, b| a.reason == b.reason) {
             let runtimes: Vec<&str> = group.iter().map(|skipped| skipped.name.as_str()).collect();
-            let what = if condition.runtimes.is_empty() {
+            let what = if condition.runtimes.is_empty() && group.len() == condition.skipped.len() {
                 condition.name.clone()
             } else {
                 format!("{} on {}", condition.name, runtimes.join(" and "))

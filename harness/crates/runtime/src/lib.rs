@@ -17,6 +17,7 @@ mod request;
 #[cfg(test)]
 mod vectors;
 mod wasm;
+mod world;
 
 use samerun_build::{build, instrument};
 use samerun_model::{case, child, error, event, files, interrupt, parallel, project, state};
@@ -30,9 +31,10 @@ pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
 pub use quickjs::{QuickJs, QuickJsInstance};
 pub use renamed::renamed;
 pub use request::{
-    Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop, Watch, World,
+    Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Start, Stop, Watch,
 };
 pub use wasm::Wasm;
+pub use world::World;
 
 pub type WasmInstance<'a> = abi::AbiInstance<'a, wasm::WasmExports>;
 
@@ -45,7 +47,7 @@ use crate::error::Result;
 pub trait Runtime: Send + Sync {
     fn about(&self) -> &About;
 
-    /// Carries out a request on a fresh instance, in which nothing is left of any other.
+    /// Carries out a request, on a fresh instance unless its [`Start`] allows a warm one.
     ///
     /// Whatever the game does wrong is in the [`Run`]. An error means that the engine is broken or
     /// cannot run the game, that the game breaks its contract, or Ctrl-C. The observer sees each
@@ -66,8 +68,20 @@ pub struct About {
     pub engine: Option<String>,
     pub version: String,
     pub code: Code,
-    /// Whether it counts work and runs in this process, which makes a hang cheap and exact.
-    pub metered: bool,
+    pub can: Capabilities,
+}
+
+/// What a runtime can do beyond carrying out a request.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Capabilities {
+    /// It counts a game's work, which makes a hang cheap and exact.
+    pub count_work: bool,
+    /// It keeps the machine's clock, threads and addresses from a game, so that every run repeats.
+    pub isolate: bool,
+    /// It gives a game the clock and the random stream of the request's [`World`].
+    pub vary_world: bool,
+    /// Its stack traces have every frame, those of tail calls too.
+    pub trace_tail_calls: bool,
 }
 
 /// What a runtime runs.
@@ -80,6 +94,15 @@ pub enum Code {
 }
 
 impl About {
+    /// Whether both run one build, each in its own engine.
+    pub fn shares_build(&self, other: &Self) -> bool {
+        match (&self.code, &other.code) {
+            (Code::JavaScript(own), Code::JavaScript(other)) => Arc::ptr_eq(own, other),
+            (Code::Wasm { .. }, Code::Wasm { .. }) => true,
+            _ => self.name == other.name,
+        }
+    }
+
     pub fn bundle(&self) -> Option<&Arc<Bundle>> {
         match &self.code {
             Code::JavaScript(bundle) => Some(bundle),

@@ -1,5 +1,6 @@
 //! Which runtimes a game is run on.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -38,8 +39,8 @@ pub struct Lineup {
     /// Never empty.
     pub runtimes: Vec<Arc<dyn Runtime>>,
     pub skipped: Vec<Skipped>,
-    /// The wasm build with overflow checks, which only a condition runs.
-    pub overflow_checked: Option<Arc<dyn Runtime>>,
+    /// Other builds of the game, by the name of the condition that made and runs each.
+    pub variants: BTreeMap<&'static str, Arc<dyn Runtime>>,
 }
 
 impl Selection {
@@ -155,7 +156,7 @@ impl Lineup {
     ) -> Result<Self> {
         let candidates = candidates(project, &game, &builds, selection)?;
         let (runtimes, skipped) = admit(&game, candidates)?;
-        let lineup = Self { game, builds, runtimes, skipped, overflow_checked: None };
+        let lineup = Self { game, builds, runtimes, skipped, variants: BTreeMap::new() };
         if selection.names.is_empty() {
             lineup.builds.bundles.iter().try_for_each(|own| lineup.require_some_engine(own))?;
         }
@@ -166,16 +167,6 @@ impl Lineup {
             )));
         }
         Ok(lineup)
-    }
-
-    /// Adds the overflow-checked build, if the game is in Rust and its compiled code is under test.
-    pub fn add_overflow_checks(&mut self, builder: &mut Builder<'_>) -> Result<()> {
-        if self.builds.wasm.is_some() {
-            let module = builder.overflow_checked(&self.game)?;
-            let open = |module| Wasm::open(builder.project, &self.game, "wasm", &module);
-            self.overflow_checked = module.map(open).transpose()?;
-        }
-        Ok(())
     }
 
     /// Optional engines may be skipped, but a JS file that none of them ran has not been tested.

@@ -1,6 +1,6 @@
 //! A Rust game that is linked into this process, as in a user's test or fuzz target.
 //!
-//! Nothing here can stop a hang or survive an abort. The metered runtimes play first and keep the
+//! Nothing here can stop a hang or survive an abort. The runtimes that count work play first and keep the
 //! worst from it.
 
 use std::env::consts::{ARCH, OS};
@@ -8,7 +8,7 @@ use std::env::consts::{ARCH, OS};
 use samerun_sdk::abi::{self, Export, REPLY_HEADER};
 
 use super::abi::{AbiInstance, Exports};
-use super::{About, Call, Code, Observer, Request, Run, Runtime, drive};
+use super::{About, Call, Capabilities, Code, Observer, Request, Run, Runtime, drive};
 use crate::case::Schema;
 use crate::error::{Error, Result};
 
@@ -28,7 +28,7 @@ impl Linked {
             engine: None,
             version: format!("{ARCH} {OS}, linked"),
             code: Code::Native,
-            metered: false,
+            can: Capabilities::default(),
         };
         Self { about, schema: schema.clone(), export: (EXPORT, abi::slot::<G>) }
     }

@@ -6,13 +6,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::World;
 use crate::case::Case;
 use crate::event::Place;
-use crate::instrument::Flavour;
 use crate::project::Limits;
 use crate::state::Rules;
 
-/// Everything that one fresh instance of a game is to do.
+/// Everything that one instance of a game is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request<'a> {
     /// The cases that `operations` refer to by position.
@@ -22,6 +22,18 @@ pub struct Request<'a> {
     pub rules: Cow<'a, Rules>,
     pub limits: Limits,
     pub world: World,
+    pub start: Start,
+}
+
+/// Which instance of a game may carry out a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Start {
+    /// One in which nothing is left of any other request.
+    #[default]
+    Fresh,
+    /// Also one that earlier warm requests ended well in, with whatever they left outside the game.
+    Warm,
 }
 
 /// The instance keeps a current tick, which the stand-in clock follows.
@@ -88,43 +100,6 @@ pub struct Sight<'a> {
 
 pub type Observer<'a> = &'a mut dyn FnMut(Sight<'_>);
 
-/// What surrounds a game. The default is the same on every runtime.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct World {
-    /// Added to the stand-in clock. In JavaScript, a shifted clock also runs at an uneven pace.
-    pub clock_shift_ms: i64,
-    /// Chooses the stream of `Math.random` and of WASI's random bytes.
-    pub random_seed: u32,
-    /// One of the zones in `js/clock.js`; `None` is UTC.
-    pub zone: Option<String>,
-    /// One of the locales in `js/locale.js`; `None` is `en-US`.
-    pub locale: Option<String>,
-    /// Which rewriting of a JavaScript game to run.
-    pub flavour: Flavour,
-    /// The `Probes` of `js/probes.d.ts`. Their scripts are loaded only when there are some.
-    pub probes: Option<Json>,
-}
-
-impl World {
-    /// What the stand-in clock shows at tick 0, unless it is shifted.
-    pub const START_MS: i64 = 1_704_110_400_000;
-
-    /// The same world, with one more of the probes' settings.
-    pub fn probing(mut self, key: &str, setting: impl Into<Json>) -> Self {
-        self.probes.get_or_insert_default()[key] = setting.into();
-        self
-    }
-
-    /// The same world, in a flavour whose `**` the probes can reach.
-    pub fn reaching_powers(mut self) -> Self {
-        if self.flavour == Flavour::Plain {
-            self.flavour = Flavour::Powers;
-        }
-        self
-    }
-}
-
 impl<'a> Request<'a> {
     /// A request with no operations yet.
     pub fn new(watch: Watch, rules: &'a Rules, limits: Limits) -> Self {
@@ -136,6 +111,7 @@ impl<'a> Request<'a> {
             rules,
             limits,
             world: World::default(),
+            start: Start::Fresh,
         }
     }
 

@@ -49,8 +49,8 @@ fn reads_every_kind_of_field_as_javascript_does() {
     "#;
     let project = Project::new(&[
         ("samerun.toml", config),
-        ("game.c", include_str!("../fixtures/languages/echo.c")),
-        ("export.c", include_str!("../fixtures/languages/export.c")),
+        ("game.c", include_str!("../../fixtures/languages/echo.c")),
+        ("export.c", include_str!("../../fixtures/languages/export.c")),
         (
             "game.js",
             "export const init = () => ({ players: [] });\n\

@@ -60,7 +60,7 @@ fn a_database_of_version_1_opens_and_a_newer_or_damaged_one_is_refused() {
     project.run("serve --port 0").exits(2).says("referee.sqlite: file is not a database");
     fs::remove_file(&path).unwrap();
     let database = rusqlite::Connection::open(&path).unwrap();
-    database.execute_batch(include_str!("../fixtures/formats/referee-1.sql")).unwrap();
+    database.execute_batch(include_str!("../../fixtures/formats/referee-1.sql")).unwrap();
 
     let referee = Referee::start(project, "");
     assert_eq!(column(&referee.entries("daily"), "name"), json!(["Ann"]));

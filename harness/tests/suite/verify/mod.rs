@@ -17,7 +17,7 @@ const GAME: &str = "export const init = ({ seed }) => ({ seed, score: 0 });
 export function step(game, { speed, boost }) { game.score += speed + 100 * boost; }";
 
 /// One run, which scores 120, in each spelling of a tape.
-const FIXTURE: &str = include_str!("../fixtures/formats/receipts-1.jsonl");
+const FIXTURE: &str = include_str!("../../fixtures/formats/receipts-1.jsonl");
 
 fn project() -> Project {
     Project::js(DECLARATION, GAME)

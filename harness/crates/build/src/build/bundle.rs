@@ -9,7 +9,6 @@ use super::link::{Graph, Linked, Loaded, Module, link};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::project::Project;
-use crate::syntax;
 
 /// The name under which engines must evaluate a bundle, so that its stack frames can be found.
 pub const SCRIPT_NAME: &str = "samerun-game.js";
@@ -49,13 +48,6 @@ impl From<[u32; 4]> for Stretch {
 impl From<Stretch> for [u32; 4] {
     fn from(stretch: Stretch) -> Self {
         [stretch.first_line, stretch.length, stretch.file, stretch.first_line_in_file]
-    }
-}
-
-impl Place {
-    /// Whether this is in an installed package, and not in the user's own code.
-    pub fn is_library(&self) -> bool {
-        syntax::is_library(&self.file)
     }
 }
 

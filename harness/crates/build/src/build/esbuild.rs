@@ -9,7 +9,6 @@ use oxc_sourcemap::{SourceMap, Token};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::project::Project;
-use crate::syntax;
 
 const FLAGS: &[&str] = &[
     "--bundle",
@@ -104,7 +103,7 @@ fn one_place_a_line(project: &Project, code: &str, map: &SourceMap<'_>) -> Outpu
         .map(|file| percent_encoding::percent_decode_str(file).decode_utf8_lossy().into_owned())
         .map(|file| {
             let path = project.root.join(&file);
-            (syntax::is_library(&file) || path.is_file()).then(|| project.relative(&path))
+            (crate::files::is_library(&file) || path.is_file()).then(|| project.relative(&path))
         })
         .collect();
     let place = |token: &Token| {

@@ -109,7 +109,7 @@ fn implementation(
         let path = path.canonicalize().map_err(Error::file(&path))?;
         let file = project.relative(&path);
         let Ok(language) = SourceType::from_path(&path) else { continue };
-        if syntax::is_library(&file) {
+        if crate::files::is_library(&file) {
             linted.packages.insert(file);
         } else if seen.insert(path.clone()) {
             let scan = scan(&path, &file, language, has_hooks)?;

@@ -355,6 +355,13 @@ pub struct Place {
     pub line: u32,
 }
 
+impl Place {
+    /// Whether this is in an installed package, and not in the user's own code.
+    pub fn is_library(&self) -> bool {
+        crate::files::is_library(&self.file)
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)

@@ -53,7 +53,7 @@ impl Seen {
 impl<'a> Lab<'a> {
     pub fn new(oracle: &Oracle<'a>, case: &'a Case, symptom: &'a Symptom) -> Self {
         let focus = if oracle.lineup.game.every_tick { symptom.tick.saturating_sub(1) } else { 0 };
-        let oracle = Oracle { limits: oracle.limits.for_probes(), ..oracle.clone() };
+        let oracle = oracle.clone().within(oracle.limits.for_probes());
         Self { oracle, case, path: symptom.path(), focus, spent: Cell::new(0) }
     }
 
@@ -110,8 +110,7 @@ pub fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
 
 /// Lower is better to trace: QuickJS is cheapest, and JavaScriptCore drops the frames of tail calls.
 pub fn rank(about: &About) -> (bool, bool, bool) {
-    let drops_frames = ["jsc", "bun"].iter().any(|name| about.name.starts_with(name));
-    (about.bundle().is_none(), !about.metered, drops_frames)
+    (about.bundle().is_none(), !about.can.count_work, !about.can.trace_tail_calls)
 }
 
 pub fn share_script(a: Side<'_>, b: Side<'_>) -> bool {

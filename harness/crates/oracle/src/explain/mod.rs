@@ -88,7 +88,7 @@ pub fn explain(
         Evidence::Failure { failure, .. }
             if failure.hook == Hook::Invariant && varied.is_none() =>
         {
-            let unchecked = Oracle { checks_invariant: false, ..oracle.clone() };
+            let unchecked = oracle.clone().without_invariant();
             let beneath = unchecked.judge(experiment, None)?.symptom;
             if let Some(beneath) = beneath.filter(|beneath| beneath.first_difference().is_some()) {
                 return explain(&unchecked, experiment, &beneath);
@@ -108,7 +108,7 @@ pub fn portable_math_world() -> World {
 }
 
 fn named_side<'a>(oracle: &Oracle<'a>, experiment: &'a Experiment, name: &str) -> Option<Side<'a>> {
-    let everyone = Oracle { only: None, ..oracle.clone() };
+    let everyone = oracle.clone().among(None);
     everyone.sides(experiment).into_iter().find(|side| side.name() == name)
 }
 

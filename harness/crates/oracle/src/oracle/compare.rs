@@ -69,7 +69,7 @@ pub fn compare(
     Ok(Comparison { symptom, ticks, runs, inconclusive, lacks })
 }
 
-/// Metered sides go first, so that the others need not be waited for where the game hangs.
+/// Sides that count work go first, so that the others need not be waited for where the game hangs.
 fn run_sides(
     oracle: &Oracle<'_>,
     sides: &[Side<'_>],
@@ -77,7 +77,7 @@ fn run_sides(
     baseline: Option<&Run>,
 ) -> Result<Vec<Run>> {
     let mut order: Vec<usize> = (0..sides.len()).collect();
-    order.sort_by_key(|&side| !sides[side].runtime.about().metered);
+    order.sort_by_key(|&side| !sides[side].runtime.about().can.count_work);
     let mut runs = vec![Run::default(); sides.len()];
     let mut shortened: Option<Case> = None;
     for side in order {

@@ -14,7 +14,11 @@ pub fn check(oracle: &Oracle<'_>, case: &Case) -> Result<Option<Symptom>> {
     let runtimes = &oracle.lineup.runtimes;
     let Some(draws) = game.draws.as_ref().filter(|_| case.ticks > 0) else { return Ok(None) };
     let side = Side::plain(
-        runtimes.iter().find(|runtime| runtime.about().metered).unwrap_or(&runtimes[0]).as_ref(),
+        runtimes
+            .iter()
+            .find(|runtime| runtime.about().can.count_work)
+            .unwrap_or(&runtimes[0])
+            .as_ref(),
     );
     let (mut previous, mut broken, mut unreadable) = (None, None, None);
     side.play(oracle, case, Watch::all(Report::State), &oracle.world, &mut |sight| {

@@ -13,7 +13,7 @@ mod symptom;
 use std::borrow::Cow;
 
 pub use compare::Comparison;
-pub use conditions::{Choices, Condition};
+pub use conditions::{Choices, Condition, Fit};
 pub use side::Side;
 pub use symptom::{Evidence, Signature, Symptom, group};
 
@@ -45,8 +45,13 @@ impl Experiment {
 }
 
 impl Variation {
-    pub fn repeat(runtime: &str) -> Self {
-        Self { condition: conditions::REPEAT, runtime: runtime.into(), choices: Choices::default() }
+    /// The variation that a lone runtime is compared with.
+    pub fn of_itself(runtime: &str) -> Self {
+        Self {
+            condition: conditions::SELF_COMPARISON,
+            runtime: runtime.into(),
+            choices: Choices::default(),
+        }
     }
 }
 
@@ -84,7 +89,23 @@ impl<'a> Oracle<'a> {
 
     /// The same oracle, but so thorough that luck will not hide a flaky game.
     pub fn thorough(&self) -> Self {
-        Self { repeats: 24, ..self.clone() }
+        self.clone().repeating(24)
+    }
+
+    pub fn repeating(self, repeats: u32) -> Self {
+        Self { repeats, ..self }
+    }
+
+    pub fn within(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub fn among(self, only: Option<Vec<String>>) -> Self {
+        Self { only, ..self }
+    }
+
+    pub fn without_invariant(self) -> Self {
+        Self { checks_invariant: false, ..self }
     }
 
     /// The same oracle, blind to the paths that `allow` accepts for this kind.
@@ -131,7 +152,7 @@ impl<'a> Oracle<'a> {
     pub fn judge(&self, experiment: &Experiment, baseline: Option<&Run>) -> Result<Comparison> {
         let condition = experiment.variation.as_ref().map(|variation| variation.condition);
         let mut comparison = compare::compare(self, experiment, baseline)?;
-        if condition.is_some_and(|condition| condition.kind() == Kind::Flaky) {
+        if condition.is_some_and(|condition| condition.shows_by_chance()) {
             for _ in 1..self.repeats {
                 if comparison.symptom.is_none() {
                     comparison = compare::compare(self, experiment, comparison.runs.first())?;

@@ -14,7 +14,7 @@ use crate::corpus::{ConditionNote, FindingNote, Shelf, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{Cause, Event, Finding, Kind, Listener, Size};
 use crate::explain::{Explanation, explain, is_of_builds};
-use crate::oracle::{Experiment, Oracle, Signature, Variation};
+use crate::oracle::{Condition, Experiment, Oracle, Signature, Variation};
 use crate::project::{Game, Limits, Project};
 use crate::shrink::USUAL_BUDGET;
 
@@ -38,6 +38,7 @@ pub struct Ledger<'a> {
 
 struct Fault {
     finding: Finding,
+    condition: Option<&'static dyn Condition>,
     key: String,
     allowed_by: Option<usize>,
     /// The repro, if this run wrote it.
@@ -108,7 +109,7 @@ impl<'a> Ledger<'a> {
             Some(fault) if !self.hides_another(fault, &sighting)? => self.hit(fault),
             Some(_) => self.investigate(sighting, origin)?,
             None => {
-                let sighting = sighting.triaged(&self.oracle)?;
+                let sighting = sighting.cross_checked(&self.oracle)?;
                 match self.known_fault(&sighting) {
                     Some(fault) => self.hit(fault),
                     None => self.investigate(sighting, origin)?,
@@ -242,7 +243,9 @@ impl<'a> Ledger<'a> {
         {
             return Ok(self.hit(fault));
         }
-        let mut new = Fault { finding, key, allowed_by, written: None, is_outranked: false };
+        let condition = sighting.experiment.variation.as_ref().map(|variation| variation.condition);
+        let mut new =
+            Fault { finding, condition, key, allowed_by, written: None, is_outranked: false };
         if let Some(fault) = self.faults.iter().position(|known| known.outranks(&new)) {
             return Ok(self.hit(fault));
         }
@@ -274,19 +277,19 @@ impl<'a> Ledger<'a> {
 impl Fault {
     /// Whether the other is this same fault, seen under a kind that says less about it.
     fn outranks(&self, other: &Self) -> bool {
-        use Kind::{Ambient, Flaky, Fragile, Leak, Mismatch, Render, Restore};
         let (own, theirs) = (confirmed(&self.finding.causes), confirmed(&other.finding.causes));
         let shares_line = own
             .clone()
             .any(|(file, line, _)| theirs.clone().any(|cause| (cause.0, cause.1) == (file, line)));
         let is_unexplained = own.clone().next().is_none() || theirs.clone().next().is_none();
         let is_same_fault = shares_line || self.key == other.key && is_unexplained;
-        let ranks_higher = matches!(
-            (self.finding.kind, other.finding.kind),
-            (Flaky, Mismatch | Leak | Restore | Render | Fragile | Ambient)
-                | (Mismatch, Fragile | Ambient)
-                | (Leak, Restore)
-        );
+        let ranks_higher = match (self.condition, other.condition) {
+            (Some(own), _) => own.outranks().contains(&other.finding.kind),
+            (None, Some(theirs)) => {
+                self.finding.kind == Kind::Mismatch && theirs.yields_to_mismatch()
+            }
+            (None, None) => false,
+        };
         ranks_higher && is_same_fault && self.allowed_by.is_none() && other.allowed_by.is_none()
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::event::Kind;
-use crate::oracle::{Choices, Evidence, Experiment, Oracle, Symptom, Variation, conditions};
+use crate::oracle::{Evidence, Experiment, Oracle, Symptom, Variation, conditions};
 use crate::project::Limits;
 use crate::runtime::{Hook, How};
 use crate::shrink::{Tested, shrink};
@@ -39,48 +39,43 @@ impl Sighting {
             .symptom
             .failure()
             .map_or(oracle.limits, |failure| lean(oracle.limits, failure.how));
-        Oracle { limits, ..oracle.focused_on(&self.symptom) }
+        oracle.focused_on(&self.symptom).within(limits)
     }
 
-    /// The same experiment under the condition that best names its fault. A flaky game disagrees with
-    /// everything, and state that outlives a run also escapes a save.
-    pub fn triaged(self, oracle: &Oracle<'_>) -> Result<Self> {
+    /// The same experiment under the condition that best names its fault.
+    pub fn cross_checked(self, oracle: &Oracle<'_>) -> Result<Self> {
         let Evidence::States { differences, .. } = &self.symptom.evidence else { return Ok(self) };
-        if self.symptom.kind == Kind::Flaky && self.experiment.variation.is_some()
-            || self.symptom.allowed_by.is_some()
-        {
+        if self.symptom.allowed_by.is_some() {
             return Ok(self);
         }
-        let case = self.experiment.case.cut(self.needs_ticks(oracle));
-        let runtimes = match &self.experiment.variation {
-            Some(variation) => vec![variation.runtime.clone()],
-            None => self.symptom.witnesses(),
+        let (kind, runtimes) = match &self.experiment.variation {
+            Some(variation) => (variation.condition.kind(), vec![variation.runtime.clone()]),
+            None => (Kind::Mismatch, self.symptom.witnesses()),
         };
-        // What counts its own work has no clock, thread or randomness to be flaky with.
-        for runtime in runtimes.iter().filter(|name| {
-            oracle.lineup.runtime(name).is_some_and(|runtime| !runtime.about().metered)
-        }) {
-            let experiment =
-                Experiment { case: case.clone(), variation: Some(Variation::repeat(runtime)) };
-            let repeating = Oracle { repeats: 8, ..oracle.masking(Kind::Flaky) };
-            if let Some(symptom) = repeating.judge(&experiment, None)?.symptom {
-                return Ok(Self { experiment, symptom });
-            }
-        }
-        if let (Kind::Restore, Some(condition)) = (self.symptom.kind, conditions::named("leak")) {
-            let choices =
-                Choices { other: Some(self.experiment.case.clone()), ..Choices::default() };
-            let variation = Some(Variation { condition, runtime: runtimes[0].clone(), choices });
-            let experiment = Experiment { case: self.experiment.case.clone(), variation };
-            let is_alike = |symptom: &Symptom| {
-                symptom
-                    .first_difference()
-                    .is_some_and(|first| differences.iter().any(|own| own.pattern == first.pattern))
+        let is_alike = |symptom: &Symptom| {
+            symptom
+                .first_difference()
+                .is_some_and(|first| differences.iter().any(|own| own.pattern == first.pattern))
+        };
+        for &condition in
+            conditions::ALL.iter().filter(|condition| condition.outranks().contains(&kind))
+        {
+            let by_chance = condition.shows_by_chance();
+            let case = if by_chance {
+                self.cut(oracle).experiment.case
+            } else {
+                self.experiment.case.clone()
             };
-            if let Some(symptom) =
-                oracle.masking(Kind::Leak).judge(&experiment, None)?.symptom.filter(is_alike)
-            {
-                return Ok(Self { experiment, symptom });
+            for runtime in runtimes.iter().filter_map(|name| oracle.lineup.runtime(name)) {
+                let Some(choices) = condition.cross_check(&case, runtime.about()) else { continue };
+                let variation =
+                    Variation { condition, runtime: runtime.about().name.clone(), choices };
+                let experiment = Experiment { case: case.clone(), variation: Some(variation) };
+                let shown =
+                    oracle.masking(condition.kind()).repeating(8).judge(&experiment, None)?.symptom;
+                if let Some(symptom) = shown.filter(|symptom| by_chance || is_alike(symptom)) {
+                    return Ok(Self { experiment, symptom });
+                }
             }
         }
         Ok(self)
@@ -104,7 +99,7 @@ impl Sighting {
     pub fn minimized(&self, oracle: &Oracle<'_>, budget_ticks: u64) -> Result<(Self, bool)> {
         let signature = self.symptom.signature();
         let only = Some(self.symptom.witnesses());
-        let cheap = Oracle { only: only.clone(), repeats: 6, ..self.cheap_oracle(oracle) };
+        let cheap = self.cheap_oracle(oracle).among(only.clone()).repeating(6);
         let start = self.cut(oracle);
         let experiment = shrink(
             &oracle.lineup.game.schema,
@@ -131,7 +126,7 @@ impl Sighting {
         // All runtimes are asked, to see who sides with whom, unless another fault then comes first.
         let askings = if self.symptom.failure().is_some() { vec![only] } else { vec![None, only] };
         for only in askings {
-            let asked = Oracle { only, ..oracle.focused_on(&self.symptom).thorough() };
+            let asked = oracle.focused_on(&self.symptom).thorough().among(only);
             if let Some(symptom) = asked
                 .judge(&experiment, None)?
                 .symptom

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use super::{clipped, plain_text};
 use crate::event::{Finding, Outcome};
+use crate::files::is_library;
 use crate::project::Project;
-use crate::syntax::is_library;
 use crate::{print_aside, printable};
 
 const LONGEST_MESSAGE: usize = 4000;

@@ -14,7 +14,7 @@ pub use reply::{Reply, parse_reply};
 
 use self::instance::CommandInstance;
 use super::host::{Lost, MARKER, Pool, Process, Watchdog};
-use super::{About, Code, Observer, Request, Run, Runtime, drive};
+use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, drive};
 use crate::error::{Error, Result};
 use crate::project::{Game, Project};
 
@@ -55,7 +55,7 @@ impl Program {
             engine: None,
             version: arguments.join(" "),
             code: Code::Command,
-            metered: false,
+            can: Capabilities::default(),
         };
         let mut program = Self {
             about,

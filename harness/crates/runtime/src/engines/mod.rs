@@ -15,7 +15,7 @@ use wasmparser::{Parser, Payload};
 use self::external::External;
 use self::stage::Stage;
 use self::table::{KINDS, Kind};
-use super::{About, Code, Runtime};
+use super::{About, Capabilities, Code, Runtime};
 use crate::build::{Bundle, Module};
 use crate::error::{Error, Result};
 use crate::project::{Engine, Game};
@@ -84,7 +84,12 @@ pub fn open(
         }
     };
     let version = [&[kind.version(&program)], engine.flags.as_slice()].concat().join(" ");
-    let about = About { name, engine: Some(engine.name.clone()), version, code, metered: false };
+    let can = Capabilities {
+        vary_world: matches!(guest, Guest::JavaScript(_)),
+        trace_tail_calls: !kind.drops_tail_calls,
+        ..Capabilities::default()
+    };
+    let about = About { name, engine: Some(engine.name.clone()), version, code, can };
     Ok(Arc::new(External::new(about, game, kind, program, &engine.flags, stage)))
 }
 

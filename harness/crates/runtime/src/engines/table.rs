@@ -18,6 +18,8 @@ pub struct Kind {
     pub host: &'static str,
     /// A browser is slow to start, so it joins in only when named.
     pub is_browser: bool,
+    /// JavaScriptCore leaves the callers of tail calls out of a stack trace.
+    pub drops_tail_calls: bool,
     version: fn(&Path) -> Option<String>,
     pub how_to_get: &'static str,
 }
@@ -31,6 +33,7 @@ pub const KINDS: &[Kind] = &[
         arguments: &[],
         host: NODE_HOST,
         is_browser: false,
+        drops_tail_calls: false,
         version: |program| {
             Some(format!("node {}", asked_version(program)?.trim_start_matches('v')))
         },
@@ -42,6 +45,7 @@ pub const KINDS: &[Kind] = &[
         arguments: &["run", "--quiet", "--no-config", "--no-lock", "--no-prompt", "--allow-read"],
         host: NODE_HOST,
         is_browser: false,
+        drops_tail_calls: false,
         version: |program| Some(asked_version(program)?.split(" (").next()?.into()),
         how_to_get: "install it from https://deno.com, or `npm install -g deno`",
     },
@@ -51,6 +55,7 @@ pub const KINDS: &[Kind] = &[
         arguments: &[],
         host: NODE_HOST,
         is_browser: false,
+        drops_tail_calls: true,
         version: |program| Some(format!("bun {}", asked_version(program)?)),
         how_to_get: "install it from https://bun.sh, or `npm install -g bun`",
     },
@@ -63,6 +68,7 @@ pub const KINDS: &[Kind] = &[
         arguments: &[],
         host: include_str!("../../js/hosts/jsc.js"),
         is_browser: false,
+        drops_tail_calls: true,
         version: |program| Some(format!("JavaScriptCore {}", packaged_version(program)?)),
         how_to_get: "`apt install libjavascriptcoregtk-4.0-bin` (or `libjavascriptcoregtk-bin`); macOS has it",
     },
@@ -72,6 +78,7 @@ pub const KINDS: &[Kind] = &[
         arguments: &[],
         host: include_str!("../../js/hosts/spidermonkey.js"),
         is_browser: false,
+        drops_tail_calls: false,
         version: spidermonkey_version,
         how_to_get: "`apt install libmozjs-102-dev` (or a later one), or `brew install spidermonkey`",
     },
@@ -100,6 +107,7 @@ pub const KINDS: &[Kind] = &[
         ],
         host: include_str!("../../js/hosts/browser.js"),
         is_browser: true,
+        drops_tail_calls: false,
         version: |program| Some(asked_version(program)?.split(" built on").next()?.into()),
         how_to_get: "`apt install chromium`, or install Google Chrome",
     },

@@ -22,7 +22,9 @@ pub use worker::serve;
 use self::board::{Mapping, activity, fault};
 use self::wire::{Ending, Order, kind};
 use super::host::{Lost, Pool, Process, Usage, Watchdog};
-use super::{About, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, abi};
+use super::{
+    About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, abi,
+};
 use crate::build::Library;
 use crate::error::{Error, Result};
 use crate::project::{Game, Limits, Project};
@@ -71,7 +73,7 @@ impl Native {
             engine: None,
             version: format!("{cpu} {system}{}", compiler.unwrap_or_default()),
             code: Code::Native,
-            metered: false,
+            can: Capabilities::default(),
         };
         Ok(Arc::new(Self {
             about,

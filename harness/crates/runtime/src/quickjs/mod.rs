@@ -11,7 +11,7 @@ pub use instance::QuickJsInstance;
 
 use super::javascript;
 use super::preludes::{PRELUDES, Prelude};
-use super::{About, Code, Observer, Request, Run, Runtime, World, drive};
+use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, World, drive};
 use crate::build::Bundle;
 use crate::error::{Error, Result};
 use crate::instrument::{self, Flavour};
@@ -61,7 +61,12 @@ impl QuickJs {
             engine: Some(engine.into()),
             version: Self::engine_version(),
             code: Code::JavaScript(bundle.clone()),
-            metered: true,
+            can: Capabilities {
+                count_work: true,
+                isolate: true,
+                vary_world: true,
+                trace_tail_calls: true,
+            },
         };
         Ok(Self {
             about,

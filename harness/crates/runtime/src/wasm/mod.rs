@@ -11,7 +11,10 @@ use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, WasmBacktrace};
 use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Template};
 use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
-use super::{About, Call, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World, drive};
+use super::{
+    About, Call, Capabilities, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World,
+    drive,
+};
 use crate::build::Module;
 use crate::error::{Error, Result};
 use crate::project::{Game, Limits, Project};
@@ -59,7 +62,12 @@ impl Wasm {
             engine: None,
             version: Self::engine_version() + &compiler,
             code: Code::Wasm { uses_wasi },
-            metered: true,
+            can: Capabilities {
+                count_work: true,
+                isolate: true,
+                vary_world: true,
+                trace_tail_calls: false,
+            },
         };
         let template = template
             .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::pair::frozen_runtimes;
 use super::play::{Player, not_reproduced};
-use super::{Context, declared, rank, repros, stream};
+use super::{Context, declared, repros, stream};
 use crate::case::Case;
 use crate::corpus::StoredCase;
 use crate::corpus::release::{Line, Release, Replay};
@@ -195,7 +195,7 @@ impl Successor<'_> {
         if !is_whole {
             bump.scores.clone_from(&tally.scores);
         }
-        rank(tally.scores, &mut bump);
+        crate::event::rank(tally.scores, &mut bump);
         let changes = declared::rule_changes(&self.release.game, &self.today.game);
         notes.extend(changes.iter().map(|change| format!("from version {old} to {new}, {change}")));
         if tally.unplayable > 0 {

@@ -36,7 +36,7 @@ use crate::build::Builder;
 use crate::corpus::release::{self as releases, Release};
 use crate::error::{Error, Result};
 use crate::event::{Event, Finding, Kind, Listener, Shard};
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, conditions};
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Selection};
 use crate::search::{self, Options, Searched};
@@ -156,7 +156,7 @@ impl Context<'_> {
         let assemble = |game: &&Game| {
             let mut lineup = Lineup::assemble(&mut builder, game, &self.selection)?;
             if self.options.conditions {
-                lineup.add_overflow_checks(&mut builder)?;
+                conditions::prepare(conditions::ALL, &mut lineup, &mut builder)?;
             }
             Ok(lineup)
         };

@@ -58,7 +58,7 @@ impl Pair {
     /// One for each of today's runtimes, or none where the release has no builds.
     pub fn all(project: &Project, today: &Lineup, release: &Release) -> Result<Vec<Self>> {
         let mut runtimes: Vec<&Arc<dyn Runtime>> = today.runtimes.iter().collect();
-        runtimes.sort_by_key(|runtime| !runtime.about().metered);
+        runtimes.sort_by_key(|runtime| !runtime.about().can.count_work);
         let engine = runtimes
             .iter()
             .find_map(|runtime| runtime.about().bundle().and(runtime.about().engine.as_ref()));
@@ -72,7 +72,7 @@ impl Pair {
             let Some(frozen) = counterpart(today, runtime.about(), &frozen) else { break };
             let mut pair = Self::new(today, runtime, release, frozen)?;
             let is_first_of_build =
-                !pairs.iter().any(|other| same_build(other.today().about(), runtime.about()));
+                !pairs.iter().any(|other| other.today().about().shares_build(runtime.about()));
             let can_be_frozen =
                 matches!(runtime.about().code, Code::Wasm { .. } | Code::JavaScript(_));
             pair.is_representative = is_first_of_build && can_be_frozen;
@@ -120,7 +120,8 @@ impl Pair {
         (game.every_tick, game.draws) = (release.game.every_tick, None);
         let mut lineup = today.clone();
         lineup.runtimes = vec![renamed(runtime, ""), frozen.clone()];
-        (lineup.game, lineup.builds, lineup.overflow_checked) = (game, builds, None);
+        (lineup.game, lineup.builds) = (game, builds);
+        lineup.variants.clear();
         lineup.skipped.clear();
         Ok(Self { lineup, is_representative: false, is_byte_identical })
     }
@@ -138,14 +139,6 @@ impl Pair {
         let mut lineup = self.lineup.clone();
         lineup.game.rules = ignoring(&lineup.game.rules, paths);
         lineup
-    }
-}
-
-fn same_build(a: &About, b: &About) -> bool {
-    match (&a.code, &b.code) {
-        (Code::JavaScript(a), Code::JavaScript(b)) => Arc::ptr_eq(a, b),
-        (Code::Wasm { .. }, Code::Wasm { .. }) => true,
-        _ => false,
     }
 }
 

@@ -1,14 +1,12 @@
 //! Which conditions are tried on which runtimes, and in which cases.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 
 use crate::case::Case;
 use crate::error::Result;
-use crate::event::{ConditionSummary, Kind, Skipped};
-use crate::oracle::{Condition, Experiment, Oracle, Variation, conditions};
-use crate::runtime::{About, Code, Hook, Lineup};
+use crate::event::{ConditionSummary, Skipped};
+use crate::oracle::{Condition, Experiment, Fit, Oracle, Variation, conditions};
+use crate::runtime::{About, Hook, Lineup};
 
 /// So many cases at the start are put through every condition.
 const THOROUGH_CASES: u64 = 3;
@@ -17,6 +15,7 @@ const THOROUGH_CASES: u64 = 3;
 pub struct Pairing {
     pub condition: &'static dyn Condition,
     pub runtime: String,
+    fit: Fit,
     lacks: Option<Hook>,
     runs: u64,
 }
@@ -32,15 +31,10 @@ pub struct Plan {
 /// One runtime for each build, since a condition tests the game's code and not the engine.
 pub fn homes(lineup: &Lineup) -> Vec<&About> {
     let mut runtimes: Vec<&About> = lineup.runtimes.iter().map(|runtime| runtime.about()).collect();
-    runtimes.sort_by_key(|about| !about.metered);
+    runtimes.sort_by_key(|about| !about.can.count_work);
     let mut homes: Vec<&About> = Vec::new();
     for about in runtimes {
-        let shares_build = |home: &&About| match (&home.code, &about.code) {
-            (Code::JavaScript(a), Code::JavaScript(b)) => Arc::ptr_eq(a, b),
-            (Code::Wasm { .. }, Code::Wasm { .. }) => true,
-            _ => false,
-        };
-        if !homes.iter().any(shares_build) {
+        if !homes.iter().any(|home| home.shares_build(about)) {
             homes.push(about);
         }
     }
@@ -53,16 +47,16 @@ impl Plan {
         let always_repeats = lineup.runtimes.len() == 1;
         let conditions = match (wants_conditions, always_repeats) {
             (true, _) => conditions::ALL,
-            (false, true) => &[conditions::REPEAT],
+            (false, true) => &[conditions::SELF_COMPARISON],
             (false, false) => &[],
         };
         let mut plan = Self { pairings: Vec::new(), conditions, always_repeats };
         for home in homes(lineup) {
-            for &condition in conditions.iter().filter(|condition| condition.applies(lineup, home))
-            {
+            for &condition in conditions {
+                let fit = condition.fit(lineup, home);
                 let mut pairing =
-                    Pairing { condition, runtime: home.name.clone(), lacks: None, runs: 0 };
-                if matches!(condition.kind(), Kind::Restore | Kind::Render) {
+                    Pairing { condition, runtime: home.name.clone(), fit, lacks: None, runs: 0 };
+                if fit == Fit::Applies && !condition.needs().is_empty() {
                     let mut trial = pairing.experiment(
                         lineup,
                         Case::idle(&lineup.game.schema, 1),
@@ -83,7 +77,7 @@ impl Plan {
     /// The pairings for the case with this number. Each runtime's take turns, `turns` to a case.
     pub fn for_case(&self, number: u64, turns: u64) -> Vec<usize> {
         let possible: Vec<usize> =
-            (0..self.pairings.len()).filter(|&at| self.pairings[at].lacks.is_none()).collect();
+            (0..self.pairings.len()).filter(|&at| self.pairings[at].obstacle().is_none()).collect();
         if number < THOROUGH_CASES {
             return possible;
         }
@@ -118,25 +112,16 @@ impl Plan {
             for pairing in
                 self.pairings.iter().filter(|pairing| pairing.condition.name() == condition.name())
             {
-                let skipped = |reason: String| Skipped { name: pairing.runtime.clone(), reason };
-                match pairing.lacks {
-                    Some(hook) => {
-                        summary.skipped.push(skipped(format!("the game has no `{hook}`")))
-                    }
-                    None if pairing.runs == 0 => {
-                        summary.skipped.push(skipped("no case got far enough".into()))
+                let unplayed = (pairing.runs == 0).then(|| "no case got far enough".into());
+                match pairing.obstacle().or(unplayed) {
+                    Some(reason) => {
+                        summary.skipped.push(Skipped { name: pairing.runtime.clone(), reason })
                     }
                     None => {
                         summary.runs += pairing.runs;
                         summary.runtimes.push(pairing.runtime.clone());
                     }
                 }
-            }
-            if summary.runtimes.is_empty() && summary.skipped.is_empty() {
-                summary.skipped.push(Skipped {
-                    name: "all".into(),
-                    reason: "these builds have nothing that it would change".into(),
-                });
             }
             summary
         };
@@ -145,6 +130,15 @@ impl Plan {
 }
 
 impl Pairing {
+    /// Why it cannot be tried, if it cannot.
+    fn obstacle(&self) -> Option<String> {
+        match self.fit {
+            Fit::Applies => self.lacks.map(|hook| format!("the game has no `{hook}`")),
+            Fit::NothingToChange => Some("this build has nothing to change".into()),
+            Fit::Unsupported => Some("samerun cannot do this for such a build".into()),
+        }
+    }
+
     pub fn experiment(&self, lineup: &Lineup, case: Case, rng: &mut Rng) -> Experiment {
         let choices = self.condition.choose(&lineup.game.schema, &case, rng);
         Experiment {

@@ -5,7 +5,7 @@ use super::trial::Trial;
 use crate::corpus::StoredCase;
 use crate::error::{Error, Result, suggest};
 use crate::event::Kind;
-use crate::oracle::{Choices, Variation, conditions};
+use crate::oracle::{Choices, Fit, Variation, conditions};
 use crate::runtime::Lineup;
 
 /// The trial of a stored case under the condition that its file names, if any. `name` is the file's.
@@ -25,7 +25,8 @@ pub fn trial(lineup: &Lineup, name: &str, stored: &StoredCase) -> Result<Trial> 
         options: note.options.clone(),
         other: note.other.clone(),
     };
-    let runtimes = runtimes.into_iter().filter(|about| condition.applies(lineup, about));
+    let runtimes =
+        runtimes.into_iter().filter(|about| condition.fit(lineup, about) == Fit::Applies);
     trial.variations.extend(runtimes.map(|about| Variation {
         condition,
         runtime: about.name.clone(),

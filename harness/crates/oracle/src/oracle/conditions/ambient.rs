@@ -5,7 +5,7 @@
 use fastrand::Rng;
 use jiff::Timestamp;
 
-use super::{Choices, Condition, Stage, script_to_vary, unknown_option};
+use super::{Choices, Condition, Fit, Stage, unknown_option};
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
 use crate::error::Result;
@@ -45,14 +45,19 @@ impl Condition for Ambient {
         Kind::Ambient
     }
 
-    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
+    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
         match &runtime.code {
-            Code::Wasm { uses_wasi } => *uses_wasi && runtime.metered,
-            // QuickJS has no Intl, so a game that looks for it takes another path there.
-            Code::JavaScript(bundle) if bundle.code.contains("Intl") => true,
-            _ => script_to_vary(lineup, runtime)
-                .is_some_and(|code| AMBIENT_WORDS.iter().any(|word| code.contains(word))),
+            Code::Wasm { uses_wasi: false } => Fit::NothingToChange,
+            _ if !runtime.can.vary_world => Fit::Unsupported,
+            Code::JavaScript(bundle) => {
+                Fit::if_used(AMBIENT_WORDS.iter().any(|word| bundle.code.contains(word)))
+            }
+            _ => Fit::Applies,
         }
+    }
+
+    fn yields_to_mismatch(&self) -> bool {
+        true
     }
 
     /// Options are left out now and then, so that one fault does not hide another.

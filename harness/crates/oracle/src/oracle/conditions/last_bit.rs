@@ -5,7 +5,7 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{Choices, Condition, Stage, script_to_vary, unknown_option};
+use super::{Choices, Condition, Fit, Stage, unknown_option};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
@@ -29,8 +29,12 @@ impl Condition for LastBit {
         Kind::Fragile
     }
 
-    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
-        script_to_vary(lineup, runtime).is_some_and(may_be_approximate)
+    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
+        Fit::of_script(runtime, may_be_approximate)
+    }
+
+    fn yields_to_mismatch(&self) -> bool {
+        true
     }
 
     /// Moving all results one way keeps ties, such as |cos| against |sin|, so the last two modes

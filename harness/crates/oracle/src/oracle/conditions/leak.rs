@@ -6,7 +6,7 @@ use super::{Choices, Condition, Stage, unless_aside_fails};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{Observer, Operation, Run};
+use crate::runtime::{About, Observer, Operation, Run};
 
 #[derive(Debug)]
 pub struct Leak;
@@ -18,6 +18,15 @@ impl Condition for Leak {
 
     fn kind(&self) -> Kind {
         Kind::Leak
+    }
+
+    /// State that outlives a run also escapes a save.
+    fn outranks(&self) -> &'static [Kind] {
+        &[Kind::Restore]
+    }
+
+    fn cross_check(&self, case: &Case, _: &About) -> Option<Choices> {
+        Some(Choices { other: Some(case.clone()), ..Choices::default() })
     }
 
     fn choose(&self, schema: &Schema, case: &Case, rng: &mut Rng) -> Choices {

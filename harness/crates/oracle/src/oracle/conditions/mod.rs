@@ -10,21 +10,21 @@ mod restore;
 mod rollback;
 mod sort;
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 
+use crate::build::Builder;
 use crate::case::{Case, Schema};
 use crate::error::{Error, Result};
 use crate::event::Kind;
-use crate::runtime::{About, Lineup, Observer, Request, Run, Runtime, World};
+use crate::runtime::{About, Hook, Lineup, Observer, Request, Run, Runtime, World};
 
-pub const REPEAT: &dyn Condition = &repeat::Repeat;
+/// What a lone runtime is compared under, for want of a second.
+pub const SELF_COMPARISON: &dyn Condition = &repeat::Repeat;
 pub const ROLLBACK: &dyn Condition = &rollback::Rollback;
 
 /// Where several conditions show one fault, it is reported under the earliest here.
 pub const ALL: &[&dyn Condition] = &[
-    REPEAT,
+    &repeat::Repeat,
     &leak::Leak,
     &restore::Restore,
     ROLLBACK,
@@ -41,9 +41,38 @@ pub trait Condition: Sync + std::fmt::Debug {
 
     fn kind(&self) -> Kind;
 
-    /// Whether the change can be made on this runtime and could matter there.
-    fn applies(&self, _lineup: &Lineup, _runtime: &About) -> bool {
-        true
+    /// The optional hooks that it calls.
+    fn needs(&self) -> &'static [Hook] {
+        &[]
+    }
+
+    /// Makes any build of its own that it plays.
+    fn prepare(&self, _lineup: &mut Lineup, _builder: &mut Builder<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn fit(&self, _lineup: &Lineup, _runtime: &About) -> Fit {
+        Fit::Applies
+    }
+
+    /// The kinds under which its faults show too, and which say less about them.
+    fn outranks(&self) -> &'static [Kind] {
+        &[]
+    }
+
+    /// Whether it only imitates what runtimes may do differently, so that a real mismatch says more.
+    fn yields_to_mismatch(&self) -> bool {
+        false
+    }
+
+    /// Whether a run under it may pass by luck, and so is tried several times.
+    fn shows_by_chance(&self) -> bool {
+        false
+    }
+
+    /// The choices that tell whether a symptom of a kind that it outranks is its own fault.
+    fn cross_check(&self, _case: &Case, _runtime: &About) -> Option<Choices> {
+        None
     }
 
     /// Draws the details of the change for one case.
@@ -59,6 +88,27 @@ pub trait Condition: Sync + std::fmt::Debug {
 
     /// What usually cures it.
     fn help(&self) -> &'static str;
+}
+
+/// Whether a condition can be tried on a runtime.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    Applies,
+    /// The build has nothing that the change would reach.
+    NothingToChange,
+    /// The change could matter, and samerun cannot make it in such a build.
+    Unsupported,
+}
+
+impl Fit {
+    fn if_used(is_used: bool) -> Self {
+        if is_used { Self::Applies } else { Self::NothingToChange }
+    }
+
+    /// For a change that only JavaScript can be given.
+    fn of_script(runtime: &About, uses: impl FnOnce(&str) -> bool) -> Self {
+        runtime.bundle().map_or(Self::Unsupported, |bundle| Self::if_used(uses(&bundle.code)))
+    }
 }
 
 /// The details of a change, in a form that the shrinker can simplify without knowing the condition.
@@ -90,14 +140,13 @@ impl Stage<'_> {
     }
 }
 
-/// The code of a JavaScript runtime, if it is the one on which to run a condition that any engine
-/// shows alike: QuickJS or, where that does not run the file, the first engine that does.
-fn script_to_vary<'a>(lineup: &Lineup, runtime: &'a About) -> Option<&'a str> {
-    let bundle = runtime.bundle()?;
-    let peers = lineup.runtimes.iter().map(|peer| peer.about());
-    let peers = peers.filter(|peer| peer.bundle().is_some_and(|own| Arc::ptr_eq(own, bundle)));
-    let chosen = peers.min_by_key(|peer| !peer.metered)?;
-    (chosen.name == runtime.name).then_some(bundle.code.as_str())
+/// Makes the builds that these conditions need.
+pub fn prepare(
+    conditions: &[&dyn Condition],
+    lineup: &mut Lineup,
+    builder: &mut Builder<'_>,
+) -> Result<()> {
+    conditions.iter().try_for_each(|condition| condition.prepare(lineup, builder))
 }
 
 /// For an option that samerun did not write, as in an edited repro.

@@ -1,9 +1,10 @@
 //! Plays a Rust game's build with overflow checks. It does not check the game's dependencies.
 
-use super::{Choices, Condition, Stage};
+use super::{Choices, Condition, Fit, Stage};
+use crate::build::Builder;
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{About, Lineup, Observer, Run};
+use crate::runtime::{About, Code, Lineup, Observer, Run, Wasm};
 
 #[derive(Debug)]
 pub struct Overflow;
@@ -17,12 +18,26 @@ impl Condition for Overflow {
         Kind::Crash
     }
 
-    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
-        lineup.overflow_checked.as_ref().is_some_and(|checked| checked.about().name == runtime.name)
+    fn prepare(&self, lineup: &mut Lineup, builder: &mut Builder<'_>) -> Result<()> {
+        if lineup.builds.wasm.is_some()
+            && let Some(module) = builder.overflow_checked(&lineup.game)?
+        {
+            let checked = Wasm::open(builder.project, &lineup.game, "wasm", &module)?;
+            lineup.variants.insert(self.name(), checked);
+        }
+        Ok(())
+    }
+
+    fn fit(&self, lineup: &Lineup, runtime: &About) -> Fit {
+        match (&runtime.code, lineup.variants.get(self.name())) {
+            (Code::JavaScript(_), _) => Fit::NothingToChange,
+            (_, Some(checked)) if checked.about().shares_build(runtime) => Fit::Applies,
+            _ => Fit::Unsupported,
+        }
     }
 
     fn play(&self, stage: Stage<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let checked = stage.lineup.overflow_checked.as_deref().unwrap_or(stage.runtime);
+        let checked = stage.lineup.variants.get(self.name()).map_or(stage.runtime, AsRef::as_ref);
         checked.observe(&stage.blank.whole(stage.case), observer)
     }
 

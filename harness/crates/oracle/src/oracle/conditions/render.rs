@@ -6,7 +6,7 @@ use super::{Choices, Condition, Stage, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{Observer, Operation, Run};
+use crate::runtime::{Hook, Observer, Operation, Run};
 
 /// The choices' ticks cut a case into parts, which take these numbers of calls in turn.
 const CALLS_PER_TICK: [u8; 4] = [1, 3, 0, 2];
@@ -21,6 +21,10 @@ impl Condition for Render {
 
     fn kind(&self) -> Kind {
         Kind::Render
+    }
+
+    fn needs(&self) -> &'static [Hook] {
+        &[Hook::Render]
     }
 
     fn choose(&self, _: &Schema, case: &Case, rng: &mut Rng) -> Choices {

@@ -1,9 +1,10 @@
 //! Runs the same case again. It cannot see a race that this machine always settles the same way.
 
 use super::{Choices, Condition, Stage};
+use crate::case::Case;
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{Observer, Run};
+use crate::runtime::{About, Observer, Run};
 
 #[derive(Debug)]
 pub struct Repeat;
@@ -15,6 +16,19 @@ impl Condition for Repeat {
 
     fn kind(&self) -> Kind {
         Kind::Flaky
+    }
+
+    /// A flaky game disagrees with everything.
+    fn outranks(&self) -> &'static [Kind] {
+        &[Kind::Mismatch, Kind::Leak, Kind::Restore, Kind::Render, Kind::Fragile, Kind::Ambient]
+    }
+
+    fn shows_by_chance(&self) -> bool {
+        true
+    }
+
+    fn cross_check(&self, _: &Case, runtime: &About) -> Option<Choices> {
+        (!runtime.can.isolate).then(Choices::default)
     }
 
     fn play(&self, stage: Stage<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {

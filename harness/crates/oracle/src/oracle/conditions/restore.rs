@@ -8,7 +8,7 @@ use super::{Choices, Condition, Stage, list_ticks, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{Observer, Operation, Run};
+use crate::runtime::{Hook, Observer, Operation, Run};
 
 #[derive(Debug)]
 pub struct Restore;
@@ -20,6 +20,10 @@ impl Condition for Restore {
 
     fn kind(&self) -> Kind {
         Kind::Restore
+    }
+
+    fn needs(&self) -> &'static [Hook] {
+        &[Hook::Save, Hook::Load]
     }
 
     fn choose(&self, _: &Schema, case: &Case, rng: &mut Rng) -> Choices {

@@ -6,7 +6,7 @@ use super::{Choices, Condition, Stage, list_ticks, some_ticks, unless_aside_fail
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
-use crate::runtime::{Observer, Operation, Run};
+use crate::runtime::{Hook, Observer, Operation, Run};
 
 /// The most ticks of wrong input before a rollback.
 const DEEPEST: u32 = 60;
@@ -21,6 +21,10 @@ impl Condition for Rollback {
 
     fn kind(&self) -> Kind {
         Kind::Restore
+    }
+
+    fn needs(&self) -> &'static [Hook] {
+        &[Hook::Save, Hook::Load]
     }
 
     /// The other case is the wrong play, counted from each save.

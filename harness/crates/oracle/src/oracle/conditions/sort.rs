@@ -4,7 +4,7 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Stage, script_to_vary, unknown_option};
+use super::{Choices, Condition, Fit, Stage, unknown_option};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
@@ -22,9 +22,12 @@ impl Condition for Sort {
         Kind::Fragile
     }
 
-    fn applies(&self, lineup: &Lineup, runtime: &About) -> bool {
-        script_to_vary(lineup, runtime)
-            .is_some_and(|code| code.contains("sort") || code.contains("toSorted"))
+    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
+        Fit::of_script(runtime, |code| code.contains("sort") || code.contains("toSorted"))
+    }
+
+    fn yields_to_mismatch(&self) -> bool {
+        true
     }
 
     /// Insertion, which needs no option, is the least like QuickJS's own sort.

@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
     }
 
     fn work(&self, jobs: Vec<Job>, limits: Limits, deadline: Option<Instant>) -> Result<Vec<Done>> {
-        let oracle = Oracle { limits, ..self.ledger.oracle.clone() };
+        let oracle = self.ledger.oracle.clone().within(limits);
         // A hang that a scout meets is only a hint, so it need not be waited out.
         let scout_limits = Limits { work: limits.work.min(Limits::default().work / 10), ..limits };
         let done = parallel::map(self.options.jobs, jobs, |job| {

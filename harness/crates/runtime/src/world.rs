@@ -1,0 +1,43 @@
+//! What surrounds a game: the stand-in clock, randomness, zone and locale, and any probes.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::instrument::Flavour;
+
+/// What surrounds a game. The default is the same on every runtime.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct World {
+    /// Added to the stand-in clock. In JavaScript, a shifted clock also runs at an uneven pace.
+    pub clock_shift_ms: i64,
+    /// Chooses the stream of `Math.random` and of WASI's random bytes.
+    pub random_seed: u32,
+    /// One of the zones in `js/clock.js`; `None` is UTC.
+    pub zone: Option<String>,
+    /// One of the locales in `js/locale.js`; `None` is `en-US`.
+    pub locale: Option<String>,
+    /// Which rewriting of a JavaScript game to run.
+    pub flavour: Flavour,
+    /// The `Probes` of `js/probes.d.ts`. Their scripts are loaded only when there are some.
+    pub probes: Option<Json>,
+}
+
+impl World {
+    /// What the stand-in clock shows at tick 0, unless it is shifted.
+    pub const START_MS: i64 = 1_704_110_400_000;
+
+    /// The same world, with one more of the probes' settings.
+    pub fn probing(mut self, key: &str, setting: impl Into<Json>) -> Self {
+        self.probes.get_or_insert_default()[key] = setting.into();
+        self
+    }
+
+    /// The same world, in a flavour whose `**` the probes can reach.
+    pub fn reaching_powers(mut self) -> Self {
+        if self.flavour == Flavour::Plain {
+            self.flavour = Flavour::Powers;
+        }
+        self
+    }
+}
