@@ -115,9 +115,8 @@ impl Bundle {
         }
     }
 
-    /// The user's file and line behind a line of `code`, counted from 1. No line of the code has
-    /// two places, so the column does not matter.
-    pub fn place(&self, line: u32, _column: u32) -> Option<Place> {
+    /// The user's file and line behind a line of `code`, counted from 1.
+    pub fn place(&self, line: u32) -> Option<Place> {
         let started = self.stretches.partition_point(|stretch| stretch.first_line <= line);
         let stretch = self.stretches[..started].last()?;
         let offset = line.checked_sub(stretch.first_line).filter(|&at| at < stretch.length)?;
@@ -134,8 +133,7 @@ impl Bundle {
     pub fn frames<'a>(&'a self, stack: &'a str) -> impl Iterator<Item = Place> + 'a {
         stack.lines().filter_map(|frame| {
             let position = frame.rsplit_once(SCRIPT_NAME)?.1.strip_prefix(':')?;
-            let mut numbers = position.trim_end_matches(')').split(':').map(str::parse);
-            self.place(numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(1))
+            self.place(position.trim_end_matches(')').split(':').next()?.parse().ok()?)
         })
     }
 }

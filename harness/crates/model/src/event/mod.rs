@@ -1,9 +1,11 @@
 //! What a run tells the world: a stream of events, and the outcome that `--json` prints.
 
+mod class;
 mod rank;
 
 use std::fmt;
 
+pub use class::Class;
 pub use rank::rank;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -330,7 +332,7 @@ pub struct FieldDifference {
 #[serde(default)]
 pub struct Cause {
     /// Such as `math-library` or `lost-bits`.
-    pub class: String,
+    pub class: Class,
     /// Relative to the project.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,

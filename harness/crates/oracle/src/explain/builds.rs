@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use wasmparser::{KnownCustom, Name, Parser, Payload};
 
+use super::Witness;
 use super::lab::Lab;
-use super::{Witness, ways};
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::files;
 use crate::project::Game;
 use crate::runtime::Code;
@@ -35,7 +35,7 @@ pub fn is_native_and_wasm([a, b]: &[Witness<'_>; 2]) -> bool {
 
 /// Whether a cause was read from the builds. Findings that have the same such cause are one.
 pub fn is_of_builds(cause: &Cause) -> bool {
-    !cause.confirmed && [ways::MATHS, ways::POINTER_WIDTH].contains(&cause.class.as_str())
+    !cause.confirmed && [Class::MathLibrary, Class::PointerWidth].contains(&cause.class)
 }
 
 pub fn causes(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Vec<Cause> {
@@ -70,12 +70,12 @@ fn maths(names: &[String]) -> Option<Cause> {
         "the wasm build has its own {}, where the native build calls the system's",
         linked.join(", ")
     );
-    (!linked.is_empty()).then(|| Cause { class: ways::MATHS.into(), message, ..Cause::default() })
+    (!linked.is_empty()).then(|| Cause { class: Class::MathLibrary, message, ..Cause::default() })
 }
 
 fn pointer_width(game: &Game, names: &[String], [native, wasm]: &[Value; 2]) -> Vec<Cause> {
     let cause = |what: &str| Cause {
-        class: ways::POINTER_WIDTH.into(),
+        class: Class::PointerWidth,
         message: format!("`usize` has 32 bits in wasm and 64 natively, and {what}"),
         ..Cause::default()
     };

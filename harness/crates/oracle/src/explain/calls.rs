@@ -6,7 +6,7 @@ use super::forks::{Fork, Taking};
 use super::lab::{self, Lab, Seen};
 use crate::case::Case;
 use crate::error::Result;
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::oracle::{Choices, Side, Variation};
 use crate::runtime::World;
 use crate::state::State;
@@ -93,8 +93,11 @@ pub fn of_system(lab: &Lab<'_>, varied: Side<'_>, variation: &Variation) -> Resu
         let alone = Variation { choices, ..variation.clone() };
         let seen = lab.look(Side { variation: Some(&alone), ..varied }, &lab.oracle.world)?;
         if !lab.agree(seen.state.as_ref(), usual.as_ref()) {
-            let class = option.split('=').next().unwrap_or_default();
-            let what = if class == "clock" { "clock" } else { "random bytes" };
+            let (class, what) = if option.starts_with("clock=") {
+                (Class::Clock, "clock")
+            } else {
+                (Class::Random, "random bytes")
+            };
             causes.push(lab::cause(class, format!("the module reads WASI's {what}"), None, &[]));
         }
     }
@@ -156,6 +159,6 @@ impl<'a> Enquiry<'a> {
         let inside = sort.inner.split("stackInside").next().unwrap_or_default();
         let place =
             lab::frames(self.side, inside).pop().or_else(|| lab::place(self.side, sort.site));
-        Some(lab::cause(sort.way().class, message, place, &callers))
+        Some(lab::cause(sort.way().class.clone(), message, place, &callers))
     }
 }

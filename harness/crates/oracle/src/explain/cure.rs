@@ -10,7 +10,7 @@ use super::lab::{self, Lab, Seen, tolerate};
 use super::{PORTABLE_MATH, Witness, ways};
 use crate::case::{Case, generate};
 use crate::error::Result;
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::instrument::Flavour;
 use crate::oracle::Side;
 use crate::runtime::{Operation, Report, Request, Saved, Watch, World};
@@ -136,7 +136,7 @@ impl<'a> Patient<'a> {
 
     fn world(&self, taking: &Taking) -> World {
         let world = taking.within(self.lab.world(Flavour::Operators));
-        let is_maths = |(way, _): &(String, u64)| ways::named(way).class == ways::MATHS;
+        let is_maths = |(way, _): &(String, u64)| ways::named(way).class == Class::MathLibrary;
         let mut only = taking.only.iter().flatten().peekable();
         if only.peek().is_none() || only.any(is_maths) {
             world.probing("offerPortable", PORTABLE_MATH)
@@ -260,7 +260,7 @@ fn differing(a: &State, b: &State) -> Vec<Path> {
 /// than a slip in a rule, unless the slip explains more.
 pub fn best(mut cures: Vec<Cure>) -> Vec<Cause> {
     cures.sort_by_key(|cure| std::cmp::Reverse((cure.is_complete, cure.gain)));
-    let is_rule = |cure: &Cure| cure.causes.iter().all(|cause| cause.class == ways::RULE);
+    let is_rule = |cure: &Cure| cure.causes.iter().all(|cause| cause.class == Class::Rule);
     let Some(first) = cures.first() else { return Vec::new() };
     let (top, is_slip) = ((first.is_complete, first.gain), is_rule(first));
     cures.retain(|cure| match is_slip {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lab::{self, Seen};
 use super::ways::{self, Way};
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::oracle::Side;
 use crate::runtime::World;
 
@@ -92,7 +92,7 @@ impl Fork {
             [left, right] if !self.name.contains(char::is_alphabetic) => {
                 format!("{left} {} {right}", self.name)
             }
-            _ if self.way().class == ways::RULE || self.name.ends_with(".length") => {
+            _ if self.way().class == Class::Rule || self.name.ends_with(".length") => {
                 self.name.clone()
             }
             inputs => format!("{}({})", self.name, inputs.join(", ")),
@@ -113,6 +113,6 @@ impl Fork {
         let message =
             self.way().words.split(['{', '}']).map(|word| part(word).unwrap_or(word)).collect();
         let frames = lab::frames(side, &self.stack);
-        lab::cause(self.way().class, message, lab::place(side, self.site), &frames)
+        lab::cause(self.way().class.clone(), message, lab::place(side, self.site), &frames)
     }
 }

@@ -9,7 +9,7 @@ use super::lab::{self, Lab, Seen};
 use super::{Witness, ports};
 use crate::case::Case;
 use crate::error::Result;
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::instrument::Flavour;
 use crate::oracle::{Choices, Side, Variation, conditions};
 use crate::state::State;
@@ -102,7 +102,7 @@ impl Enquiry<'_> {
         })
     }
 
-    fn cause(&self, class: &str, message: String, site: u64, stack: &str) -> Cause {
+    fn cause(&self, class: Class, message: String, site: u64, stack: &str) -> Cause {
         lab::cause(class, message, lab::place(self.side, site), &lab::frames(self.side, stack))
     }
 
@@ -119,7 +119,7 @@ impl Enquiry<'_> {
             for (position, (site, message)) in lines.into_iter().enumerate() {
                 let stack = if position == 0 { stack.as_str() } else { "" };
                 let Some(site) = site else { continue };
-                let cause = self.cause("shared-state", message, site, stack);
+                let cause = self.cause(Class::SharedState, message, site, stack);
                 let is_new = |known: &Cause| (&known.file, known.line) != (&cause.file, cause.line);
                 if cause.line.is_some() && causes.iter().all(is_new) {
                     causes.push(cause);
@@ -144,11 +144,11 @@ impl Enquiry<'_> {
         let mut causes = Vec::new();
         for Hidden { name, site, stack, .. } in self.undoing("render", true)? {
             let message = format!("`render` changes `{name}`");
-            let change = self.cause("render-effect", message, site, &stack);
+            let change = self.cause(Class::RenderEffect, message, site, &stack);
             let frames = lab::frames(self.side, &stack);
             if frames.len() > 1 {
                 let message = format!("`render` makes a call that changes `{name}`");
-                causes.push(lab::cause("render-effect", message, frames.last().cloned(), &[]));
+                causes.push(lab::cause(Class::RenderEffect, message, frames.last().cloned(), &[]));
             }
             // Many faults may change one thing, such as a generator, so it does not identify this one.
             causes.push(Cause { confirmed: frames.len() <= 1, ..change });
@@ -159,7 +159,7 @@ impl Enquiry<'_> {
     fn losses(&self) -> Result<Vec<Cause>> {
         let lost = self.culprits(true, |mend| self.look("losses", json!({ "mend": mend })))?;
         let cause = |Hidden { name, what, site, .. }| {
-            self.cause("lost-in-save", format!("`{name}` {what}"), site, "")
+            self.cause(Class::LostInSave, format!("`{name}` {what}"), site, "")
         };
         let mut causes: Vec<Cause> = lost.into_iter().map(cause).collect();
         let goal = self.usual.map(|state| Witness { side: Side::plain(self.side.runtime), state });

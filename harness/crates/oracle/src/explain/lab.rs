@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use crate::case::Case;
 use crate::error::{Error, Result};
-use crate::event::{Cause, Place};
+use crate::event::{Cause, Class, Place};
 use crate::instrument::{Flavour, SITES_PER_LINE};
 use crate::oracle::{Oracle, Side, Symptom};
 use crate::runtime::{About, Run, World};
@@ -119,7 +119,7 @@ pub fn share_script(a: Side<'_>, b: Side<'_>) -> bool {
 }
 
 pub fn place(side: Side<'_>, site: u64) -> Option<Place> {
-    side.runtime.about().bundle()?.place(u32::try_from(site / SITES_PER_LINE).ok()?, 1)
+    side.runtime.about().bundle()?.place(u32::try_from(site / SITES_PER_LINE).ok()?)
 }
 
 pub fn frames(side: Side<'_>, stack: &str) -> Vec<Place> {
@@ -127,10 +127,10 @@ pub fn frames(side: Side<'_>, stack: &str) -> Vec<Place> {
 }
 
 /// A confirmed cause at a place. `frames` are those of the call that got there.
-pub fn cause(class: &str, message: String, place: Option<Place>, frames: &[Place]) -> Cause {
+pub fn cause(class: Class, message: String, place: Option<Place>, frames: &[Place]) -> Cause {
     let caller = frames.iter().find(|frame| !frame.is_library());
     Cause {
-        class: class.into(),
+        class,
         caller: caller.filter(|_| place.as_ref().is_some_and(Place::is_library)).cloned(),
         line: place.as_ref().map(|place| place.line),
         file: place.map(|place| place.file),

@@ -28,7 +28,7 @@ use cure::Patient;
 use lab::Lab;
 
 use crate::error::Result;
-use crate::event::{Cause, Kind};
+use crate::event::{Cause, Class, Kind};
 use crate::oracle::{Evidence, Experiment, Oracle, Side, Symptom};
 use crate::runtime::{Code, Hook, World};
 use crate::state::{Difference, State};
@@ -151,7 +151,9 @@ fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Caus
     let builds_differ = pairs.iter().any(builds::is_native_and_wasm);
     let mut cures = Vec::new();
     for patient in &patients {
-        cures.extend(ports::cures(patient, |way| !builds_differ || way.class == ways::MATHS)?);
+        cures.extend(ports::cures(patient, |way| {
+            !builds_differ || way.class == Class::MathLibrary
+        })?);
     }
     let mut suspects = Vec::new();
     if !builds_differ && cures.iter().all(|cure| !cure.is_complete) {
@@ -162,7 +164,7 @@ fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Caus
             }
         }
         // Text beyond ASCII is too weak a sign to end the search.
-        if suspects.iter().all(|suspect| suspect.class == ways::TEXT) {
+        if suspects.iter().all(|suspect| suspect.class == Class::Text) {
             for patient in &patients {
                 cures.extend(slips::cures(patient)?);
             }
@@ -180,7 +182,7 @@ fn relate(
 ) -> Result<Option<String>> {
     let Some(&[own, other]) = pairs.first() else { return Ok(None) };
     let mut relation = values::relate(own, other, &first.path);
-    if causes.iter().any(|cause| cause.class != ways::RULE) {
+    if causes.iter().any(|cause| cause.class != Class::Rule) {
         return Ok(relation.map(|relation| relation.words));
     }
     if relation.as_ref().is_none_or(|relation| relation.class.is_none()) {
@@ -202,7 +204,7 @@ fn relate(
         if written.is_empty() {
             written.push(Cause { message: format!("the values are {words}"), ..Cause::default() });
         }
-        written.iter_mut().for_each(|cause| cause.class = (*class).into());
+        written.iter_mut().for_each(|cause| cause.class = class.clone());
     }
     causes.splice(..0, written);
     Ok(relation.map(|relation| relation.words))

@@ -1,6 +1,7 @@
 //! Says how two values relate, from the values alone.
 
-use super::{Witness, ways};
+use super::Witness;
+use crate::event::Class;
 use crate::state::{Path, Value};
 
 /// Further apart than this, two floats have not just been rounded differently.
@@ -34,12 +35,12 @@ const GENERATORS: [Generator; 11] = [
 
 pub struct Relation {
     /// `None` where the values show too little to name a class.
-    pub class: Option<&'static str>,
+    pub class: Option<Class>,
     /// Ends the sentence "the values are ...".
     pub words: String,
 }
 
-fn relation(class: &'static str, words: impl Into<String>) -> Relation {
+fn relation(class: Class, words: impl Into<String>) -> Relation {
     Relation { class: Some(class), words: words.into() }
 }
 
@@ -50,7 +51,7 @@ pub fn relate(own: Witness<'_>, other: Witness<'_>, path: &Path) -> Option<Relat
         is_permutation(own.state.value.at(&outer), other.state.value.at(&outer))
     };
     if (0..=path.0.len()).any(is_reordered) {
-        return Some(relation(ways::ORDER, "the same items in another order"));
+        return Some(relation(Class::Order, "the same items in another order"));
     }
     match integer(&a).zip(integer(&b)) {
         Some((a, b)) => {
@@ -64,7 +65,7 @@ pub fn relate(own: Witness<'_>, other: Witness<'_>, path: &Path) -> Option<Relat
 pub fn lead(own: Witness<'_>, other: Witness<'_>, draws: i64) -> Relation {
     let leader = if draws > 0 { own } else { other }.side.name();
     let (draws, plural) = (draws.abs(), if draws.abs() == 1 { "" } else { "s" });
-    relation(ways::DRAWS_AHEAD, format!("one generator, {draws} draw{plural} ahead in {leader}"))
+    relation(Class::DrawsAhead, format!("one generator, {draws} draw{plural} ahead in {leader}"))
 }
 
 /// Whether two numbers are too large and too far apart to follow each other by chance.
@@ -115,7 +116,7 @@ fn integers(a: i128, b: i128) -> Option<Relation> {
         [8, 16, 32, 64].into_iter().find(|bits| gap == 1 << bits && low < 0 && low >= -gap / 2)
     {
         return Some(relation(
-            ways::SIGNEDNESS,
+            Class::Signedness,
             format!("the same {bits} bits, signed against unsigned"),
         ));
     }
@@ -125,7 +126,7 @@ fn integers(a: i128, b: i128) -> Option<Relation> {
     if low.abs() > EXACT_INTEGERS && gap <= low.abs() >> 50
         || zeros >= 6 && gap > 1 && is_rounded(zeros)
     {
-        return Some(relation(ways::LOST_BITS, "alike but for bits lost above 2^53"));
+        return Some(relation(Class::LostBits, "alike but for bits lost above 2^53"));
     }
     // These are too common to be put down to a rounded half or a remainder without a substitution.
     let words = match gap {
@@ -140,7 +141,7 @@ fn integers(a: i128, b: i128) -> Option<Relation> {
 
 fn floats(a: f64, b: f64) -> Option<Relation> {
     let is_narrow = |number: f64| f64::from(number as f32) == number;
-    let apart = |ulps: u64, unit: &str| relation(ways::LAST_BIT, format!("{ulps} {unit} apart"));
+    let apart = |ulps: u64, unit: &str| relation(Class::LastBit, format!("{ulps} {unit} apart"));
     let ulps = a.to_bits().abs_diff(b.to_bits());
     let narrow_ulps = (a as f32).to_bits().abs_diff((b as f32).to_bits()).into();
     match (is_narrow(a), is_narrow(b)) {
@@ -151,10 +152,10 @@ fn floats(a: f64, b: f64) -> Option<Relation> {
         _ if are_close(&Value::Number(a), &Value::Number(b))
             && (a - b).abs() < 1e-12 * a.abs().max(1.0) =>
         {
-            Some(relation(ways::LAST_BIT, format!("{:.1e} apart", (a - b).abs())))
+            Some(relation(Class::LastBit, format!("{:.1e} apart", (a - b).abs())))
         }
         (true, false) | (false, true) if narrow_ulps <= 4 => {
-            Some(relation(ways::FLOAT_WIDTH, "one number as an f32 and as an f64"))
+            Some(relation(Class::FloatWidth, "one number as an f32 and as an f64"))
         }
         _ => None,
     }
@@ -186,7 +187,7 @@ fn draws_ahead(a: i128, b: i128) -> Option<i64> {
 mod tests {
     use super::*;
 
-    fn class(relation: Option<Relation>) -> Option<&'static str> {
+    fn class(relation: Option<Relation>) -> Option<Class> {
         relation?.class
     }
 
@@ -197,8 +198,8 @@ mod tests {
             floats(0.1f32.into(), 0.1f32.next_up().into()).unwrap().words,
             "1 f32 ulp apart"
         );
-        assert_eq!(class(floats(0.0, 6.1e-17)), Some(ways::LAST_BIT));
-        assert_eq!(class(floats(0.1, 0.1f32.into())), Some(ways::FLOAT_WIDTH));
+        assert_eq!(class(floats(0.0, 6.1e-17)), Some(Class::LastBit));
+        assert_eq!(class(floats(0.1, 0.1f32.into())), Some(Class::FloatWidth));
         for (a, b) in [(0.5, 0.75), (0.1, 0.1001), (f64::NAN, 1.0), (1.5, -1.5)] {
             assert_eq!(class(floats(a, b)), None, "{a} {b}");
         }
@@ -206,9 +207,9 @@ mod tests {
 
     #[test]
     fn integers_are_classed_only_when_chance_is_unlikely() {
-        assert_eq!(class(integers(-1, u32::MAX.into())), Some(ways::SIGNEDNESS));
-        assert_eq!(class(integers((1 << 60) + 1, 1 << 60)), Some(ways::LOST_BITS));
-        assert_eq!(class(integers(0x9e37_7a00, 0x9e37_79b1)), Some(ways::LOST_BITS));
+        assert_eq!(class(integers(-1, u32::MAX.into())), Some(Class::Signedness));
+        assert_eq!(class(integers((1 << 60) + 1, 1 << 60)), Some(Class::LostBits));
+        assert_eq!(class(integers(0x9e37_7a00, 0x9e37_79b1)), Some(Class::LostBits));
         for (a, b) in [(-2, -3), (-1, 3), (128, 100), (0, 256), (3_000_000, 3_000_100)] {
             assert_eq!(class(integers(a, b)), None, "{a} {b}");
         }

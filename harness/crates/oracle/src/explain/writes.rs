@@ -8,7 +8,7 @@ use super::lab::{self, Lab, Seen, tolerate};
 use super::values::{self, Relation};
 use crate::case::Case;
 use crate::error::Result;
-use crate::event::Cause;
+use crate::event::{Cause, Class};
 use crate::instrument::Flavour;
 use crate::oracle::Side;
 use crate::state::{Path, State, Step, Value};
@@ -68,7 +68,7 @@ pub fn last(lab: &Lab<'_>, side: Side<'_>, state: Option<&State>) -> Result<Vec<
             "modules" => format!("{name} last wrote `{path}`, while loading,"),
             hook => format!("{name} last wrote `{path}`, in `{hook}`,"),
         };
-        let cause = lab::cause("last-write", message, Some(place), &lab::frames(side, &stack));
+        let cause = lab::cause(Class::LastWrite, message, Some(place), &lab::frames(side, &stack));
         causes.push(Cause { confirmed: false, ..cause });
     }
     Ok(causes)

@@ -6,7 +6,7 @@ use super::reduce::Sighting;
 use crate::case::file;
 use crate::case::generate::played_on;
 use crate::error::Result;
-use crate::event::{Cause, Detail, FieldDifference, Finding, Group, Kind};
+use crate::event::{Cause, Class, Detail, FieldDifference, Finding, Group, Kind};
 use crate::explain::{self, Explanation};
 use crate::files;
 use crate::oracle::{Evidence, Experiment, Oracle, group};
@@ -37,7 +37,7 @@ pub fn finding(
             if let Some(place) = failure.place.clone().filter(|_| causes.is_empty()) {
                 let message = format!("`{}` fails", failure.hook);
                 causes.push(Cause {
-                    class: symptom.kind.to_string(),
+                    class: Class::Failure(symptom.kind),
                     file: Some(place.file),
                     line: Some(place.line),
                     message,
@@ -65,7 +65,7 @@ pub fn finding(
                 (None, Some(shape)) => {
                     let message = format!("the states differ in shape: {}", shape.what);
                     causes = vec![Cause {
-                        class: "state-shape".into(),
+                        class: Class::StateShape,
                         message: shape.what,
                         ..Cause::default()
                     }];
@@ -121,11 +121,11 @@ pub fn finding(
 }
 
 /// The file, line and class of each confirmed cause that has a place.
-pub fn confirmed(causes: &[Cause]) -> impl Iterator<Item = (&str, u32, &str)> + Clone {
+pub fn confirmed(causes: &[Cause]) -> impl Iterator<Item = (&str, u32, String)> + Clone {
     causes
         .iter()
         .filter(|cause| cause.confirmed)
-        .filter_map(|cause| Some((cause.file.as_deref()?, cause.line?, cause.class.as_str())))
+        .filter_map(|cause| Some((cause.file.as_deref()?, cause.line?, cause.class.to_string())))
 }
 
 /// A repro ends at its fault, so it is played on to see what becomes of the difference.

@@ -144,10 +144,12 @@ impl<'a> Ledger<'a> {
         }
         let causes = self.causes(sighting)?.causes;
         let is_known = |class: &str| {
-            self.findings().flat_map(|finding| &finding.causes).any(|cause| cause.class == class)
+            self.findings()
+                .flat_map(|finding| &finding.causes)
+                .any(|cause| cause.class.to_string() == class)
         };
         Ok(confirmed(&causes).next().is_some()
-            && confirmed(&causes).all(|(.., class)| !is_known(class)))
+            && confirmed(&causes).all(|(.., class)| !is_known(&class)))
     }
 
     /// The finding of this sighting's kind that has one of these confirmed causes.

@@ -10,7 +10,7 @@ use super::pair::frozen_runtimes;
 use super::repros;
 use crate::build::{Builds, Bundle};
 use crate::error::{Error, Result};
-use crate::event::{Cause, Finding, Kind};
+use crate::event::{Cause, Class, Finding, Kind};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::Project;
 use crate::runtime::Lineup;
@@ -58,7 +58,7 @@ fn curing_edit(project: &Project, pair: &Lineup, finding: &Finding) -> Result<Op
         return Ok(None);
     }
     let [old_lines, new_lines] = [old, new].map(|bundle| bundle.code.lines().collect::<Vec<_>>());
-    let place = |edit: Edit| Some((new.place(edit.new.start as u32 + 1, 1)?, edit));
+    let place = |edit: Edit| Some((new.place(edit.new.start as u32 + 1)?, edit));
     for (place, edit) in
         edits(&old_lines, &new_lines).into_iter().filter_map(place).take(MOST_EDITS_TRIED)
     {
@@ -73,7 +73,7 @@ fn curing_edit(project: &Project, pair: &Lineup, finding: &Finding) -> Result<Op
         match cures {
             Ok(true) => {
                 return Ok(Some(Cause {
-                    class: "changed-code".into(),
+                    class: Class::ChangedCode,
                     file: Some(place.file),
                     line: Some(place.line),
                     message: describe(&old_lines[edit.old], edit.new.is_empty(), pair.game.version),

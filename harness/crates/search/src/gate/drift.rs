@@ -10,7 +10,7 @@ use super::{Context, declared, repros};
 use crate::case::Case;
 use crate::corpus::release::Release;
 use crate::error::Result;
-use crate::event::{Cause, Event, Finding, GameSummary, Group, Kind, ReleaseSummary};
+use crate::event::{Cause, Class, Event, Finding, GameSummary, Group, Kind, ReleaseSummary};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::{Game, Project};
 use crate::runtime::Lineup;
@@ -137,7 +137,7 @@ fn redeclared(game: &Game, changes: Vec<String>) -> Finding {
     let message = format!("the declaration changed since version {} was released", game.version);
     let mut finding = repros::drift(game, "declaration", 0, message);
     let cause = |message| Cause {
-        class: "declaration".into(),
+        class: Class::Declaration,
         file: Some(crate::project::FILE_NAME.into()),
         message,
         confirmed: true,

@@ -8,7 +8,7 @@ use crate::build::Builds;
 use crate::case::Case;
 use crate::corpus::release::Release;
 use crate::error::Result;
-use crate::event::{Cause, FieldDifference, Finding, Kind};
+use crate::event::{Cause, Class, FieldDifference, Finding, Kind};
 use crate::oracle::group;
 use crate::project::Project;
 use crate::runtime::{Lineup, Runtime};
@@ -118,7 +118,7 @@ impl<'a> Reshaping<'a> {
         let mut finding = repros::drift(game, KEY, field.case.ticks, message);
         finding.path = Some(field.path.to_string());
         finding.causes.push(Cause {
-            class: "shape-change".into(),
+            class: Class::ShapeChange,
             message: words,
             confirmed: true,
             ..Cause::default()

@@ -102,8 +102,7 @@ impl<'a> LineCoverage<'a> {
         for scout in Scout::javascript(lineup) {
             let Scout::QuickJs(runtime) = &scout else { continue };
             let Some(bundle) = runtime.about().bundle().cloned() else { continue };
-            let is_own =
-                |line: &u32| bundle.place(*line, 1).is_some_and(|place| !place.is_library());
+            let is_own = |line: &u32| bundle.place(*line).is_some_and(|place| !place.is_library());
             let blocks = js_coverage::blocks(&bundle.code)?.into_iter().enumerate();
             let unreached =
                 Mutex::new(blocks.filter(|(_, lines)| lines.iter().any(is_own)).collect());
@@ -145,7 +144,7 @@ impl<'a> LineCoverage<'a> {
         for File { bundle, unreached, .. } in self.files {
             let lines = unreached.into_inner().unwrap_or_default().into_values().flatten();
             for place in
-                lines.filter_map(|line| bundle.place(line, 1)).filter(|place| !place.is_library())
+                lines.filter_map(|line| bundle.place(line)).filter(|place| !place.is_library())
             {
                 by_file.entry(place.file).or_default().insert(place.line);
             }
