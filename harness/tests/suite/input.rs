@@ -406,6 +406,7 @@ fn a_mistake_in_a_case_is_shown_on_its_line() {
         (4, "2024-02-29", "2024-02-29T00:00:00Z", "YYYY-MM-DD"),
         (5, "\"ticks\": 6", "\"ticks\": \"6\"", "without quotes"),
         (5, "\"ticks\": 6", "\"ticks\": 6.5", "`ticks` must be an integer"),
+        (7, "{ \"tick\": 0", "[0, 0, 1, 0, 0], { \"tick\": 0", "tuples are for receipts"),
         (7, "\"tick\": 0", "\"tick\": -1", "`tick` must be an integer"),
         (7, "\"dir\": 16", "\"dir\": 64", "from -1 to 63, not 64"),
         (7, "\"dir\": 16", "\"dir\": [16]", "not a list"),

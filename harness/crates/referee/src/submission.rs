@@ -48,9 +48,9 @@ impl Referee {
             return Ok(earlier);
         }
         self.count_burst(submission)?;
-        let name = receipt.members.optional::<String>("name").map_err(invalid)?;
+        let name = receipt.optional::<String>("name").map_err(invalid)?;
         let name = names::filter(name.as_deref(), &board.settings)?;
-        let reported_seconds = receipt.members.optional::<f64>("seconds").map_err(invalid)?;
+        let reported_seconds = receipt.optional::<f64>("seconds").map_err(invalid)?;
         let transcript_holds = receipt.transcript_holds().map_err(invalid)?;
         if !board.versions.contains(&receipt.version) {
             let message = format!("version {} is not accepted; refresh the game", receipt.version);

@@ -12,7 +12,7 @@ use super::secrets::{self, Signed};
 use super::settings::Kind;
 use crate::case::{Case, Domain, Schema};
 use crate::files;
-use crate::verify::{Plain, Receipt};
+use crate::verify::Receipt;
 
 #[derive(Serialize, Deserialize)]
 pub struct Token {
@@ -37,7 +37,7 @@ impl Signed for Token {
 pub struct TokenRequest {
     /// The rules version of the client.
     version: u32,
-    level: Option<Plain>,
+    level: Option<Json>,
 }
 
 impl Referee {
@@ -57,7 +57,7 @@ impl Referee {
         let seed = match (board.settings.kind, &request.level) {
             (Kind::Open, None) => Seed::Random(u64::from_le_bytes(secrets::random()?)),
             (Kind::Daily, None) => Seed::Day(utc_day(now)),
-            (Kind::Level, Some(Plain(level))) => Seed::Level(level),
+            (Kind::Level, Some(level)) => Seed::Level(level),
             _ => {
                 return Err(Refusal::bad_request(
                     "`level` goes with a board of levels, and no other",
@@ -105,7 +105,7 @@ impl Referee {
         board: &Board,
         player: &str,
     ) -> Answer<Option<Token>> {
-        let text = receipt.members.optional::<String>("token").map_err(Refusal::bad_request)?;
+        let text = receipt.optional::<String>("token").map_err(Refusal::bad_request)?;
         let Some(text) = text else {
             return match board.settings.offline {
                 true => Ok(None),
@@ -159,7 +159,7 @@ pub fn offline_period(
         let is_day_key = |position: &usize| {
             matches!(schema.setup[*position].domain, Domain::Date | Domain::Text)
         };
-        let key = receipt.members.optional::<String>("day").map_err(Refusal::bad_request)?;
+        let key = receipt.optional::<String>("day").map_err(Refusal::bad_request)?;
         let key = key.as_deref().or(seed_field.filter(is_day_key).and(seed_value.as_str()));
         let day = key.and_then(parse_day).ok_or_else(|| {
             Refusal::bad_request("a daily without a token needs `day`, written YYYY-MM-DD")

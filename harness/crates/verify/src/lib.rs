@@ -4,15 +4,12 @@
 //! *authority* is the runtime whose score counts. Only when it does not give the claim are the
 //! *witnesses*, that version's other runtimes, and then the other versions asked.
 
-mod cursor;
 mod desync;
-mod json;
 mod judge;
 mod judgement;
 mod receipt;
 mod split;
 mod stream;
-mod tape;
 mod versions;
 
 use samerun_build::{build, corpus};
@@ -20,11 +17,11 @@ use samerun_model::{case, error, event, files, interrupt, parallel, project, sta
 use samerun_oracle::{oracle, triage};
 use samerun_runtime as runtime;
 
+pub use judge::Trial;
 pub use judgement::{Judgement, Verdict};
-pub use receipt::{Claim, Receipt};
+pub use receipt::{Claim, Receipt, reason};
 pub use split::{Piece, Splitter};
 pub use stream::{STANDARD_INPUT, judge_files};
-pub use {json::Plain, judge::Trial};
 
 use self::desync::Kept;
 use self::versions::Versions;

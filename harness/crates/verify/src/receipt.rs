@@ -1,12 +1,13 @@
 //! A receipt: a case with a rules version and, usually, a claimed score.
 
 use samerun_sdk::digest::exact_float;
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::json::{self, Members, Plain, shorten};
-use super::tape;
-use crate::case::file::FORMAT;
-use crate::case::{Case, Scalar, Schema};
+use super::split::Strings;
+use crate::case::file::{self, Dialect, Document, Object};
+use crate::case::{Case, Schema};
+use crate::error::{Error, Source};
 use crate::files;
 use crate::project::{Game, Project};
 use crate::state::Value;
@@ -21,7 +22,7 @@ pub struct Receipt<'a> {
     pub version: u32,
     pub claim: Option<Claim>,
     pub run_id: Option<String>,
-    pub members: Members<'a>,
+    document: Document<'a>,
 }
 
 /// A claimed score, as it was written.
@@ -32,8 +33,8 @@ pub struct Claim {
     is_text: bool,
 }
 
+/// Each error is the reason why the receipt is invalid.
 impl<'a> Receipt<'a> {
-    /// The error is the reason why the receipt is invalid.
     pub fn parse(project: &'a Project, bytes: &'a [u8]) -> Result<Self, String> {
         let too_large =
             |most| format!("larger than the limit of {most} bytes (`receipts.max_bytes`)");
@@ -45,65 +46,69 @@ impl<'a> Receipt<'a> {
         if text.trim_start().starts_with('[') {
             return Err("a list, not a receipt; put each receipt on a line of its own".into());
         }
-        let members: Members = serde_json::from_str(text).map_err(|error| {
-            let (problem, column) = (json::complaint(&error), error.column());
-            match error.line() {
-                1 => format!("not a receipt: {problem} at column {column}"),
-                line => format!("not a receipt: {problem} at its line {line}, column {column}"),
-            }
-        })?;
-        let format = members.count("format", u32::MAX)?;
-        if format != FORMAT {
-            return Err(format!("this samerun reads format {FORMAT}, not format {format}"));
-        }
-        let name: String = json::read("`game`", members.require("game")?)?;
-        let game = project.game(&shorten(&name, 1000)).map_err(|error| error.to_string())?;
+        let object = Object::parse(Source { name: "", text }, text).map_err(unreadable)?;
+        let document = Document::new(object).map_err(reason)?;
+        let game = project.game(&format!("{:.1000}", document.game)).map_err(reason)?;
         if bytes.len() > game.receipts.bytes {
             return Err(too_large(game.receipts.bytes));
         }
-        members.0.iter().try_for_each(|(key, _)| refuse_misspelling(key))?;
-        let run_id = members.optional("run_id")?.map(|Plain(id)| match id {
-            Json::String(text) => shorten(&text, 200).into(),
-            other => other.to_string(),
-        });
+        let object = &document.object;
+        object.keys().try_for_each(refuse_misspelling)?;
         Ok(Self {
             game,
-            version: members.count("version", u32::MAX)?,
-            claim: members.get("claimed_score").map(Claim::parse).transpose()?,
-            run_id,
-            members,
+            version: object.count("version", u32::MAX).map_err(reason)?,
+            claim: object.get("claimed_score").map(Claim::parse).transpose()?,
+            run_id: object.get("run_id").map(|text| run_id(object.source, text)).transpose()?,
+            document,
         })
     }
 
     pub fn case(&self, schema: &Schema) -> Result<Case, String> {
-        let ticks = self.members.count("ticks", schema.ticks)?;
-        let most_entries = self.game.receipts.entries;
-        let tape = tape::read(self.members.require("tape")?, schema, ticks, most_entries)?;
-        let mut case = Case { setup: self.setup(schema)?, ticks, tape };
+        let dialect = Dialect::Receipt { most_entries: self.game.receipts.entries };
+        let mut case = self.document.read(schema, dialect).map_err(reason)?;
         case.tidy(schema);
         Ok(case)
     }
 
-    fn setup(&self, schema: &Schema) -> Result<Vec<Scalar>, String> {
-        let setup: Members = json::read("`setup`", self.members.require("setup")?)?;
-        for (name, _) in &setup.0 {
-            tape::position(&schema.setup, "setup", name)?;
-        }
-        let values = schema.setup.iter().map(|field| {
-            let missing = || format!("`{}` is missing from the setup", field.name);
-            let Plain(json) = setup.optional(&field.name)?.ok_or_else(missing)?;
-            tape::value(field, &json)
-        });
-        values.collect()
+    /// One of the further keys, such as the referee's `token`.
+    pub fn optional<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, String> {
+        self.document.object.optional(key).map_err(reason)
     }
 
     /// Whether the tape has the hash that the receipt gives for it, if it gives one.
     pub fn transcript_holds(&self) -> Result<bool, String> {
-        let Some(given) = self.members.optional::<String>("transcript_sha256")? else {
-            return Ok(true);
-        };
-        let tape = json::compact(self.members.require("tape")?);
+        let Some(given) = self.optional::<String>("transcript_sha256")? else { return Ok(true) };
+        let mut tape = self.document.object.require("tape").map_err(reason)?.as_bytes().to_vec();
+        let mut strings = Strings::default();
+        tape.retain(|byte| strings.covers(*byte) || !byte.is_ascii_whitespace());
         Ok(given.eq_ignore_ascii_case(&files::sha256(&tape)))
+    }
+}
+
+/// An error in one sentence, without the picture of its line.
+pub fn reason(error: Error) -> String {
+    match error {
+        Error::Mistake(mistake) => mistake.message,
+        error => error.to_string(),
+    }
+}
+
+/// Broken JSON has no key or entry to be found by, so its place is given.
+fn unreadable(error: Error) -> String {
+    let place = match &error {
+        Error::Mistake(at) if at.line == 1 => format!(" at column {}", at.column),
+        Error::Mistake(at) => format!(" at its line {}, column {}", at.line, at.column),
+        _ => String::new(),
+    };
+    format!("not a receipt{place}: {}", reason(error))
+}
+
+fn run_id(source: Source<'_>, text: &str) -> Result<String, String> {
+    match file::scalar(source, text).map_err(reason)? {
+        Json::Array(_) | Json::Object(_) => Err("`run_id` must be text or a number".into()),
+        Json::String(id) if id.chars().nth(200).is_some() => Ok(format!("{id:.200}…")),
+        Json::String(id) => Ok(id),
+        other => Ok(other.to_string()),
     }
 }
 
@@ -129,7 +134,7 @@ impl Claim {
             && digits.trim() == digits
             && serde_json::from_str::<serde_json::Number>(digits).is_ok();
         if !is_number {
-            return Err(format!("`claimed_score` must be a number, not {}", shorten(text, 60)));
+            return Err(format!("`claimed_score` must be a number, not {text:.60}"));
         }
         Ok(Self { digits: digits.into(), is_text: digits.len() < text.len() })
     }

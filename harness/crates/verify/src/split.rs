@@ -5,8 +5,6 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::json::Strings;
-
 /// One receipt's text.
 pub struct Piece {
     /// Where it starts, counted from 1.
@@ -82,6 +80,22 @@ impl<R: BufRead> Splitter<R> {
         }
         self.lines_read += 1;
         Ok(Some(Piece { line: self.lines_read, bytes }))
+    }
+}
+
+/// Follows JSON text byte by byte, to tell what lies in a string.
+#[derive(Default)]
+pub struct Strings {
+    inside: bool,
+    escaped: bool,
+}
+
+impl Strings {
+    pub fn covers(&mut self, byte: u8) -> bool {
+        let was_inside = self.inside;
+        self.inside ^= byte == b'"' && !self.escaped;
+        self.escaped = was_inside && byte == b'\\' && !self.escaped;
+        was_inside || self.inside
     }
 }
 

@@ -131,6 +131,12 @@ fn an_invalid_receipt_has_its_reason() {
         (json!({ "tape": [[0, 1]] }), "a tuple must be [tick, speed, boost]"),
         (json!({ "tape": [{ "tick": 0, "input": { "sped": 1 } }] }), "`speed`"),
         (json!({ "tape": [{ "tick": 0, "player": 1, "input": {} }] }), "`player` must be"),
+        (json!({ "tape": [vec![0; 1000]] }), "entry 1: a tuple has more items"),
+        (json!({ "tape": [[0, 1, 0], 5] }), "entry 2: expected an entry, not `5`"),
+        (json!({ "tape": [{ "tick": 0 }] }), "entry 1: `input` is missing"),
+        (json!({ "tape": {} }), "`tape`: expected a list of entries"),
+        (json!({ "game": 5 }), "`game`: expected quoted text"),
+        (json!({ "run_id": [1] }), "`run_id` must be text or a number"),
         (json!({ "tape": "3x9" }), "the runs last 9 ticks"),
         (json!({ "tape": "3x4294967295" }), "goes past `ticks`"),
         (json!({ "tape": "20x10" }), "keys that the game does not declare"),
@@ -154,6 +160,22 @@ fn an_invalid_receipt_has_its_reason() {
     }
     let longest = json!({ "ticks": 7000, "tape": entries(6000), "claimed_score": 600_000 });
     verify(&project, &[receipt(longest)]).exits(0);
+}
+
+#[test]
+fn a_setup_field_with_a_default_may_be_left_out() {
+    let project = project();
+    let setup = "setup = { seed = 'u32', lead = { type = 'u32', default = 30 } }";
+    project.edit("samerun.toml", "version = 1", setup);
+    project.edit(
+        "game.js",
+        "({ seed }) => ({ seed, score: 0 })",
+        "({ lead }) => ({ score: lead })",
+    );
+    let setups = [json!({ "seed": 7 }), json!({ "seed": 7, "lead": 1 }), json!({ "lead": 1 })];
+    let receipts = setups.map(|setup| receipt(json!({ "setup": setup, "claimed_score": null })));
+    let ran = verify(&project, &receipts).exits(1).says("`seed` is missing from the setup");
+    assert_eq!(ran.column("score"), json!([150, 121, null]));
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl StoredCase {
             let mut ticks: Vec<u32> = note.optional("ticks")?.unwrap_or_default();
             ticks.sort_unstable();
             Ok(ConditionNote {
-                name: source.json(note.require("name")?)?,
+                name: note.required("name")?,
                 runtime: note.optional("runtime")?.unwrap_or_default(),
                 ticks,
                 options: note.optional("options")?.unwrap_or_default(),

@@ -170,9 +170,8 @@ impl fmt::Display for Domain {
 
 /// An integer however it is spelled (`16`, `16.0`, `1.6e1`), if JavaScript can hold it.
 pub(super) fn safe_integer(json: &Json) -> Option<i64> {
-    json.as_f64()
-        .filter(|n| n.fract() == 0.0 && n.abs() <= MAX_SAFE_INTEGER as f64)
-        .map(|n| n as i64)
+    let number = json.as_f64().filter(|number| number.abs() <= MAX_SAFE_INTEGER as f64)?;
+    Some(number as i64).filter(|whole| *whole as f64 == number)
 }
 
 /// A bare number past 2^53 is refused, since whatever wrote it may have rounded it.

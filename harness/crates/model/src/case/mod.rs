@@ -5,7 +5,10 @@
 mod field;
 pub mod file;
 pub mod generate;
+mod object;
+mod runs;
 mod schema;
+mod tape;
 
 use std::ops::Range;
 

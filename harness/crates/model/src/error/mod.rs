@@ -139,20 +139,21 @@ impl Source<'_> {
 
     /// Reads `part`, a slice of the text, as JSON.
     pub fn json<'a, T: serde::Deserialize<'a>>(&self, part: &'a str) -> Result<T> {
-        serde_json::from_str(part).map_err(|error| {
-            let line = part.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(part);
-            let start = line.floor_char_boundary(error.column().saturating_sub(1));
-            let span = self.span_of(&line[start..line.ceil_char_boundary(start + 1)]);
-            let text = error.to_string();
-            let said = text.rsplit_once(" at line ").map_or(text.as_str(), |(head, _)| head);
-            match wording::json_habit(&line[start..], said) {
-                _ if part.trim().is_empty() => self.mistake(span, "expected JSON, and it is empty"),
-                Some(advice) if error.is_syntax() => {
-                    self.mistake(span, format!("{said}; {advice}"))
-                }
-                _ => self.unreadable(span, said),
-            }
-        })
+        serde_json::from_str(part).map_err(|error| self.json_mistake(part, &error))
+    }
+
+    /// The error for what serde said of `part`.
+    pub(crate) fn json_mistake(&self, part: &str, error: &serde_json::Error) -> Error {
+        let line = part.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(part);
+        let start = line.floor_char_boundary(error.column().saturating_sub(1));
+        let span = self.span_of(&line[start..line.ceil_char_boundary(start + 1)]);
+        let text = error.to_string();
+        let said = text.rsplit_once(" at line ").map_or(text.as_str(), |(head, _)| head);
+        match wording::json_habit(&line[start..], said) {
+            _ if part.trim().is_empty() => self.mistake(span, "expected JSON, and it is empty"),
+            Some(advice) if error.is_syntax() => self.mistake(span, format!("{said}; {advice}")),
+            _ => self.unreadable(span, said),
+        }
     }
 
     fn span_of(&self, part: &str) -> Range<usize> {

@@ -10,7 +10,7 @@ use crate::case::file::{Document, MAX_FILE_BYTES};
 use crate::error::{Error, Result, Source};
 use crate::files::MIB;
 use crate::project::{Game, Project};
-use crate::verify::{Claim, Piece, Receipt, Splitter};
+use crate::verify::{Claim, Piece, Receipt, Splitter, reason};
 
 /// One case or receipt.
 pub struct Entry {
@@ -41,10 +41,7 @@ impl Entry {
 
     /// Places within the entry's own text would mislead, so only the message is kept.
     fn relocate(&self, error: Error) -> Error {
-        match error {
-            Error::Mistake(mistake) => self.mistake(mistake.message),
-            error => self.mistake(error),
-        }
+        self.mistake(reason(error))
     }
 
     fn document(&self) -> Result<Document<'_>> {

@@ -212,3 +212,19 @@ fn rule_11_a_bot_that_keeps_real_time_is_accepted_and_the_docs_say_so() {
     let docs = std::fs::read_to_string(repository().join("docs/referee.md")).unwrap();
     assert!(docs.contains("Replay cannot tell a real-time bot from a person"));
 }
+
+#[test]
+fn a_setup_field_that_is_left_out_has_its_default_and_the_token_must_cover_that() {
+    let project = project("boards.plain = {}\nboards.windy.setup.wind = true");
+    let setup = "setup = { seed = 'u32', wind = { type = 'bool', default = false } }";
+    project.edit("samerun.toml", "version = 1", setup);
+    let referee = Referee::start(project, "");
+    let submit = |board| {
+        let ann = referee.player("ann", board);
+        let mut run = ann.play(5);
+        run["setup"].as_object_mut().unwrap().remove("wind").unwrap();
+        ann.submit(&run)
+    };
+    assert_eq!(submit("plain").is(201)["score"], 5);
+    submit("windy").refuses(403, "token_mismatch");
+}

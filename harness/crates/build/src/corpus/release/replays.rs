@@ -98,11 +98,11 @@ impl Line {
         let marks = BASE64.decode(object.optional::<&str>("marks")?.unwrap_or_default());
         let marks = marks.map_err(|error| source.mistake(0..0, format!("`marks`: {error}")))?;
         Ok(Replay {
-            id: source.json(object.require("id")?)?,
+            id: object.required("id")?,
             case: document.case(schema)?,
             score: object.optional("score")?,
             trace: Trace {
-                whole: source.json(object.require("digests")?)?,
+                whole: object.required("digests")?,
                 marks: marks.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect(),
             },
         })
