@@ -2,7 +2,7 @@
 //!
 //! A *receipt* is a case that a player submits, with its rules version and a claimed score. The
 //! *authority* is the runtime whose score counts. Only when it does not give the claim are the
-//! *witnesses*, that version's other runtimes, and then the other versions asked.
+//! *peers*, that version's other runtimes, and then the other versions asked.
 //!
 //! ```
 //! use samerun::Project;

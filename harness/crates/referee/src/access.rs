@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::Referee;
+use super::api_error::{ApiError, ApiResult};
 use super::names::is_unseen;
-use super::refusal::{Answer, Refusal};
 use super::secrets::{Secret, Signed};
 
 const PASS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -36,32 +36,37 @@ pub struct Caller {
 }
 
 impl Referee {
-    pub fn issue_pass(&self, player: &str, now: Timestamp) -> Answer<Json> {
+    pub fn issue_pass(&self, player: &str, now: Timestamp) -> ApiResult<Json> {
         let expires = now + PASS_LIFETIME;
         let pass = Pass { player: checked_id(player)?, expires: expires.as_millisecond() };
         Ok(json!({ "pass": self.secrets.signing.sign(&pass), "expires_at": expires.to_string() }))
     }
 
     /// The bearer of a pass, or the player whom the backend names.
-    pub fn caller(&self, request: &Parts, named: Option<&str>, now: Timestamp) -> Answer<Caller> {
+    pub fn caller(
+        &self,
+        request: &Parts,
+        named: Option<&str>,
+        now: Timestamp,
+    ) -> ApiResult<Caller> {
         let bearer = bearer(request)?;
         if self.secrets.backend.is(bearer) {
             let player =
-                named.ok_or_else(|| Refusal::bad_request("name a player with ?player=ID"))?;
+                named.ok_or_else(|| ApiError::bad_request("name a player with ?player=ID"))?;
             return Ok(Caller { player: checked_id(player)?, is_backend: true });
         }
         let pass: Option<Pass> = self.secrets.signing.check(bearer);
         let pass = pass.filter(|pass| now.as_millisecond() <= pass.expires);
         let pass =
-            pass.ok_or_else(|| Refusal::unauthorized("the pass is not valid, or has expired"))?;
+            pass.ok_or_else(|| ApiError::unauthorized("the pass is not valid, or has expired"))?;
         if named.is_some_and(|named| named != pass.player) {
-            return Err(Refusal::forbidden("backend_only", "only the backend speaks for others"));
+            return Err(ApiError::forbidden("backend_only", "only the backend speaks for others"));
         }
         Ok(Caller { player: pass.player, is_backend: false })
     }
 
     /// Counts a write against the address that it came from.
-    pub fn count_write(&self, request: &Parts, per_minute: u32, now: Timestamp) -> Answer<()> {
+    pub fn count_write(&self, request: &Parts, per_minute: u32, now: Timestamp) -> ApiResult<()> {
         let address = self.address(request);
         // One subscriber has a whole /64.
         let subscriber = match address {
@@ -69,7 +74,7 @@ impl Referee {
             address => address,
         };
         self.writes.admit(subscriber, per_minute, Duration::from_secs(60), now).map_err(|wait| {
-            Refusal::too_many("rate_limited", "too many writes from this address", wait)
+            ApiError::too_many("rate_limited", "too many writes from this address", wait)
         })
     }
 
@@ -94,26 +99,26 @@ fn hop_address(hop: &[u8]) -> Option<IpAddr> {
     hop.parse().ok().or_else(|| hop.parse::<SocketAddr>().ok().map(|address| address.ip()))
 }
 
-pub fn require(secret: &Secret, request: &Parts) -> Answer<()> {
+pub fn require(secret: &Secret, request: &Parts) -> ApiResult<()> {
     let is_right = secret.is(bearer(request)?);
     is_right
         .then_some(())
-        .ok_or_else(|| Refusal::unauthorized("this is not the secret for this route"))
+        .ok_or_else(|| ApiError::unauthorized("this is not the secret for this route"))
 }
 
-fn bearer(request: &Parts) -> Answer<&str> {
+fn bearer(request: &Parts) -> ApiResult<&str> {
     let header = request.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
     match header.and_then(|header| header.split_once(' ')) {
         Some((scheme, credential)) if scheme.eq_ignore_ascii_case("bearer") => {
             Ok(credential.trim())
         }
-        _ => Err(Refusal::unauthorized("send `Authorization: Bearer` and a pass or a secret")),
+        _ => Err(ApiError::unauthorized("send `Authorization: Bearer` and a pass or a secret")),
     }
 }
 
-fn checked_id(player: &str) -> Answer<String> {
+fn checked_id(player: &str) -> ApiResult<String> {
     if player.is_empty() || player.len() > LONGEST_PLAYER_ID || player.chars().any(is_unseen) {
-        return Err(Refusal::bad_request(format!(
+        return Err(ApiError::bad_request(format!(
             "a player's id is 1 to {LONGEST_PLAYER_ID} bytes with no control characters"
         )));
     }

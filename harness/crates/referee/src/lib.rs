@@ -1,21 +1,20 @@
 //! The referee over HTTP.
 //!
-//! A *board* ranks runs of one game under one set of rules, and starts afresh in each *period*: a
+//! A *leaderboard* (a board, in routes and settings) ranks runs of one game under one set of rules, and starts afresh in each *period*: a
 //! day, a level, or all time. A *pass* says who a player is, and a *token* lets them submit one run.
 //!
 //! `routes` speaks HTTP, `tokens` and `submission` hold the rules, and `store` holds the data.
 
 mod access;
-mod board;
+mod api_error;
 mod clock;
+mod leaderboard;
 mod limiter;
 mod names;
 mod pool;
-mod refusal;
 mod routes;
 mod secrets;
 mod server;
-mod settings;
 mod store;
 mod submission;
 mod tokens;
@@ -30,9 +29,9 @@ use std::sync::mpsc::SyncSender;
 pub use clock::Clock;
 pub use server::run;
 
-use self::board::Board;
+use self::api_error::{ApiError, ApiResult};
+use self::leaderboard::Leaderboard;
 use self::limiter::Limiter;
-use self::refusal::{Answer, Refusal};
 use self::secrets::Secrets;
 use self::store::Store;
 use crate::verify::Verifier;
@@ -54,7 +53,7 @@ pub struct Options {
 /// What every request shares.
 struct Referee {
     verifier: Verifier,
-    boards: Vec<Board>,
+    boards: Vec<Leaderboard>,
     store: Store,
     secrets: Secrets,
     clock: Clock,
@@ -67,8 +66,8 @@ struct Referee {
 }
 
 impl Referee {
-    fn board(&self, game: &str, name: &str) -> Answer<&Board> {
+    fn board(&self, game: &str, name: &str) -> ApiResult<&Leaderboard> {
         let found = self.boards.iter().find(|board| board.game.name == game && board.name == name);
-        found.ok_or_else(|| Refusal::not_found("there is no such game or board; see /v1/games"))
+        found.ok_or_else(|| ApiError::not_found("there is no such game or board; see /v1/games"))
     }
 }

@@ -1,11 +1,11 @@
 //! The filter for the names that boards show. It stops accidents and lazy abuse, not determined abuse.
 
-use super::refusal::{Answer, Refusal};
-use super::settings::Settings;
+use super::api_error::{ApiError, ApiResult};
+use crate::project::leaderboard::Settings;
 
 const UNNAMED: &str = "anonymous";
 
-pub fn filter(name: Option<&str>, settings: &Settings) -> Answer<String> {
+pub fn filter(name: Option<&str>, settings: &Settings) -> ApiResult<String> {
     let name = name.map(str::trim).filter(|name| !name.is_empty());
     let Some(name) = name else { return Ok(UNNAMED.into()) };
     let is_blocked = |word: &String| !fold(word).is_empty() && fold(name).contains(&fold(word));
@@ -18,7 +18,7 @@ pub fn filter(name: Option<&str>, settings: &Settings) -> Answer<String> {
     } else {
         return Ok(name.into());
     };
-    Err(Refusal::unfit("bad_name", problem))
+    Err(ApiError::unfit("bad_name", problem))
 }
 
 /// Whether a character hides or steers the text around it. Joiners are left to scripts and emoji.

@@ -7,7 +7,7 @@ use std::{io, thread};
 
 use tokio::sync::{Semaphore, oneshot};
 
-use super::refusal::{Answer, Refusal};
+use super::api_error::{ApiError, ApiResult};
 use crate::parallel::STACK_BYTES;
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -37,17 +37,18 @@ impl Pool {
     /// Refuses at once if the queue is full.
     pub async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce() -> Answer<T> + Send + 'static,
-    ) -> Answer<T> {
+        work: impl FnOnce() -> ApiResult<T> + Send + 'static,
+    ) -> ApiResult<T> {
         let place = self.places.clone().try_acquire_owned();
-        let place = place.map_err(|_| Refusal::busy("too many runs are waiting; send it again"))?;
+        let place =
+            place.map_err(|_| ApiError::busy("too many runs are waiting; send it again"))?;
         let (answer, answered) = oneshot::channel();
         let job = move || {
             let result = work();
             drop(place);
             let _ = answer.send(result);
         };
-        self.jobs.try_send(Box::new(job)).map_err(Refusal::internal)?;
-        answered.await.map_err(|_| Refusal::internal("a worker panicked"))?
+        self.jobs.try_send(Box::new(job)).map_err(ApiError::internal)?;
+        answered.await.map_err(|_| ApiError::internal("a worker panicked"))?
     }
 }

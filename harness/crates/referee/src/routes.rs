@@ -13,13 +13,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
-use super::board::{Board, Seed, setup_json};
+use super::api_error::{ApiError, ApiResult};
 use super::clock::{parse_day, utc_day};
+use super::leaderboard::{Leaderboard, Seed, setup_json};
 use super::pool::Pool;
-use super::refusal::{Answer, Refusal};
-use super::settings::Kind;
 use super::submission::{Attestation, Submission};
 use super::{Referee, access};
+use crate::project::leaderboard::LeaderboardKind;
 
 const OPENAPI: &str = include_str!("openapi.json");
 /// The largest body that is no receipt.
@@ -94,35 +94,35 @@ struct Call {
 }
 
 impl FromRequestParts<Shared> for Call {
-    type Rejection = Refusal;
+    type Rejection = ApiError;
 
-    async fn from_request_parts(head: &mut Parts, shared: &Shared) -> Answer<Self> {
+    async fn from_request_parts(head: &mut Parts, shared: &Shared) -> ApiResult<Self> {
         let Path(path) =
-            Path::from_request_parts(head, shared).await.map_err(Refusal::bad_request)?;
-        let Query(query) = Query::try_from_uri(&head.uri).map_err(Refusal::bad_request)?;
+            Path::from_request_parts(head, shared).await.map_err(ApiError::bad_request)?;
+        let Query(query) = Query::try_from_uri(&head.uri).map_err(ApiError::bad_request)?;
         let (referee, pool) = shared.clone();
         Ok(Self { now: referee.clock.now()?, referee, pool, head: head.clone(), path, query })
     }
 }
 
 impl Call {
-    fn board(&self) -> Answer<&Board> {
+    fn board(&self) -> ApiResult<&Leaderboard> {
         self.referee.board(&self.path.game, &self.path.board)
     }
 
     /// The board of the run in the path.
-    fn board_of_run(&self) -> Answer<&Board> {
+    fn board_of_run(&self) -> ApiResult<&Leaderboard> {
         let found = self.referee.store.board_of(self.path.run)?;
-        let (game, board) = found.ok_or_else(|| Refusal::not_found("there is no such run"))?;
+        let (game, board) = found.ok_or_else(|| ApiError::not_found("there is no such run"))?;
         self.referee.board(&game, &board)
     }
 
-    fn caller(&self) -> Answer<access::Caller> {
+    fn caller(&self) -> ApiResult<access::Caller> {
         self.referee.caller(&self.head, self.query.player.as_deref(), self.now)
     }
 
     /// Counts a write to the board, and says who makes it.
-    fn writer(&self) -> Answer<access::Caller> {
+    fn writer(&self) -> ApiResult<access::Caller> {
         self.referee.count_write(&self.head, self.board()?.settings.writes_per_minute, self.now)?;
         self.caller()
     }
@@ -131,29 +131,29 @@ impl Call {
         self.query.limit.unwrap_or(USUAL_PAGE).min(LONGEST_PAGE)
     }
 
-    async fn bytes(&self, body: Body, most: usize) -> Answer<Bytes> {
+    async fn bytes(&self, body: Body, most: usize) -> ApiResult<Bytes> {
         axum::body::to_bytes(body, most).await.map_err(|_| {
             let message =
                 format!("the body is cut short, or larger than the limit of {most} bytes");
-            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+            ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
         })
     }
 
-    async fn json<T: DeserializeOwned>(&self, body: Body) -> Answer<T> {
+    async fn json<T: DeserializeOwned>(&self, body: Body) -> ApiResult<T> {
         serde_json::from_slice(&self.bytes(body, SMALL_BODY_BYTES).await?)
-            .map_err(Refusal::bad_request)
+            .map_err(ApiError::bad_request)
     }
 
     /// Does work that waits for the database, away from the threads that serve connections.
     async fn blocking<T: Send + 'static>(
         self,
-        work: impl FnOnce(&Self) -> Answer<T> + Send + 'static,
-    ) -> Answer<T> {
-        tokio::task::spawn_blocking(move || work(&self)).await.map_err(Refusal::internal)?
+        work: impl FnOnce(&Self) -> ApiResult<T> + Send + 'static,
+    ) -> ApiResult<T> {
+        tokio::task::spawn_blocking(move || work(&self)).await.map_err(ApiError::internal)?
     }
 }
 
-type Reply = Answer<axum::Json<Json>>;
+type Reply = ApiResult<axum::Json<Json>>;
 
 fn json_text(text: impl Into<Body>) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], text.into()).into_response()
@@ -165,9 +165,9 @@ async fn health(call: Call) -> Reply {
 }
 
 async fn games(call: Call) -> Reply {
-    let describe = |boards: &[Board]| {
+    let describe = |boards: &[Leaderboard]| {
         let game = &boards[0].game;
-        let board = |Board { name, settings, versions, .. }: &Board| {
+        let board = |Leaderboard { name, settings, versions, .. }: &Leaderboard| {
             let (kind, keep, order, offline) =
                 (settings.kind, settings.keep, settings.order, settings.offline);
             (
@@ -204,13 +204,15 @@ async fn leaderboard(call: Call) -> Reply {
     call.blocking(|call| {
         let board = call.board()?;
         let period = match (board.settings.kind, call.query.period.as_deref()) {
-            (Kind::Open, None | Some("")) => String::new(),
-            (Kind::Daily, None) => utc_day(call.now).to_string(),
-            (Kind::Daily, Some(day)) if parse_day(day).is_some() => day.into(),
-            (Kind::Level, Some(level)) => level.into(),
-            (Kind::Open, _) => return Err(Refusal::bad_request("an open board has no periods")),
+            (LeaderboardKind::Open, None | Some("")) => String::new(),
+            (LeaderboardKind::Daily, None) => utc_day(call.now).to_string(),
+            (LeaderboardKind::Daily, Some(day)) if parse_day(day).is_some() => day.into(),
+            (LeaderboardKind::Level, Some(level)) => level.into(),
+            (LeaderboardKind::Open, _) => {
+                return Err(ApiError::bad_request("an open board has no periods"));
+            }
             _ => {
-                return Err(Refusal::bad_request(
+                return Err(ApiError::bad_request(
                     "`period` must be the level, or the day as YYYY-MM-DD",
                 ));
             }
@@ -224,12 +226,12 @@ async fn leaderboard(call: Call) -> Reply {
 
 async fn daily(call: Call) -> Reply {
     let board = call.board()?;
-    if board.settings.kind != Kind::Daily {
-        return Err(Refusal::not_found("this board is no daily"));
+    if board.settings.kind != LeaderboardKind::Daily {
+        return Err(ApiError::not_found("this board is no daily"));
     }
-    let (day, schema) = (utc_day(call.now), call.referee.current_schema(board)?);
+    let (day, schema) = (utc_day(call.now), call.referee.verifier.current_schema(&board.game)?);
     let setup =
-        setup_json(schema, &board.setup(schema, Seed::Day(day)).map_err(Refusal::internal)?);
+        setup_json(schema, &board.setup(schema, Seed::Day(day)).map_err(ApiError::internal)?);
     let game = &board.game;
     Ok(json!({ "game": game.name, "version": game.version, "day": day.to_string(), "setup": setup }).into())
 }
@@ -240,12 +242,12 @@ async fn token(call: Call, body: Body) -> Reply {
     call.referee.issue_token(call.board()?, caller.player, request, call.now).map(Into::into)
 }
 
-async fn submit(call: Call, body: Body) -> Answer<Response> {
+async fn submit(call: Call, body: Body) -> ApiResult<Response> {
     let caller = call.writer()?;
     let attestation = match (call.query.attestation, call.query.attested_sha256.clone()) {
         (None, None) => None,
         _ if !caller.is_backend => {
-            return Err(Refusal::forbidden(
+            return Err(ApiError::forbidden(
                 "backend_only",
                 "only the backend gives an attestation",
             ));
@@ -253,7 +255,7 @@ async fn submit(call: Call, body: Body) -> Answer<Response> {
         (Some(result), Some(payload_sha256)) => {
             Some(Attestation { passed: result == Attested::Passed, payload_sha256 })
         }
-        _ => return Err(Refusal::bad_request("`attestation` and `attested_sha256` go together")),
+        _ => return Err(ApiError::bad_request("`attestation` and `attested_sha256` go together")),
     };
     let payload = call.bytes(body, call.board()?.game.receipts.bytes).await?;
     // Read again, or a body that is sent slowly would buy time to play.
@@ -290,7 +292,7 @@ async fn record(call: Call) -> Reply {
     let player = call.caller()?.player;
     call.blocking(move |call| {
         if call.referee.boards.iter().all(|board| board.game.name != call.path.game) {
-            return Err(Refusal::not_found("there is no such game; see /v1/games"));
+            return Err(ApiError::not_found("there is no such game; see /v1/games"));
         }
         let before = call.query.before.unwrap_or(i64::MAX);
         Ok(json!({ "runs": call.referee.store.runs_of(&call.path.game, &player, before, call.limit())? }).into())
@@ -302,7 +304,7 @@ async fn ghost(call: Call) -> Reply {
     call.blocking(|call| {
         let is_shared = call.board_of_run()?.settings.ghosts;
         let ghost = call.referee.store.ghost(call.path.run)?.filter(|_| is_shared);
-        ghost.map(Into::into).ok_or_else(|| Refusal::not_found("there is no such run"))
+        ghost.map(Into::into).ok_or_else(|| ApiError::not_found("there is no such run"))
     })
     .await
 }
@@ -321,10 +323,10 @@ async fn reviews(call: Call) -> Reply {
     Ok(json!({ "runs": runs }).into())
 }
 
-async fn evidence(call: Call) -> Answer<Response> {
+async fn evidence(call: Call) -> ApiResult<Response> {
     access::require(&call.referee.secrets.admin, &call.head)?;
     let payload = call.blocking(|call| Ok(call.referee.store.payload(call.path.run)?)).await?;
-    payload.map(json_text).ok_or_else(|| Refusal::not_found("no such run was ever held"))
+    payload.map(json_text).ok_or_else(|| ApiError::not_found("no such run was ever held"))
 }
 
 async fn review(call: Call, body: Body) -> Reply {

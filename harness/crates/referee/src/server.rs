@@ -19,10 +19,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::board::Board;
+use super::api_error::ApiError;
+use super::leaderboard::Leaderboard;
 use super::limiter::Limiter;
 use super::pool::Pool;
-use super::refusal::Refusal;
 use super::secrets::Secrets;
 use super::store::Store;
 use super::{Options, Referee, routes};
@@ -39,7 +39,7 @@ const REQUEST_TIME: Duration = Duration::from_secs(30);
 /// Serves until Ctrl-C or SIGTERM. `on_ready` is given the address once requests are taken.
 pub fn run(
     project: Project,
-    witnesses: Vec<String>,
+    peers: Vec<String>,
     options: Options,
     on_ready: impl FnOnce(SocketAddr),
 ) -> Result<()> {
@@ -50,7 +50,7 @@ pub fn run(
         .with_writer(io::stderr)
         .try_init();
     let cors = cors(&options.allowed_origins)?;
-    let verifier = Verifier::with(project, witnesses, |event| match event {
+    let verifier = Verifier::with(project, peers, |event| match event {
         Event::Working(what) => tracing::info!("{what}"),
         Event::Warning(text) => tracing::warn!("{text}"),
         _ => {}
@@ -88,10 +88,10 @@ pub fn run(
 }
 
 /// Starts every runtime that a verdict may need, so that a broken one stops the start and no player.
-fn prepare_boards(verifier: &Verifier, names: &[String]) -> Result<Vec<Board>> {
+fn prepare_boards(verifier: &Verifier, names: &[String]) -> Result<Vec<Leaderboard>> {
     let mut all = Vec::new();
     for game in verifier.project.select(names)? {
-        let boards = Board::all_of(game, verifier.released(game))?;
+        let boards = Leaderboard::all_of(game, verifier.released(game))?;
         for &number in boards.iter().flat_map(|board| &board.versions) {
             verifier.prepare(game, number)?;
         }
@@ -163,7 +163,7 @@ fn cors(origins: &[String]) -> Result<CorsLayer> {
 
 fn router(shared: routes::Shared, cors: CorsLayer) -> Router {
     let wrong_method = async || {
-        Refusal::new(
+        ApiError::new(
             StatusCode::METHOD_NOT_ALLOWED,
             "bad_request",
             "this route takes another method",
@@ -172,7 +172,7 @@ fn router(shared: routes::Shared, cors: CorsLayer) -> Router {
     routes::table()
         .into_iter()
         .fold(Router::new(), |router, (_, path, route)| router.route(path, route))
-        .fallback(async || Refusal::not_found("there is no such route; see /openapi.json"))
+        .fallback(async || ApiError::not_found("there is no such route; see /openapi.json"))
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(shared.0.clone(), oversee))
         .layer(cors)
@@ -187,7 +187,7 @@ async fn oversee(State(referee): State<Arc<Referee>>, request: Request, next: Ne
     let answered =
         tokio::time::timeout(REQUEST_TIME, next.run(Request::from_parts(head, body))).await;
     let mut response = answered.unwrap_or_else(|_| {
-        Refusal::busy("the request took too long; send it again").into_response()
+        ApiError::busy("the request took too long; send it again").into_response()
     });
     response.headers_mut().extend([
         (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
@@ -198,7 +198,7 @@ async fn oversee(State(referee): State<Arc<Referee>>, request: Request, next: Ne
         %method,
         path = %uri.path().as_bytes()[..uri.path().len().min(200)].escape_ascii(),
         status = response.status().as_u16(),
-        error = response.extensions().get::<Refusal>().map(|refusal| refusal.code.as_str()),
+        error = response.extensions().get::<ApiError>().map(|refusal| refusal.code.as_str()),
         micros = started.elapsed().as_micros() as u64,
         "request"
     );

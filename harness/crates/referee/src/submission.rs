@@ -2,18 +2,18 @@
 
 use jiff::Timestamp;
 
-use super::board::Board;
-use super::refusal::{Answer, Refusal};
-use super::settings::WrongClaim;
+use super::api_error::{ApiError, ApiResult};
+use super::leaderboard::Leaderboard;
 use super::store::{Attempt, Flag, NewRun, Stored};
 use super::tokens::{Token, offline_period};
 use super::{Referee, names};
 use crate::case::{Case, Change, Schema, file};
 use crate::files;
-use crate::verify::{Judgement, Receipt, Trial, Verdict};
+use crate::project::leaderboard::WrongClaim;
+use crate::verify::{Judgement, Receipt, Resimulation, Verdict};
 
 pub struct Submission<'a> {
-    pub board: &'a Board,
+    pub board: &'a Leaderboard,
     pub player: &'a str,
     /// The request's body, which is a receipt.
     pub payload: &'a [u8],
@@ -29,9 +29,9 @@ pub struct Attestation {
 }
 
 impl Referee {
-    pub fn submit(&self, submission: &Submission<'_>) -> Answer<Stored> {
+    pub fn submit(&self, submission: &Submission<'_>) -> ApiResult<Stored> {
         let Submission { board, player, payload, now, .. } = *submission;
-        let invalid = |reason| Refusal::unfit("invalid", reason);
+        let invalid = |reason| ApiError::unfit("invalid", reason);
         let receipt = Receipt::parse(&self.verifier.project, payload).map_err(invalid)?;
         if receipt.game.name != board.game.name {
             return Err(invalid("the receipt is for another game".into()));
@@ -54,12 +54,12 @@ impl Referee {
         let transcript_holds = receipt.transcript_holds().map_err(invalid)?;
         if !board.versions.contains(&receipt.version) {
             let message = format!("version {} is not accepted; refresh the game", receipt.version);
-            return Err(Refusal::conflict("refresh", message));
+            return Err(ApiError::conflict("refresh", message));
         }
         let (version, case) =
             self.verifier.admit(&receipt).map_err(|judgement| match judgement.verdict {
                 Verdict::Invalid => invalid(judgement.reason),
-                _ => Refusal::internal(judgement.reason),
+                _ => ApiError::internal(judgement.reason),
             })?;
         let schema = &version.game.schema;
         let period = match &token {
@@ -68,12 +68,12 @@ impl Referee {
         };
 
         // From here on the token is spent, so that nobody can try one tape after another on it.
-        let trial = self.verifier.try_case(&receipt, version, case)?;
-        let pace = Pace::of(&trial, token.as_ref(), now);
-        let run = assess(submission, &trial, &pace).map(|(score, mut flags)| {
+        let replayed = self.verifier.resimulate(&receipt, version, case)?;
+        let pace = Pace::of(&replayed, token.as_ref(), now);
+        let run = assess(submission, &replayed, &pace).map(|(score, mut flags)| {
             flags.extend((!transcript_holds).then_some(Flag::TranscriptMismatch));
             flags.extend(attestation_flag(submission, &attempt.payload_sha256));
-            let played = trial.case.cut(trial.judgement.ticks.unwrap_or_default());
+            let played = replayed.case.cut(replayed.judgement.ticks.unwrap_or_default());
             NewRun {
                 period,
                 name,
@@ -82,23 +82,23 @@ impl Referee {
                 flags,
                 tape_sha256: tape_hash(schema, &played),
                 ghost: file::to_json(&board.game.name, schema, &played),
-                judgement: &trial.judgement,
+                judgement: &replayed.judgement,
                 payload,
             }
         });
         let stored = self.store.record(&attempt, run)?;
-        if trial.judgement.verdict == Verdict::Desync {
+        if replayed.judgement.verdict == Verdict::Desync {
             let _ = self.desync_stored.try_send(());
         }
         Ok(stored)
     }
 
-    fn count_burst(&self, submission: &Submission<'_>) -> Answer<()> {
+    fn count_burst(&self, submission: &Submission<'_>) -> ApiResult<()> {
         let Submission { board, player, now, .. } = *submission;
         let key = (board.game.name.clone(), player.into());
         let admitted =
             self.bursts.admit(key, board.settings.burst, board.settings.burst_window, now);
-        admitted.map_err(|wait| Refusal::too_many("burst_limited", "too many runs at once", wait))
+        admitted.map_err(|wait| ApiError::too_many("burst_limited", "too many runs at once", wait))
     }
 
     /// Minimizes the stored desyncs after run `after` that have no repro, and gives the last one's id.
@@ -124,11 +124,11 @@ struct Pace {
 }
 
 impl Pace {
-    fn of(trial: &Trial<'_>, token: Option<&Token>, now: Timestamp) -> Self {
+    fn of(replayed: &Resimulation<'_>, token: Option<&Token>, now: Timestamp) -> Self {
         // Not the receipt's own `ticks`, which could be padded past the end to excuse slow play.
-        let ticks = f64::from(trial.judgement.ticks.unwrap_or_default());
+        let ticks = f64::from(replayed.judgement.ticks.unwrap_or_default());
         let elapsed = token.map(|token| (now.as_millisecond() - token.issued) as f64 / 1000.0);
-        Self { played: ticks / trial.version.game.tick_rate, elapsed }
+        Self { played: ticks / replayed.version.game.tick_rate, elapsed }
     }
 
     fn clamp(&self, reported: Option<f64>, max_seconds: u32) -> f64 {
@@ -138,15 +138,19 @@ impl Pace {
 }
 
 /// The score to store and the flags that the replay raises, unless it breaks a rule.
-fn assess(submission: &Submission<'_>, trial: &Trial<'_>, pace: &Pace) -> Answer<(f64, Vec<Flag>)> {
+fn assess(
+    submission: &Submission<'_>,
+    replayed: &Resimulation<'_>,
+    pace: &Pace,
+) -> ApiResult<(f64, Vec<Flag>)> {
     let settings = &submission.board.settings;
-    let Judgement { verdict, score, reason, ticks, .. } = &trial.judgement;
+    let Judgement { verdict, score, reason, ticks, .. } = &replayed.judgement;
     let mut flags = Vec::new();
     if let Some(elapsed) = pace.elapsed.filter(|_| settings.real_time) {
         let played = pace.played;
         if elapsed < played {
             let message = format!("a run of {played:.3} s came {elapsed:.3} s after its token");
-            return Err(Refusal::unfit("too_fast", message));
+            return Err(ApiError::unfit("too_fast", message));
         } else if elapsed > played * settings.slow_factor + settings.slow_allowance.as_secs_f64() {
             flags.push(Flag::Slow);
         }
@@ -156,16 +160,16 @@ fn assess(submission: &Submission<'_>, trial: &Trial<'_>, pace: &Pace) -> Answer
         Verdict::Desync => flags.push(Flag::Desync),
         Verdict::WrongVersion => flags.push(Flag::VersionMismatch),
         Verdict::Rejected if settings.wrong_claim == WrongClaim::Replace && !score.is_null() => {}
-        _ => return Err(Refusal::unfit("rejected", reason)),
+        _ => return Err(ApiError::unfit("rejected", reason)),
     }
     let number = score.as_f64().or_else(|| score.as_str()?.parse().ok());
     let number = number.filter(|number: &f64| number.is_finite());
-    let is_finished = trial.over || *ticks == Some(trial.version.game.schema.ticks);
+    let is_finished = replayed.over || *ticks == Some(replayed.version.game.schema.ticks);
     match number {
-        // An authority that fails where a witness does not is a desync too, and must be seen.
+        // An authority that fails where a peer does not is a desync too, and must be seen.
         _ if *verdict == Verdict::Desync => Ok((number.unwrap_or_default(), flags)),
-        None => Err(Refusal::unfit("no_score", format!("the run has no score to rank: {reason}"))),
-        Some(_) if settings.must_finish() && !is_finished => Err(Refusal::unfit(
+        None => Err(ApiError::unfit("no_score", format!("the run has no score to rank: {reason}"))),
+        Some(_) if settings.must_finish() && !is_finished => Err(ApiError::unfit(
             "unfinished",
             "this board takes only runs that were played to the end",
         )),

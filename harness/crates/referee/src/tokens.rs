@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::Referee;
-use super::board::{Board, Seed, setup_json};
+use super::api_error::{ApiError, ApiResult};
 use super::clock::{parse_day, utc_day};
-use super::refusal::{Answer, Refusal};
+use super::leaderboard::{Leaderboard, Seed, setup_json};
 use super::secrets::{self, Signed};
-use super::settings::Kind;
 use crate::case::{Case, Domain, Schema};
 use crate::files;
+use crate::project::leaderboard::LeaderboardKind;
 use crate::verify::Receipt;
 
 #[derive(Serialize, Deserialize)]
@@ -43,28 +43,28 @@ pub struct TokenRequest {
 impl Referee {
     pub fn issue_token(
         &self,
-        board: &Board,
+        board: &Leaderboard,
         player: String,
         request: TokenRequest,
         now: Timestamp,
-    ) -> Answer<Json> {
+    ) -> ApiResult<Json> {
         let game = &board.game;
         if request.version != game.version {
             let message = format!("the rules are at version {}; refresh the game", game.version);
-            return Err(Refusal::conflict("refresh", message));
+            return Err(ApiError::conflict("refresh", message));
         }
-        let schema = self.current_schema(board)?;
+        let schema = self.verifier.current_schema(&board.game)?;
         let seed = match (board.settings.kind, &request.level) {
-            (Kind::Open, None) => Seed::Random(u64::from_le_bytes(secrets::random()?)),
-            (Kind::Daily, None) => Seed::Day(utc_day(now)),
-            (Kind::Level, Some(level)) => Seed::Level(level),
+            (LeaderboardKind::Open, None) => Seed::Random(u64::from_le_bytes(secrets::random()?)),
+            (LeaderboardKind::Daily, None) => Seed::Day(utc_day(now)),
+            (LeaderboardKind::Level, Some(level)) => Seed::Level(level),
             _ => {
-                return Err(Refusal::bad_request(
+                return Err(ApiError::bad_request(
                     "`level` goes with a board of levels, and no other",
                 ));
             }
         };
-        let setup = board.setup(schema, seed).map_err(Refusal::bad_request)?;
+        let setup = board.setup(schema, seed).map_err(ApiError::bad_request)?;
         let period = match seed {
             Seed::Random(_) => String::new(),
             Seed::Day(day) => day.to_string(),
@@ -92,38 +92,32 @@ impl Referee {
         }))
     }
 
-    /// The release's, where there is one, since that is what will judge the run.
-    pub fn current_schema(&self, board: &Board) -> Answer<&Schema> {
-        let version = self.verifier.version(&board.game, board.game.version)?;
-        Ok(&version.expect("the current version is known").game.schema)
-    }
-
     /// The receipt's token, if it has one, provided that it is ours and is this player's.
     pub fn token_of(
         &self,
         receipt: &Receipt<'_>,
-        board: &Board,
+        board: &Leaderboard,
         player: &str,
-    ) -> Answer<Option<Token>> {
-        let text = receipt.optional::<String>("token").map_err(Refusal::bad_request)?;
+    ) -> ApiResult<Option<Token>> {
+        let text = receipt.optional::<String>("token").map_err(ApiError::bad_request)?;
         let Some(text) = text else {
             return match board.settings.offline {
                 true => Ok(None),
-                false => Err(Refusal::forbidden(
+                false => Err(ApiError::forbidden(
                     "token_required",
                     "this board takes no run without a token",
                 )),
             };
         };
         let token: Token = self.secrets.signing.check(&text).ok_or_else(|| {
-            Refusal::forbidden("token_invalid", "the token was altered, or is not this referee's")
+            ApiError::forbidden("token_invalid", "the token was altered, or is not this referee's")
         })?;
         if token.player != player {
-            Err(Refusal::forbidden("token_borrowed", "the token is another player's"))
+            Err(ApiError::forbidden("token_borrowed", "the token is another player's"))
         } else if token.game != board.game.name || token.board != board.name {
-            Err(Refusal::forbidden("token_mismatch", "the token is for another game or board"))
+            Err(ApiError::forbidden("token_mismatch", "the token is for another game or board"))
         } else if token.version != receipt.version {
-            Err(Refusal::forbidden("token_mismatch", "the token is for another rules version"))
+            Err(ApiError::forbidden("token_mismatch", "the token is for another rules version"))
         } else {
             Ok(Some(token))
         }
@@ -131,12 +125,12 @@ impl Referee {
 }
 
 impl Token {
-    pub fn covers(&self, schema: &Schema, case: &Case, now: Timestamp) -> Answer<()> {
+    pub fn covers(&self, schema: &Schema, case: &Case, now: Timestamp) -> ApiResult<()> {
         let setup = setup_json(schema, &case.setup).to_string();
         if now.as_millisecond() > self.expires {
-            Err(Refusal::forbidden("token_expired", "the token has expired"))
+            Err(ApiError::forbidden("token_expired", "the token has expired"))
         } else if files::sha256(setup.as_bytes()) != self.setup_sha256 {
-            Err(Refusal::forbidden("token_mismatch", "the token is for another setup"))
+            Err(ApiError::forbidden("token_mismatch", "the token is for another setup"))
         } else {
             Ok(())
         }
@@ -145,34 +139,34 @@ impl Token {
 
 /// The day or level of a run without a token, provided that it was played from the board's setup.
 pub fn offline_period(
-    board: &Board,
+    board: &Leaderboard,
     receipt: &Receipt<'_>,
     schema: &Schema,
     case: &Case,
     now: Timestamp,
-) -> Answer<String> {
+) -> ApiResult<String> {
     let seed_field = board.seed_field(schema);
     let seed_value = seed_field.map(|position| case.setup[position].to_json()).unwrap_or_default();
-    let (period, seed) = if board.settings.kind == Kind::Level {
+    let (period, seed) = if board.settings.kind == LeaderboardKind::Level {
         (board.level_of(schema, &case.setup).unwrap_or_default(), Seed::Level(&seed_value))
     } else {
         let is_day_key = |position: &usize| {
             matches!(schema.setup[*position].domain, Domain::Date | Domain::Text)
         };
-        let key = receipt.optional::<String>("day").map_err(Refusal::bad_request)?;
+        let key = receipt.optional::<String>("day").map_err(ApiError::bad_request)?;
         let key = key.as_deref().or(seed_field.filter(is_day_key).and(seed_value.as_str()));
         let day = key.and_then(parse_day).ok_or_else(|| {
-            Refusal::bad_request("a daily without a token needs `day`, written YYYY-MM-DD")
+            ApiError::bad_request("a daily without a token needs `day`, written YYYY-MM-DD")
         })?;
         let age = (utc_day(now) - day).get_days();
         if !(0..=board.settings.grace_days.into()).contains(&age) {
-            return Err(Refusal::unfit("day_closed", format!("the daily of {day} is not open")));
+            return Err(ApiError::unfit("day_closed", format!("the daily of {day} is not open")));
         }
         (day.to_string(), Seed::Day(day))
     };
     if board.setup(schema, seed).is_ok_and(|setup| setup == case.setup) {
         Ok(period)
     } else {
-        Err(Refusal::unfit("wrong_setup", "this is not the board's setup for that day or level"))
+        Err(ApiError::unfit("wrong_setup", "this is not the board's setup for that day or level"))
     }
 }

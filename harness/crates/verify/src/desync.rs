@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Verifier;
-use super::judge::{Trial, Witness};
+use super::judge::{Peer, Resimulation};
 use crate::corpus::{Shelf, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::Kind;
@@ -17,23 +17,22 @@ use crate::runtime::{Lineup, renamed};
 /// The repro of each fault so far, by game and version. One bug can spoil thousands of receipts, and
 /// only the first is worth minimizing.
 #[derive(Default)]
-pub struct Kept(Mutex<HashMap<Fault, String>>);
+pub struct KnownDesyncs(Mutex<HashMap<DesyncKey, String>>);
 
-type Fault = (String, u32, Option<Signature>);
+type DesyncKey = (String, u32, Option<Signature>);
 
 impl Verifier {
-    /// Gives the repro's path, or `None` if the trial showed no desync.
-    #[doc(hidden)]
-    pub fn keep_desync(&self, trial: &Trial<'_>) -> Result<Option<String>> {
-        let Some(witness) = &trial.witness else { return Ok(None) };
-        let game = &trial.version.game;
-        let (lineup, kind) = self.parties(trial, witness)?;
+    /// Gives the repro's path, or `None` if the replay showed no desync.
+    pub(super) fn keep_desync(&self, replayed: &Resimulation<'_>) -> Result<Option<String>> {
+        let Some(peer) = &replayed.peer else { return Ok(None) };
+        let game = &replayed.version.game;
+        let (lineup, kind) = self.parties(replayed, peer)?;
         let oracle = Oracle::new(&lineup, kind);
-        let experiment = Experiment::plain(trial.case.clone());
+        let experiment = Experiment::plain(replayed.case.clone());
         let (_, symptoms) = oracle.judge_fully(&experiment, None)?;
         let signature = symptoms.last().map(|symptom| symptom.signature());
         let key = (game.name.clone(), game.version, signature);
-        let mut kept = self.kept.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.desyncs.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(repro) = kept.get(&key) {
             return Ok(Some(repro.clone()));
         }
@@ -43,7 +42,7 @@ impl Verifier {
             Some(repro) => self.project.root.join(repro),
             // The comparison is blind to it, as when `allow` covers the score, so it is kept whole.
             None => {
-                let whole = StoredCase::plain(game, trial.case.clone());
+                let whole = StoredCase::plain(game, replayed.case.clone());
                 Shelf::Repros.store(&self.project, game, "desync", &whole)?
             }
         };
@@ -52,19 +51,19 @@ impl Verifier {
     }
 
     /// The runtimes that disagree, and what that is called.
-    fn parties(&self, trial: &Trial<'_>, witness: &Witness<'_>) -> Result<(Lineup, Kind)> {
-        let authority = self.authority(trial.version)?.clone();
-        let game = trial.version.game.clone();
-        let mut lineup = Lineup { game, ..witness.lineup.clone() };
-        lineup.runtimes = vec![authority.clone(), witness.runtime.clone()];
-        if !witness.is_unreleased {
+    fn parties(&self, replayed: &Resimulation<'_>, peer: &Peer<'_>) -> Result<(Lineup, Kind)> {
+        let authority = self.authority(replayed.version)?.clone();
+        let game = replayed.version.game.clone();
+        let mut lineup = Lineup { game, ..peer.lineup.clone() };
+        lineup.runtimes = vec![authority.clone(), peer.runtime.clone()];
+        if !peer.is_unreleased {
             return Ok((lineup, Kind::Mismatch));
         }
         // If today's builds disagree among themselves, the release is not what is wrong.
-        let twin = witness.lineup.runtime(&authority.about().name);
-        if let Some(twin) = twin.filter(|twin| !Arc::ptr_eq(twin, witness.runtime)) {
+        let twin = peer.lineup.runtime(&authority.about().name);
+        if let Some(twin) = twin.filter(|twin| !Arc::ptr_eq(twin, peer.runtime)) {
             lineup.runtimes[0] = twin.clone();
-            let experiment = Experiment::plain(trial.case.clone());
+            let experiment = Experiment::plain(replayed.case.clone());
             if Oracle::new(&lineup, Kind::Mismatch).judge(&experiment, None)?.symptom.is_some() {
                 return Ok((lineup, Kind::Mismatch));
             }

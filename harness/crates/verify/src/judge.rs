@@ -11,17 +11,17 @@ use crate::runtime::{Lineup, Report, Request, Runtime, Watch};
 use crate::state::Value;
 
 /// A receipt that was replayed.
-pub struct Trial<'a> {
+pub struct Resimulation<'a> {
     pub judgement: Judgement,
     pub version: &'a Version,
     pub case: Case,
     /// Whether the game was over when the authority stopped.
     pub over: bool,
     /// For a desync: who gives the claim.
-    pub(super) witness: Option<Witness<'a>>,
+    pub(super) peer: Option<Peer<'a>>,
 }
 
-pub(super) struct Witness<'a> {
+pub(super) struct Peer<'a> {
     pub runtime: &'a Arc<dyn Runtime>,
     pub lineup: &'a Lineup,
     /// Whether it is one of today's builds, which the release has a frozen twin of.
@@ -29,9 +29,9 @@ pub(super) struct Witness<'a> {
 }
 
 /// How one runtime's replay ended.
-pub struct Ending {
+struct Ending {
     /// Or what the runtime does instead, as the rest of a sentence.
-    pub score: Result<Value, String>,
+    score: Result<Value, String>,
     ticks: u32,
     over: bool,
 }
@@ -46,10 +46,12 @@ impl Ending {
 
 impl Verifier {
     /// The error is the judgement of a receipt that was not replayed.
-    #[doc(hidden)]
-    pub fn try_receipt<'a>(&'a self, receipt: &Receipt<'_>) -> Result<Trial<'a>, Box<Judgement>> {
+    pub(super) fn admit_and_resimulate<'a>(
+        &'a self,
+        receipt: &Receipt<'_>,
+    ) -> Result<Resimulation<'a>, Box<Judgement>> {
         let (version, case) = self.admit(receipt)?;
-        self.try_case(receipt, version, case).map_err(|error| unjudged(receipt, &error))
+        self.resimulate(receipt, version, case).map_err(|error| unjudged(receipt, &error))
     }
 
     /// Finds a receipt's version, and reads its case under that.
@@ -69,13 +71,14 @@ impl Verifier {
         Ok((version, receipt.case(&version.game.schema).map_err(invalid)?))
     }
 
+    /// Plays an admitted case on the authority and, if that does not give the claim, on the others.
     #[doc(hidden)]
-    pub fn try_case<'a>(
+    pub fn resimulate<'a>(
         &'a self,
         receipt: &Receipt<'_>,
         version: &'a Version,
         case: Case,
-    ) -> Result<Trial<'a>> {
+    ) -> Result<Resimulation<'a>> {
         let authority = self.authority(version)?;
         let name = &authority.about().name;
         let ending = replay(authority.as_ref(), &version.game, &case)?;
@@ -90,22 +93,22 @@ impl Verifier {
             judgement.score = score.to_json();
         }
         judgement.ticks = Some(ending.ticks);
-        let mut trial = Trial { judgement, version, case, over: ending.over, witness: None };
+        let mut replayed = Resimulation { judgement, version, case, over: ending.over, peer: None };
         if !ending.supports(receipt) {
-            self.appeal(receipt, &mut trial)?;
+            self.appeal(receipt, &mut replayed)?;
         }
-        Ok(trial)
+        Ok(replayed)
     }
 
     /// Looks for an innocent reason why the authority does not give the claim.
-    fn appeal<'a>(&'a self, receipt: &Receipt<'_>, trial: &mut Trial<'a>) -> Result<()> {
-        trial.witness = self.find_witness(receipt, trial.version, &trial.case)?;
-        let judgement = &mut trial.judgement;
+    fn appeal<'a>(&'a self, receipt: &Receipt<'_>, replayed: &mut Resimulation<'a>) -> Result<()> {
+        replayed.peer = self.find_peer(receipt, replayed.version, &replayed.case)?;
+        let judgement = &mut replayed.judgement;
         let claim = receipt.claim.as_ref().map(|claim| format!("the claimed {claim}"));
         let claim = claim.as_deref().unwrap_or("a score");
-        if let Some(witness) = &trial.witness {
-            let name = &witness.runtime.about().name;
-            let whose = if witness.is_unreleased { "today's " } else { "" };
+        if let Some(peer) = &replayed.peer {
+            let name = &peer.runtime.about().name;
+            let whose = if peer.is_unreleased { "today's " } else { "" };
             judgement.verdict = Verdict::Desync;
             judgement.reason += &format!(", but {whose}{name} gives {claim}");
             judgement.runtime = Some(name.clone());
@@ -120,25 +123,25 @@ impl Verifier {
         Ok(())
     }
 
-    fn find_witness<'a>(
+    fn find_peer<'a>(
         &self,
         receipt: &Receipt<'_>,
         version: &'a Version,
         case: &Case,
-    ) -> Result<Option<Witness<'a>>> {
+    ) -> Result<Option<Peer<'a>>> {
         let authority = &self.authority(version)?.about().name;
         let ask = |lineup: &'a Lineup, is_unreleased: bool, case: &Case| {
             for runtime in &lineup.runtimes {
                 if (is_unreleased || runtime.about().name != *authority)
                     && replay(runtime.as_ref(), &lineup.game, case)?.supports(receipt)
                 {
-                    return Ok(Some(Witness { runtime, lineup, is_unreleased }));
+                    return Ok(Some(Peer { runtime, lineup, is_unreleased }));
                 }
             }
             Ok(None)
         };
-        if let Some(witness) = ask(self.witnesses(version)?, false, case)? {
-            return Ok(Some(witness));
+        if let Some(peer) = ask(self.peers(version)?, false, case)? {
+            return Ok(Some(peer));
         }
         let Some(today) = self.todays_builds(version)? else { return Ok(None) };
         receipt.case(&today.game.schema).map_or(Ok(None), |case| ask(today, true, &case))

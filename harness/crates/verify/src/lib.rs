@@ -2,7 +2,11 @@
 //!
 //! A *receipt* is a case that a player submits, with its rules version and a claimed score. The
 //! *authority* is the runtime whose score counts. Only when it does not give the claim are the
-//! *witnesses*, that version's other runtimes, and then the other versions asked.
+//! *peers*, that version's other runtimes, and then the other versions asked.
+//!
+//! [`Verifier::verify`] does it all. The referee checks its own rules between the steps, so it takes
+//! them one by one: [`Receipt::parse`], [`Verifier::admit`], [`Verifier::resimulate`] and, for a
+//! desync, [`Verifier::repro_of`]. Those are hidden from the `samerun` package's documentation.
 
 mod desync;
 mod judge;
@@ -17,13 +21,13 @@ use samerun_model::{case, error, event, files, interrupt, parallel, project, sta
 use samerun_oracle::{oracle, triage};
 use samerun_runtime as runtime;
 
-pub use judge::Trial;
+pub use judge::Resimulation;
 pub use judgement::{Judgement, Verdict};
 pub use receipt::{Claim, Receipt, reason};
 pub use split::{Piece, Splitter};
 pub use stream::{STANDARD_INPUT, judge_files};
 
-use self::desync::Kept;
+use self::desync::KnownDesyncs;
 use self::versions::Versions;
 use crate::error::Result;
 use crate::event::Event;
@@ -37,10 +41,10 @@ pub struct Verifier {
     #[doc(hidden)]
     pub project: Project,
     versions: Versions,
-    /// The witnesses that were asked for by name. With none, those that the project declares.
-    witnesses: Vec<String>,
+    /// The peers that were asked for by name. With none, those that the project declares.
+    peers: Vec<String>,
     listener: Box<dyn Fn(Event<'_>) + Send + Sync>,
-    kept: Kept,
+    desyncs: KnownDesyncs,
 }
 
 impl Verifier {
@@ -52,17 +56,17 @@ impl Verifier {
     #[doc(hidden)]
     pub fn with(
         project: Project,
-        witnesses: Vec<String>,
+        peers: Vec<String>,
         listener: impl Fn(Event<'_>) + Send + Sync + 'static,
     ) -> Result<Self> {
-        let selection = Selection { names: witnesses, declared_only: true, ..Selection::default() };
+        let selection = Selection { names: peers, declared_only: true, ..Selection::default() };
         selection.check_names(&project.select(&[])?)?;
         Ok(Self {
             versions: Versions::find(&project)?,
             project,
-            witnesses: selection.names,
+            peers: selection.names,
             listener: Box::new(listener),
-            kept: Kept::default(),
+            desyncs: KnownDesyncs::default(),
         })
     }
 
@@ -76,9 +80,9 @@ impl Verifier {
     #[doc(hidden)]
     pub fn repro_of(&self, bytes: &[u8]) -> Result<String, String> {
         let receipt = Receipt::parse(&self.project, bytes)?;
-        let trial = self.try_receipt(&receipt).map_err(|judgement| judgement.reason)?;
-        let repro = self.keep_desync(&trial).map_err(|error| error.to_string())?;
-        repro.ok_or_else(|| format!("it is now {}", trial.judgement.verdict))
+        let replayed = self.admit_and_resimulate(&receipt).map_err(|judgement| judgement.reason)?;
+        let repro = self.keep_desync(&replayed).map_err(|error| error.to_string())?;
+        repro.ok_or_else(|| format!("it is now {}", replayed.judgement.verdict))
     }
 
     /// [`verify`](Self::verify), on a thread that has room for a game's stack.
@@ -90,12 +94,12 @@ impl Verifier {
         if let Err(reason) = receipt.transcript_holds().and_then(require_transcript) {
             return Judgement::of(&receipt, Verdict::Invalid, reason);
         }
-        let trial = match self.try_receipt(&receipt) {
-            Ok(trial) => trial,
+        let replayed = match self.admit_and_resimulate(&receipt) {
+            Ok(replayed) => replayed,
             Err(judgement) => return *judgement,
         };
-        let kept = self.keep_desync(&trial);
-        let mut judgement = trial.judgement;
+        let kept = self.keep_desync(&replayed);
+        let mut judgement = replayed.judgement;
         match kept {
             Ok(repro) => judgement.repro = repro,
             Err(error) => judgement.reason += &format!("; its repro could not be stored: {error}"),

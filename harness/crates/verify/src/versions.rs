@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Verifier;
 use crate::build::{Builder, Builds};
+use crate::case::Schema;
 use crate::corpus::release::{self, Release};
 use crate::error::{Error, Result};
 use crate::project::{Game, Project};
@@ -45,7 +46,7 @@ pub struct Version {
     frozen: Option<Builds>,
     authority_name: String,
     authority: Lazy<Arc<dyn Runtime>>,
-    witnesses: Lazy<Lineup>,
+    peers: Lazy<Lineup>,
     today: Lazy<Lineup>,
 }
 
@@ -104,12 +105,12 @@ impl Version {
             frozen,
             authority_name,
             authority: Lazy::default(),
-            witnesses: Lazy::default(),
+            peers: Lazy::default(),
             today: Lazy::default(),
         })
     }
 
-    pub fn is_frozen(&self) -> bool {
+    pub(super) fn is_frozen(&self) -> bool {
         self.frozen.is_some()
     }
 }
@@ -122,8 +123,7 @@ impl Verifier {
     }
 
     /// `None` if the version is neither released nor current.
-    #[doc(hidden)]
-    pub fn version(&self, game: &Game, number: u32) -> Result<Option<&Version>> {
+    pub(super) fn version(&self, game: &Game, number: u32) -> Result<Option<&Version>> {
         let GameVersions { released, known } = &self.versions.by_game[&game.name];
         let open = || Version::open(&self.project, game, number, released.contains(&number));
         known.get(&number).map(|version| version.get(open)).transpose()
@@ -134,17 +134,22 @@ impl Verifier {
     pub fn prepare(&self, game: &Game, number: u32) -> Result<()> {
         self.version(game, number)?.map_or(Ok(()), |version| {
             self.authority(version)?;
-            self.witnesses(version)?;
+            self.peers(version)?;
             self.todays_builds(version).map(drop)
         })
+    }
+
+    /// That of the current version's release, where there is one, since that is what judges a run.
+    #[doc(hidden)]
+    pub fn current_schema(&self, game: &Game) -> Result<&Schema> {
+        Ok(&self.version(game, game.version)?.expect("the current version is known").game.schema)
     }
 
     pub(super) fn known_versions(&self, game: &Game) -> impl Iterator<Item = &u32> {
         self.versions.by_game[&game.name].known.keys()
     }
 
-    #[doc(hidden)]
-    pub fn authority<'a>(&self, version: &'a Version) -> Result<&'a Arc<dyn Runtime>> {
+    pub(super) fn authority<'a>(&self, version: &'a Version) -> Result<&'a Arc<dyn Runtime>> {
         version.authority.get(|| {
             let (game, names) = (&version.game, vec![version.authority_name.clone()]);
             let selection = Selection { names, declared_only: true, ..Selection::default() };
@@ -156,23 +161,21 @@ impl Verifier {
     }
 
     /// The version's runtimes, the authority's twin among them.
-    #[doc(hidden)]
-    pub fn witnesses<'a>(&self, version: &'a Version) -> Result<&'a Lineup> {
-        version.witnesses.get(|| self.start(version, &self.witness_selection(version)))
+    pub(super) fn peers<'a>(&self, version: &'a Version) -> Result<&'a Lineup> {
+        version.peers.get(|| self.start(version, &self.peer_selection(version)))
     }
 
-    /// Today's builds, if this is the current version and they are not its witnesses already.
-    #[doc(hidden)]
-    pub fn todays_builds<'a>(&self, version: &'a Version) -> Result<Option<&'a Lineup>> {
+    /// Today's builds, if this is the current version and they are not its peers already.
+    pub(super) fn todays_builds<'a>(&self, version: &'a Version) -> Result<Option<&'a Lineup>> {
         let today = self.project.game(&version.game.name)?;
-        let build = || self.build(today, &self.witness_selection(version));
+        let build = || self.build(today, &self.peer_selection(version));
         let applies = version.is_frozen() && today.version == version.game.version;
         applies.then(|| version.today.get(build)).transpose()
     }
 
     /// An engine that only happens to be installed must not make a verdict differ between machines.
-    fn witness_selection(&self, version: &Version) -> Selection {
-        let mut names = self.witnesses.clone();
+    fn peer_selection(&self, version: &Version) -> Selection {
+        let mut names = self.peers.clone();
         if !names.is_empty() {
             names.push(version.authority_name.clone());
         }

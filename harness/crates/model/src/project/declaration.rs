@@ -64,8 +64,9 @@ struct GameTable {
     allow: Vec<Spanned<AllowTable>>,
     #[serde(default)]
     receipts: referee::ReceiptsTable,
-    #[serde(default)]
-    referee: referee::RefereeTable,
+    /// Read apart, since its boards inherit from it.
+    #[serde(rename = "referee")]
+    _referee: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -104,13 +105,16 @@ pub fn games(source: Source<'_>, root: &FilePath) -> Result<Vec<Game>> {
         toml::from_str(source.text).map_err(|error| syntax::mistake(source, &error))?;
     let tables: toml::Table =
         toml::from_str(source.text).map_err(|error| syntax::mistake(source, &error))?;
+    let placed =
+        toml::de::DeTable::parse(source.text).map_err(|it| syntax::mistake(source, &it))?;
     if file.game.0.is_empty() {
         return Err(source.mistake(0..0, "no game is declared; add a `[game.NAME]` table"));
     }
     let reader = Reader { source, root };
     let game = |(name, table): (Text, GameTable)| {
         let declaration = tables["game"][name.get_ref()].as_table().cloned().unwrap_or_default();
-        reader.game(name, table, declaration)
+        let keys = placed.get_ref()["game"].get_ref().get(name.get_ref().as_str());
+        reader.game(name, table, declaration, keys.and_then(|keys| keys.get_ref().get("referee")))
     };
     file.game.0.into_iter().map(game).collect()
 }
@@ -125,7 +129,13 @@ impl Reader<'_> {
         self.source.mistake(at.span(), message)
     }
 
-    fn game(&self, name: Text, mut table: GameTable, declaration: toml::Table) -> Result<Game> {
+    fn game(
+        &self,
+        name: Text,
+        mut table: GameTable,
+        declaration: toml::Table,
+        referee: Option<&referee::Placed<'_>>,
+    ) -> Result<Game> {
         if name.get_ref().is_empty() {
             return Err(self.refuse(&name, "a game's name is empty"));
         }
@@ -152,7 +162,7 @@ impl Reader<'_> {
             return Err(self.source.mistake(span, message));
         }
         table.unordered.iter().for_each(|path| path.with_steps(|steps| rules.mask.unorder(steps)));
-        self.check_referee(table.referee, &schema)?;
+        let leaderboards = self.leaderboards(referee, &schema)?;
         Ok(Game {
             name: name.into_inner(),
             version: self.count("version", table.version, 0, u32::MAX)?.unwrap_or(1),
@@ -168,6 +178,7 @@ impl Reader<'_> {
             draws: table.draws.map(Spanned::into_inner),
             allow: table.allow.into_iter().map(|entry| self.allow(entry)).collect::<Result<_>>()?,
             receipts: self.receipt_limits(table.receipts)?,
+            leaderboards,
             declaration,
         })
     }

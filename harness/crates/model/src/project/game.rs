@@ -29,6 +29,8 @@ pub struct Game {
     pub draws: Option<Draws>,
     pub allow: Vec<Allow>,
     pub receipts: ReceiptLimits,
+    /// The referee's, by name.
+    pub leaderboards: Vec<(String, super::leaderboard::Settings)>,
     /// The game's table as the file has it.
     pub declaration: toml::Table,
 }

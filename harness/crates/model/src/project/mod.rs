@@ -3,6 +3,7 @@
 mod declaration;
 mod fields;
 mod game;
+pub mod leaderboard;
 mod syntax;
 
 use std::path::{Path, PathBuf};

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::Store;
-use crate::board::Board;
-use crate::settings::Order;
+use crate::leaderboard::Leaderboard;
+use crate::project::leaderboard::ScoreOrder;
 
 /// What [`summary`] reads, from `runs`.
 const SUMMARY: &str =
@@ -32,7 +32,7 @@ impl Store {
     /// Players' ids are left out, as a board is public.
     pub fn leaderboard(
         &self,
-        board: &Board,
+        board: &Leaderboard,
         period: &str,
         offset: u32,
         limit: u32,
@@ -138,7 +138,7 @@ impl Store {
 }
 
 /// A run as its player sees it, with its place if the board shows it.
-pub fn own_run(db: &Connection, board: &Board, id: i64) -> Result<Json> {
+pub fn own_run(db: &Connection, board: &Leaderboard, id: i64) -> Result<Json> {
     let sql = format!(
         "SELECT {SUMMARY}, entries.score FROM runs LEFT JOIN entries ON entries.run = id WHERE id = ?"
     );
@@ -150,8 +150,8 @@ pub fn own_run(db: &Connection, board: &Board, id: i64) -> Result<Json> {
     })
 }
 
-pub fn rank(db: &Connection, board: &Board, standing: &Standing<'_>) -> Result<u32> {
-    let better = if board.settings.order == Order::Highest { '>' } else { '<' };
+pub fn rank(db: &Connection, board: &Leaderboard, standing: &Standing<'_>) -> Result<u32> {
+    let better = if board.settings.order == ScoreOrder::Highest { '>' } else { '<' };
     let sql = format!(
         "SELECT count(*) + 1 FROM entries WHERE game = ?1 AND board = ?2 AND period = ?3
          AND score {better}= ?4 AND (score {better} ?4 OR run < ?5)"
@@ -161,8 +161,8 @@ pub fn rank(db: &Connection, board: &Board, standing: &Standing<'_>) -> Result<u
         .query_row(params![board.game.name, board.name, period, score, run], |row| row.get(0))
 }
 
-pub fn direction(order: Order) -> &'static str {
-    if order == Order::Highest { "DESC" } else { "ASC" }
+pub fn direction(order: ScoreOrder) -> &'static str {
+    if order == ScoreOrder::Highest { "DESC" } else { "ASC" }
 }
 
 /// A column that holds JSON.

@@ -7,16 +7,16 @@ use serde_json::{Value as Json, json};
 
 use super::read::{self, Standing, direction, parsed};
 use super::{Flag, Store};
-use crate::board::Board;
+use crate::api_error::{ApiError, ApiResult};
 use crate::clock::utc_day;
-use crate::refusal::{Answer, Refusal};
-use crate::settings::{Keep, Kind, Order};
+use crate::leaderboard::Leaderboard;
+use crate::project::leaderboard::{Keep, LeaderboardKind, ScoreOrder};
 use crate::tokens::Token;
 use crate::verify::{Judgement, Verdict};
 
 /// What tells one submission from another.
 pub struct Attempt<'a> {
-    pub board: &'a Board,
+    pub board: &'a Leaderboard,
     pub player: &'a str,
     pub token: Option<&'a Token>,
     pub payload_sha256: String,
@@ -43,7 +43,7 @@ pub struct Stored {
 
 impl Store {
     /// The answer to a retry. A token that was spent otherwise, or a full day, is a refusal.
-    pub fn earlier_answer(&self, attempt: &Attempt<'_>) -> Answer<Option<Stored>> {
+    pub fn earlier_answer(&self, attempt: &Attempt<'_>) -> ApiResult<Option<Stored>> {
         // One snapshot, or a twin that commits between two queries would look like another run.
         let mut reader = self.reader();
         let snapshot = reader.transaction_with_behavior(rusqlite::TransactionBehavior::Deferred)?;
@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// Spends the token, counts the submission, and stores the run unless it was refused.
-    pub fn record(&self, attempt: &Attempt<'_>, run: Answer<NewRun<'_>>) -> Answer<Stored> {
+    pub fn record(&self, attempt: &Attempt<'_>, run: ApiResult<NewRun<'_>>) -> ApiResult<Stored> {
         let mut writer = self.writer();
         let db = writer.transaction()?;
         if let Some(earlier) = earlier_answer(&db, attempt)? {
@@ -83,7 +83,13 @@ impl Store {
     }
 
     /// Approves or dismisses a held run. Giving the same decision again changes nothing.
-    pub fn review(&self, board: &Board, run: i64, approve: bool, now: Timestamp) -> Answer<Json> {
+    pub fn review(
+        &self,
+        board: &Leaderboard,
+        run: i64,
+        approve: bool,
+        now: Timestamp,
+    ) -> ApiResult<Json> {
         let mut writer = self.writer();
         let db = writer.transaction()?;
         let (status, flags, judgement, reviewed): (String, Vec<Flag>, Json, Option<i64>) = db
@@ -104,7 +110,7 @@ impl Store {
                 rank_and_pay(&db, board, run)?;
             }
         } else if status != decided || reviewed.is_none() {
-            return Err(Refusal::conflict("not_held", format!("this run is already {status}")));
+            return Err(ApiError::conflict("not_held", format!("this run is already {status}")));
         }
         let answer = read::own_run(&db, board, run)?;
         db.commit()?;
@@ -129,7 +135,7 @@ fn value<T: rusqlite::types::FromSql>(
     db.prepare_cached(sql)?.query_row(values, |row| row.get(0)).optional()
 }
 
-fn earlier_answer(db: &Connection, attempt: &Attempt<'_>) -> Answer<Option<Stored>> {
+fn earlier_answer(db: &Connection, attempt: &Attempt<'_>) -> ApiResult<Option<Stored>> {
     let Attempt { board, player, token, payload_sha256, now } = attempt;
     let sql =
         "SELECT id FROM runs WHERE game = ? AND board = ? AND player = ? AND payload_sha256 = ?";
@@ -140,13 +146,15 @@ fn earlier_answer(db: &Connection, attempt: &Attempt<'_>) -> Answer<Option<Store
     if let Some(Token { id, .. }) = token {
         let refused = db
             .prepare_cached("SELECT payload_sha256, refusal FROM refused_tokens WHERE token = ?")?
-            .query_row([id], |row| Ok((row.get::<_, String>(0)?, parsed::<Refusal>(row, 1)?)))
+            .query_row([id], |row| Ok((row.get::<_, String>(0)?, parsed::<ApiError>(row, 1)?)))
             .optional()?;
         let has_run = value::<i64>(db, "SELECT id FROM runs WHERE token = ?", [id])?.is_some();
         match refused {
             Some((payload, refusal)) if payload == *payload_sha256 => return Err(refusal),
             None if !has_run => {}
-            _ => return Err(Refusal::conflict("token_used", "the token was spent on another run")),
+            _ => {
+                return Err(ApiError::conflict("token_used", "the token was spent on another run"));
+            }
         }
     }
     let sql = "SELECT submissions FROM usage WHERE day = ? AND game = ? AND player = ?";
@@ -154,7 +162,7 @@ fn earlier_answer(db: &Connection, attempt: &Attempt<'_>) -> Answer<Option<Store
     if today.is_some_and(|today: u32| today >= board.settings.submissions_per_day) {
         let wait =
             std::time::Duration::from_secs(86_400 - now.as_second().rem_euclid(86_400) as u64);
-        return Err(Refusal::too_many("daily_limit", "no more runs today", wait));
+        return Err(ApiError::too_many("daily_limit", "no more runs today", wait));
     }
     Ok(None)
 }
@@ -162,7 +170,7 @@ fn earlier_answer(db: &Connection, attempt: &Attempt<'_>) -> Answer<Option<Store
 fn remember_refusal(
     db: &Connection,
     attempt: &Attempt<'_>,
-    refusal: &Refusal,
+    refusal: &ApiError,
 ) -> rusqlite::Result<()> {
     // Kept for a day more, for requests that arrived in time and are still waiting.
     let long_expired = attempt.now.as_millisecond() - 86_400_000;
@@ -249,15 +257,15 @@ fn takes_top_place(
     )?;
     let replaces_own = own.is_none_or(|own| match (settings.keep, settings.order) {
         (Keep::First, _) => false,
-        (Keep::Best, Order::Highest) => run.score > own,
-        (Keep::Best, Order::Lowest) => run.score < own,
+        (Keep::Best, ScoreOrder::Highest) => run.score > own,
+        (Keep::Best, ScoreOrder::Lowest) => run.score < own,
     });
     let standing = Standing { period: &run.period, score: run.score, run: i64::MAX };
     Ok(replaces_own && read::rank(db, board, &standing)? <= settings.review_top)
 }
 
 /// Gives an accepted run its effect: on the player's entry, and on their pay.
-fn rank_and_pay(db: &Connection, board: &Board, run: i64) -> rusqlite::Result<()> {
+fn rank_and_pay(db: &Connection, board: &Leaderboard, run: i64) -> rusqlite::Result<()> {
     let settings = &board.settings;
     let preference = match settings.keep {
         Keep::First => "own.id".into(),
@@ -278,7 +286,7 @@ fn rank_and_pay(db: &Connection, board: &Board, run: i64) -> rusqlite::Result<()
             "INSERT INTO rewards (run, game, board, player, level, day)
              SELECT id, game, board, player, iif(?2, period, NULL), iif(?2, NULL, period)
              FROM runs WHERE id = ?1 ON CONFLICT DO NOTHING",
-            params![run, settings.kind == Kind::Level],
+            params![run, settings.kind == LeaderboardKind::Level],
         )?;
     }
     Ok(())

@@ -181,6 +181,7 @@ impl Declaration {
             },
             // These guard the server, so today's hold for every version.
             receipts: project.game(name).map(|today| today.receipts).unwrap_or_default(),
+            leaderboards: project.game(name).map(|it| it.leaderboards.clone()).unwrap_or_default(),
             draws: self.draws.clone().map(|(path, per_tick)| Draws { path, per_tick }),
             allow: self.allow.iter().map(allow).collect::<Result<_, String>>()?,
             declaration: self.as_written.parse().map_err(|_| "has a malformed `as_written`")?,

@@ -1,12 +1,14 @@
-//! The rules of one board, and their defaults.
+//! The rules of one of the referee's leaderboards, and their defaults.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum LeaderboardKind {
     /// Every run gets a fresh seed.
     Open,
     /// The seed comes from the UTC day.
@@ -31,16 +33,19 @@ pub enum Keep {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Order {
+pub enum ScoreOrder {
     Highest,
     Lowest,
 }
 
-/// The keys of `[game.NAME.referee]`, whose values were checked when the project was read.
-#[derive(Debug, Deserialize)]
+/// The keys of `[game.NAME.referee]`, and of each of its boards.
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    pub kind: Kind,
+    /// Here so that the key is known. Each board becomes settings of its own.
+    #[serde(rename = "boards")]
+    _boards: BTreeMap<String, IgnoredAny>,
+    pub kind: LeaderboardKind,
     /// The setup field that the server fills in.
     pub seed: Option<String>,
     /// Values for the other setup fields, in place of their defaults.
@@ -58,10 +63,10 @@ pub struct Settings {
     pub offline: bool,
     pub grace_days: u16,
     pub keep: Keep,
-    pub order: Order,
+    pub order: ScoreOrder,
     must_finish: Option<bool>,
     pub pays: bool,
-    pay_from: Option<f64>,
+    pub(super) pay_from: Option<f64>,
     pub review_top: u32,
     pub require_attestation: bool,
     pub writes_per_minute: u32,
@@ -78,7 +83,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            kind: Kind::Open,
+            _boards: BTreeMap::new(),
+            kind: LeaderboardKind::Open,
             seed: None,
             setup: toml::Table::new(),
             wrong_claim: WrongClaim::Refuse,
@@ -91,7 +97,7 @@ impl Default for Settings {
             offline: false,
             grace_days: 1,
             keep: Keep::First,
-            order: Order::Highest,
+            order: ScoreOrder::Highest,
             must_finish: None,
             pays: true,
             pay_from: None,
@@ -110,49 +116,29 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// A board's own keys, over those of its game.
-    pub fn merged(game: &toml::Table, board: &toml::Table) -> Result<Self, toml::de::Error> {
-        let mut table = game.clone();
-        table.extend(board.clone());
-        let setups = [game, board].map(|table| table.get("setup").and_then(toml::Value::as_table));
-        let setup = setups.into_iter().flatten().flat_map(Clone::clone).collect();
-        table.remove("boards");
-        table.try_into().map(|settings| Self { setup, ..settings })
+    /// The boards of a game that declares none and names no `kind`.
+    pub(super) fn main_and_daily(self) -> Vec<(String, Self)> {
+        let main = Self { offline: false, ..self.clone() };
+        vec![("main".into(), main), ("daily".into(), Self { kind: LeaderboardKind::Daily, ..self })]
     }
 
     /// Where less is better, stopping early would win.
     pub fn must_finish(&self) -> bool {
-        self.must_finish.unwrap_or(self.order == Order::Lowest)
+        self.must_finish.unwrap_or(self.order == ScoreOrder::Lowest)
     }
 
     pub fn earns_pay(&self, score: f64) -> bool {
         let is_enough = match (self.order, self.pay_from) {
-            (Order::Highest, None) => score > 0.0,
-            (Order::Highest, Some(least)) => score >= least,
-            (Order::Lowest, most) => most.is_none_or(|most| score <= most),
+            (ScoreOrder::Highest, None) => score > 0.0,
+            (ScoreOrder::Highest, Some(least)) => score >= least,
+            (ScoreOrder::Lowest, most) => most.is_none_or(|most| score <= most),
         };
-        self.pays && self.kind != Kind::Open && is_enough
+        self.pays && self.kind != LeaderboardKind::Open && is_enough
     }
 }
 
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    humantime::parse_duration(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::error::Source;
-    use crate::project::Project;
-
-    #[test]
-    fn the_project_file_takes_exactly_these_keys() {
-        let text = "[game.g]\njs = \"g.js\"\nbuild = \"make\"\nreferee = { nonsense = 1 }";
-        let refused =
-            Project::parse(Source { name: "", text }, "/".into()).unwrap_err().to_string();
-        let checked = refused.split_once("(known: boards, ").unwrap().1.split_once(')').unwrap().0;
-        let refused = toml::from_str::<Settings>("nonsense = 1").unwrap_err();
-        let read = refused.message().split_once("one of ").unwrap().1.replace('`', "");
-        assert_eq!(checked, read);
-    }
+    let duration = humantime::parse_duration(&String::deserialize(deserializer)?).ok();
+    let duration = duration.filter(|duration| duration.as_secs() <= 7 * 24 * 3600);
+    duration.ok_or_else(|| de::Error::custom("this must be a duration from \"0s\" to \"7d\""))
 }

@@ -1,14 +1,14 @@
-//! A board: its settings, and the setups that it hands out.
+//! A leaderboard: its settings, and the setups that it hands out.
 
 use jiff::civil::Date;
 use serde_json::{Map, Value as Json, json};
 
-use super::settings::{Kind, Settings};
 use crate::case::{Domain, Field, Scalar, Schema};
 use crate::error::{Error, Result};
 use crate::project::Game;
+use crate::project::leaderboard::{LeaderboardKind, Settings};
 
-pub struct Board {
+pub struct Leaderboard {
     /// As it is declared today.
     pub game: Game,
     pub name: String,
@@ -25,24 +25,14 @@ pub enum Seed<'a> {
     Level(&'a Json),
 }
 
-impl Board {
-    /// The declared boards or, with none, `main` and `daily`.
+impl Leaderboard {
     pub fn all_of(game: &Game, released: &[u32]) -> Result<Vec<Self>> {
-        let table = |table: &toml::Table, key| table.get(key)?.as_table().cloned();
-        let shared = table(&game.declaration, "referee").unwrap_or_default();
-        let boards =
-            table(&shared, "boards").unwrap_or_else(|| match shared.contains_key("kind") {
-                true => toml::toml! { main = {} },
-                false => toml::toml! { main = { offline = false } daily = { kind = "daily" } },
-            });
-        let board = |name: &String| {
-            let own = boards[name].as_table().cloned().unwrap_or_default();
-            let settings = Settings::merged(&shared, &own).map_err(|error| error.message().into());
-            settings.and_then(|settings| Self::new(game, name, settings, released)).map_err(|why| {
+        let board = |(name, settings): &(String, Settings)| {
+            Self::new(game, name, settings.clone(), released).map_err(|why| {
                 Error::Refused(format!("board `{name}` of {} in samerun.toml: {why}", game.name))
             })
         };
-        boards.keys().map(board).collect()
+        game.leaderboards.iter().map(board).collect()
     }
 
     fn new(game: &Game, name: &str, settings: Settings, released: &[u32]) -> Result<Self, String> {
@@ -51,7 +41,7 @@ impl Board {
         versions.retain(|version| *version != game.version);
         if let Some(version) = versions.iter().find(|version| !released.contains(version)) {
             return Err(format!("`accepted_versions` has {version}, which is not released"));
-        } else if settings.offline && settings.kind == Kind::Open {
+        } else if settings.offline && settings.kind == LeaderboardKind::Open {
             return Err(
                 "only a daily or a level can be `offline`, as no other seed is known".into()
             );
@@ -64,7 +54,7 @@ impl Board {
                 return Err(format!("`setup` fixes `{}`, which is the seed", field.name));
             }
             Some(field) => field.default.to_json(),
-            None if board.settings.kind == Kind::Level => {
+            None if board.settings.kind == LeaderboardKind::Level => {
                 return Err("`seed` must name the setup field that holds the level".into());
             }
             None => Json::Null,
@@ -83,9 +73,9 @@ impl Board {
             return schema.setup.iter().position(|field| field.name == *name);
         }
         let suits_kind = |field: &Field| match self.settings.kind {
-            Kind::Open => false,
-            Kind::Daily => field.domain == Domain::Date,
-            Kind::Level => field.name == "level",
+            LeaderboardKind::Open => false,
+            LeaderboardKind::Daily => field.domain == Domain::Date,
+            LeaderboardKind::Level => field.name == "level",
         };
         find(&suits_kind)
             .or_else(|| find(&|field| field.name == "seed"))

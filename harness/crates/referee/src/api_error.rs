@@ -7,11 +7,11 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub type Answer<T> = Result<T, Refusal>;
+pub type ApiResult<T> = Result<T, ApiError>;
 
 /// It is stored with a spent token, so that a retry gets the same answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Refusal {
+pub struct ApiError {
     pub status: u16,
     /// For programs to act on.
     pub code: String,
@@ -20,7 +20,7 @@ pub struct Refusal {
     retry_after: Option<Duration>,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: StatusCode, code: &str, message: impl ToString) -> Self {
         let (status, message) = (status.as_u16(), message.to_string());
         Self { status, code: code.into(), message, retry_after: None }
@@ -67,19 +67,19 @@ impl Refusal {
     }
 }
 
-impl From<crate::error::Error> for Refusal {
+impl From<crate::error::Error> for ApiError {
     fn from(error: crate::error::Error) -> Self {
         Self::internal(error)
     }
 }
 
-impl From<rusqlite::Error> for Refusal {
+impl From<rusqlite::Error> for ApiError {
     fn from(error: rusqlite::Error) -> Self {
         Self::internal(error)
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let body = axum::Json(json!({ "error": self.code, "message": self.message }));
