@@ -7,6 +7,7 @@ mod drive;
 mod engines;
 mod host;
 mod javascript;
+mod last_state;
 mod lineup;
 mod linked;
 mod native;
@@ -25,6 +26,7 @@ use samerun_model::{case, child, error, event, files, interrupt, parallel, proje
 pub use command::{Reply, parse_reply};
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::survey;
+pub use last_state::read_last_state;
 pub use lineup::{Lineup, Selection};
 pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};

@@ -7,7 +7,7 @@ use super::{Judgement, Receipt, Verdict, Verifier};
 use crate::case::Case;
 use crate::error::{Error, Result};
 use crate::project::Game;
-use crate::runtime::{Lineup, Report, Request, Runtime, Watch};
+use crate::runtime::{Lineup, Report, Request, Runtime, Watch, read_last_state};
 use crate::state::Value;
 
 /// A receipt that was replayed.
@@ -178,16 +178,17 @@ fn no_score(game: &Game, found: &Value) -> Error {
 
 fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<Ending> {
     let request = Request::new(Watch::last(Report::State), &game.rules, game.limits).whole(case);
-    let (path, mut last) = (game.score_path(), None);
-    let run = runtime.observe(&request, &mut |sight| {
-        last = Some((Value::find(sight.bytes, &path), sight.over));
-    })?;
+    let (last, run) = read_last_state(
+        &runtime.about().name,
+        |observer| runtime.observe(&request, observer),
+        |bytes, over| Ok((Value::find(bytes, &game.score_path())?, over)),
+    )?;
     let (score, over) = match (run.failure(), last) {
         (Some(failure), _) => {
             (Err(format!("fails at tick {} ({})", failure.tick, failure.message)), false)
         }
-        (None, Some((Ok(score), over))) => (Ok(score), over),
-        (None, _) => return Err(Error::runtime(&runtime.about().name, "gave no readable state")),
+        (None, Some((score, over))) => (Ok(score), over),
+        (None, None) => return Err(Error::runtime(&runtime.about().name, "gave no state")),
     };
     Ok(Ending { score, ticks: run.tick, over })
 }

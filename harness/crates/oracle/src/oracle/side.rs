@@ -3,8 +3,8 @@
 use super::conditions::Stage;
 use super::{Oracle, Variation};
 use crate::case::Case;
-use crate::error::{Error, Result};
-use crate::runtime::{Observer, Report, Request, Run, Runtime, Watch, World};
+use crate::error::Result;
+use crate::runtime::{Observer, Report, Request, Run, Runtime, Watch, World, read_last_state};
 use crate::state::State;
 
 #[derive(Clone, Copy)]
@@ -56,18 +56,11 @@ impl<'a> Side<'a> {
     ) -> Result<(Option<State>, Run)> {
         // Reading a state may change a game, as a lazy cache does, so it is read as often as when compared.
         let watch = Watch { report: Report::State, ..oracle.watch() };
-        let mut last: Option<(bool, Vec<u8>)> = None;
-        let run = self.play(oracle, case, watch, world, &mut |sight| {
-            let (over, bytes) = last.get_or_insert_default();
-            *over = sight.over;
-            sight.bytes.clone_into(bytes);
-        })?;
-        let state = last
-            .filter(|_| run.stop.is_none())
-            .map(|(over, bytes)| State::decode(&bytes, over, &oracle.rules));
-        let unreadable =
-            |error| Error::runtime(&self.name(), format!("the state cannot be read: {error}"));
-        Ok((state.transpose().map_err(unreadable)?, run))
+        read_last_state(
+            &self.name(),
+            |observer| self.play(oracle, case, watch, world, observer),
+            |bytes, over| State::decode(bytes, over, &oracle.rules),
+        )
     }
 }
 

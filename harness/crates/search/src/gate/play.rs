@@ -4,7 +4,7 @@ use crate::case::Case;
 use crate::corpus::release::{self, Replay, Trace};
 use crate::error::{Error, Result};
 use crate::project::Game;
-use crate::runtime::{Report, Request, Run, Runtime, Watch};
+use crate::runtime::{Report, Request, Run, Runtime, Watch, read_last_state};
 use crate::state::{Path, Rules, State, Value};
 
 /// Plays cases as a game's archive does.
@@ -67,9 +67,8 @@ impl<'a> Player<'a> {
         read: impl Fn(&[u8], bool) -> Result<T, samerun_sdk::encoding::Error>,
     ) -> Result<Option<T>> {
         let request = Request::new(Watch::last(Report::State), rules, self.game.limits).whole(case);
-        let mut last = None;
-        runtime.observe(&request, &mut |sight| last = Some(read(sight.bytes, sight.over)))?;
-        last.transpose().map_err(|error| unreadable(runtime, error))
+        let name = &runtime.about().name;
+        Ok(read_last_state(name, |observer| runtime.observe(&request, observer), read)?.0)
     }
 
     /// What the archive keeps of a case, or why the game cannot play it to its end.
