@@ -1,7 +1,7 @@
 //! A leaderboard: its settings, and the setups that it hands out.
 
 use jiff::civil::Date;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
 use crate::case::{Domain, Field, Scalar, Schema};
 use crate::error::{Error, Result};
@@ -87,7 +87,7 @@ impl Leaderboard {
         let seed_field = self.seed_field(schema);
         let value = |(position, field): (usize, &Field)| {
             let given = match seed {
-                _ if Some(position) != seed_field => self.fixed_value(field),
+                _ if Some(position) != seed_field => self.settings.fixed_value(field),
                 Seed::Level(level) => level.clone(),
                 Seed::Random(bits) => return Ok(pick(&field.domain, bits)),
                 Seed::Day(day) if matches!(field.domain, Domain::Text | Domain::Date) => {
@@ -98,14 +98,6 @@ impl Leaderboard {
             field.domain.read(&given).map_err(|problem| format!("`{}` {problem}", field.name))
         };
         schema.setup.iter().enumerate().map(value).collect()
-    }
-
-    fn fixed_value(&self, field: &Field) -> Json {
-        match self.settings.setup.get(&field.name) {
-            None => field.default.to_json(),
-            Some(toml::Value::Datetime(date)) => date.to_string().into(),
-            Some(value) => json!(value),
-        }
     }
 
     /// The level that a setup plays, as a period's name.

@@ -21,7 +21,7 @@ pub fn without_type_names(said: &str) -> String {
         "a boolean" => "true or false",
         "a string" => "quoted text",
         "a sequence" => "a list in brackets",
-        _ if expected.starts_with("struct ") => "keys and their values",
+        _ if expected == "a map" || expected.starts_with("struct ") => "keys and their values",
         _ => expected,
     };
     let found = match found.split_once(' ').unwrap_or((found, "")) {

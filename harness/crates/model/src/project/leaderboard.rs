@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::case::Field;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -120,6 +123,15 @@ impl Settings {
     pub(super) fn main_and_daily(self) -> Vec<(String, Self)> {
         let main = Self { offline: false, ..self.clone() };
         vec![("main".into(), main), ("daily".into(), Self { kind: LeaderboardKind::Daily, ..self })]
+    }
+
+    /// The value of a setup field that is not the seed.
+    pub fn fixed_value(&self, field: &Field) -> Json {
+        match self.setup.get(&field.name) {
+            None => field.default.to_json(),
+            Some(toml::Value::Datetime(date)) => date.to_string().into(),
+            Some(value) => json!(value),
+        }
     }
 
     /// Where less is better, stopping early would win.

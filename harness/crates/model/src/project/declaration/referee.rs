@@ -46,6 +46,10 @@ impl Reader<'_> {
                 None => shared.main_and_daily(),
             });
         };
+        let mut inherited = referee.clone();
+        if let DeValue::Table(keys) = inherited.get_mut() {
+            keys.remove("boards");
+        }
         let mut all = Vec::new();
         for (name, board) in boards {
             if name.get_ref().is_empty() {
@@ -53,7 +57,7 @@ impl Reader<'_> {
             } else if let Some(inner) = table(board, "boards").and_then(|it| it.keys().next()) {
                 return Err(self.refuse(inner, "a board has no boards of its own"));
             }
-            let settings = self.settings(&inheriting(board, referee), schema)?;
+            let settings = self.settings(&inheriting(board, &inherited), schema)?;
             all.push((name.get_ref().to_string(), settings));
         }
         Ok(all)
