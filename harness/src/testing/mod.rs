@@ -3,10 +3,10 @@
 //! ```no_run
 //! use proptest::prelude::*;
 //! use samerun::testing::Harness;
-//! # use samerun_sim::snake::Snake;
+//! # use samerun_sim::snake::Snake as MyGame;
 //!
-//! let snake = Harness::linked::<Snake>("samerun.toml", "snake")?;
-//! proptest!(|(case in snake.cases())| snake.assert_same(&case));
+//! let harness = Harness::linked::<MyGame>("samerun.toml", "my-game")?;
+//! proptest!(|(case in harness.cases())| harness.assert_same(&case));
 //! # Ok::<(), samerun::Error>(())
 //! ```
 
