@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build --release
+npm ci --no-audit --no-fund
 for script in finding faults overhead scaling archive referee; do
   printf '\n<!-- bench/%s.js -->\n\n' "$script"
   # Status 1 is a missed target, which the figures show.

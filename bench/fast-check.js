@@ -8,8 +8,7 @@ import { parseArgs } from "node:util";
 
 import fc from "fast-check";
 
-import { runScript, seconds, wholeNumber } from "./script.js";
-import { readToml } from "./toml.js";
+import { readToml, runScript, seconds, wholeNumber } from "./script.js";
 import { WasmGame, encodeTick } from "./wasm-game.js";
 
 /** @typedef {{ arbitrary: fc.Arbitrary<any>, resting: unknown, pulse: boolean }} Field */

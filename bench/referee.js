@@ -11,8 +11,10 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { parseArgs } from "node:util";
 
+import { stringify } from "smol-toml";
+
 import { DEFAULT_BINARY } from "./samerun.js";
-import { runScript, seconds, wholeNumber } from "./script.js";
+import { readToml, runScript, seconds, wholeNumber } from "./script.js";
 import { ROOT } from "./suite.js";
 
 const RECORDINGS = ["full-run", "full-run-in-wind", "full-run-on-ice"];
@@ -24,16 +26,16 @@ const MOST_SUBMISSIONS = 100_000;
 const FOLDER = path.join(ROOT, "target/referee-bench");
 const BOARD = "/v1/games/arena/boards/main";
 /** A level's seed is the player's choice, so a recording is an honest run. No limit is to be met. */
-const SETTINGS = `
-[game.arena.referee]
-kind = "level"
-keep = "best"
-real_time = false
-unique_tapes = false
-writes_per_minute = 100000000
-burst = 100000000
-submissions_per_day = 100000000
-`;
+const SETTINGS = {
+  kind: "level",
+  keep: "best",
+  real_time: false,
+  unique_tapes: false,
+  writes_per_minute: 1e8,
+  burst: 1e8,
+  submissions_per_day: 1e8,
+};
+const ARENA = readToml(path.join(ROOT, "samerun.toml")).game.arena;
 
 const { values: options } = parseArgs({
   options: {
@@ -50,11 +52,10 @@ const readJson = (/** @type {string[]} */ ...parts) => JSON.parse(fs.readFileSyn
 const whole = (/** @type {number} */ number) => Math.round(number).toLocaleString("en");
 
 function makeProject() {
-  const tables = fs.readFileSync(path.join(ROOT, "samerun.toml"), "utf8").split(/^(?=\[)/m);
-  const arena = tables.filter((table) => /^\[game\.arena(\.setup|\.input)?\]/.test(table)).join("");
+  const arena = { ...ARENA, rust: path.join(ROOT, ARENA.rust), js: path.join(ROOT, ARENA.js), referee: SETTINGS };
   fs.rmSync(FOLDER, { recursive: true, force: true });
   fs.mkdirSync(FOLDER, { recursive: true });
-  fs.writeFileSync(path.join(FOLDER, "samerun.toml"), arena.replaceAll('"sim', '"../../sim') + SETTINGS);
+  fs.writeFileSync(path.join(FOLDER, "samerun.toml"), stringify({ game: { arena } }));
   process.env.SAMERUN_TARGET_DIR ??= path.join(ROOT, ".samerun/target");
 }
 
@@ -84,7 +85,7 @@ function samerun(words) {
 /** The recordings, each claiming its true score. */
 async function honestReceipts() {
   const verify = samerun(["verify"]);
-  const version = Number(/^version = (\d+)/m.exec(fs.readFileSync(path.join(FOLDER, "samerun.toml"), "utf8"))?.[1] ?? 1);
+  const version = ARENA.version ?? 1;
   const receipts = [];
   for (const name of RECORDINGS) {
     const receipt = { ...readJson(ROOT, `corpus/arena/replays/${name}.json`), version };

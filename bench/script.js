@@ -1,9 +1,20 @@
-// What the scripts in this folder share: averages, durations, their pages and the exit status.
+// What the scripts in this folder share: TOML, averages, durations, their pages and the exit status.
 
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+
+import { parse } from "smol-toml";
+
+/** @param {string} file @returns {Record<string, any>} */
+export function readToml(file) {
+  try {
+    return parse(fs.readFileSync(file, "utf8"));
+  } catch (error) {
+    throw new Error(`${file}: ${error instanceof Error ? error.message : error}`, { cause: error });
+  }
+}
 
 /** NaN for no numbers. @param {number[]} numbers */
 export function median(numbers) {

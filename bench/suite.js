@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { readToml } from "./toml.js";
+import { readToml } from "./script.js";
 
 /**
  * @typedef {object} Fault
