@@ -109,7 +109,7 @@ fn two_faults_in_one_value_are_both_named() {
 }
 
 #[test]
-fn a_slip_in_a_rule_is_named_after_the_last_write() {
+fn a_mutation_of_a_rule_is_named_after_the_last_write() {
     for (own, other) in [
         ("n > 20 ? 5 : 0", "n >= 20 ? 5 : 0"),
         ("n > 9 ? push * 12 : 0", "n > 9 ? push * 17 : 0"),
@@ -233,6 +233,13 @@ fn the_responsible_call_is_picked_from_many_at_one_line() {
         "math-library",
     );
     assert!(message(&finding).starts_with("Math.log2(8) gives 3, and"), "{finding:#}");
+}
+
+#[test]
+fn a_probe_report_that_cannot_be_read_is_an_error() {
+    let garble = "\nif (__samerun.reports) __samerun.reports.hidden = () => 'garbled';";
+    let project = Project::js(PUSH, &(computing("Math.sin(n)") + garble));
+    project.run("check --cases 40").exits(2).says("the probes' report cannot be read");
 }
 
 #[test]

@@ -53,3 +53,28 @@ fn a_case_flows_one_way() {
     }
     assert!(backwards.is_empty(), "{backwards:#?}");
 }
+
+/// Their types are private to `conditions`, which leaves their names and the kinds that only they give.
+#[test]
+fn no_module_outside_conditions_names_one() {
+    let harness = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let conditions = harness.join("crates/oracle/src/oracle/conditions");
+    let mut banned = ["Leak", "Restore", "Render", "Ambient", "Fragile"]
+        .map(|kind| format!("Kind::{kind}"))
+        .to_vec();
+    for file in sources(&conditions).iter().filter(|file| !file.ends_with("mod.rs")) {
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        let quoted = format!("{:?}", name.replace('_', "-"));
+        assert!(
+            fs::read_to_string(file).unwrap().contains(&quoted),
+            "name {file:?} after its condition"
+        );
+        banned.extend([quoted, format!("conditions::{}", name.to_uppercase())]);
+    }
+    let users = ["src", "crates/oracle/src", "crates/search/src"];
+    let files = users.iter().flat_map(|folder| sources(&harness.join(folder)));
+    for file in files.filter(|file| !file.starts_with(&conditions)) {
+        let code = fs::read_to_string(&file).unwrap();
+        assert_eq!(banned.iter().find(|name| code.contains(*name)), None, "in {file:?}");
+    }
+}

@@ -89,7 +89,7 @@
       // A shift alone would hide a game that steps by the time that has passed.
       const jitter = (imul(tick, 0x9e3779b1) >>> 24) / 256;
       const other = show(((tick * 1.5 + jitter) * 1000) / tickRate + reads, clockShiftMs);
-      return samerun.fork("clock", name, [], usual, other);
+      return samerun.substitute("clock", name, [], usual, other);
     };
   }
 
@@ -99,7 +99,7 @@
     const readClock = makeClock(settings);
     const now = (/** @type {string} */ name) => readClock(name, (elapsed, shift) => START_MS + shift + floor(elapsed));
     /** @type {<T>(name: string, inputs: unknown[], work: (zone: string | null) => T) => T} */
-    const zoned = (name, inputs, work) => (zone === null ? work(null) : samerun.fork("time-zone", name, inputs, work(null), work(zone)));
+    const zoned = (name, inputs, work) => (zone === null ? work(null) : samerun.substitute("time-zone", name, inputs, work(null), work(zone)));
     const parseAs = (/** @type {string} */ name, /** @type {string} */ text) => zoned(name, [text], (zone) => parse(zone, text));
 
     /** @param {any[]} parts */

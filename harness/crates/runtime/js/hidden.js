@@ -1,4 +1,4 @@
-// Finds state that a comparison does not see: what a stretch of play leaves behind it, and what a
+// Finds state that a comparison does not see: what an interval of play leaves behind it, and what a
 // save loses. Each can be put right on request, to show that it matters.
 (() => {
   "use strict";
@@ -25,11 +25,11 @@
     };
   }
 
-  /** Records the changes that a stretch makes to what is older than it, and undoes some at its end.
-   * @param {NonNullable<Probes["remains"]>} settings */
-  function followRemains({ stretch, undo }) {
+  /** Records the changes that an interval makes to what is older than it, and undoes some at its end.
+   * @param {NonNullable<Probes["sideEffects"]>} settings */
+  function followSideEffects([interval, undo]) {
     const undone = new Set(undo);
-    /** @type {Map<string, Hidden & { object?: object }>} */
+    /** @type {Map<string, HiddenState & { object?: object }>} */
     const found = new Map();
     /** @type {{ start: number, undos: (() => void)[], seen: Map<object, Set<string | undefined>> } | null} */
     let open = null;
@@ -67,14 +67,14 @@
     }
     let runs = 0;
     /** What happens before and after each hook. @type {Record<string, Record<string, (() => void)[]>>} */
-    const STRETCHES = {
+    const INTERVALS = {
       "earlier-run": { init: [() => (runs++ === 0 ? start() : end())] },
       detour: { save: [() => {}, start], load: [end] },
       "before-load": { init: [start], load: [() => (end(), start())] },
       render: { render: [start, end] },
     };
     writes.between = (hooks) => {
-      for (const [name, [before, after]] of Object.entries(STRETCHES[stretch])) {
+      for (const [name, [before, after]] of Object.entries(INTERVALS[interval])) {
         const hook = hooks[name];
         hooks[name] = hook && ((input) => {
           before();
@@ -91,11 +91,11 @@
     });
   }
 
-  /** Compares each loaded game with the one that was saved, and mends some of the differences.
-   * @param {string[]} mend */
-  function followLosses(mend) {
-    const mended = new Set(mend);
-    /** @type {Map<string, Hidden>} */
+  /** Compares each loaded game with the one that was saved, and repairs some of the differences.
+   * @param {string[]} repair */
+  function followLosses(repair) {
+    const repaired = new Set(repair);
+    /** @type {Map<string, HiddenState>} */
     const found = new Map();
 
     /** @type {(saved: unknown, loaded: unknown) => unknown} */
@@ -114,7 +114,7 @@
           const what = isShared ? "is shared when saved, and a copy once loaded" : before === after ? "is not what it was when saved, though it prints alike" : `is ${before} when saved, and ${after} once loaded`;
           found.set(id, { id, name: id.replace(/^\./, "") || "the game", what, site: writes.along(loaded, path, Infinity).write?.site ?? 0, stack: "" });
         }
-        return mended.has(id) ? twins.get(old) ?? old : now;
+        return repaired.has(id) ? twins.get(old) ?? old : now;
       }
       /** Says whether the two could be compared part by part. @type {(old: any, now: any, path: string[], id: string) => boolean} */
       function compareParts(old, now, path, id) {
@@ -143,8 +143,7 @@
   }
 
   samerun.onOpen.push(({ world }) => {
-    const { remains, losses } = /** @type {Probes | null} */ (world.probes) ?? {};
-    if (remains) followRemains(remains);
-    if (losses) followLosses(losses.mend);
+    if (world.probes?.sideEffects) followSideEffects(world.probes.sideEffects);
+    if (world.probes?.saveLosses) followLosses(world.probes.saveLosses);
   });
 })();

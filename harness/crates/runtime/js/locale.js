@@ -112,9 +112,9 @@
     const make = ([tags, options], target = Native) => {
       const isDated = name === "DateTimeFormat";
       const label = `Intl.${name}`;
-      const locale = isLeftOut(tags) ? samerun.fork("locale", label, [], USUAL, world.locale ?? USUAL) : tags;
+      const locale = isLeftOut(tags) ? samerun.substitute("locale", label, [], USUAL, world.locale ?? USUAL) : tags;
       const isLocal = isDated && options?.timeZone === undefined;
-      const zone = isLocal ? samerun.fork("time-zone", label, [], "UTC", world.zone ?? "UTC") : null;
+      const zone = isLocal ? samerun.substitute("time-zone", label, [], "UTC", world.zone ?? "UTC") : null;
       const made = Reflect.construct(Native, [locale, isDated ? { ...options, timeZone: options?.timeZone ?? zone } : options], target);
       // With no date, these would read the machine's clock.
       for (const method of isDated ? ["format", "formatToParts"] : []) {
@@ -142,9 +142,9 @@
         if (world.locale === null && world.zone === null) return usual;
         const label = prototype === NativeDate.prototype ? name : `${samerun.show?.(this)}.${name}`;
         let result = usual;
-        if (isLeftOut(tags) && world.locale !== null) result = samerun.fork("locale", label, inputs, usual, work(world.locale, null));
+        if (isLeftOut(tags) && world.locale !== null) result = samerun.substitute("locale", label, inputs, usual, work(world.locale, null));
         if (result !== usual) locale = world.locale;
-        return isDated && world.zone !== null ? samerun.fork("time-zone", label, inputs, result, work(locale, world.zone)) : result;
+        return isDated && world.zone !== null ? samerun.substitute("time-zone", label, inputs, result, work(locale, world.zone)) : result;
       });
     });
     if (!NativeIntl) return;

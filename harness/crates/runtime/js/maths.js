@@ -34,11 +34,11 @@
   }
 
   /** A function of the arguments alone, as any engine's is. @type {(nudge: NonNullable<Probes["nudge"]>) => Change} */
-  const nudging = ({ mode, seed }) => (name, inputs, result, index) => {
+  const nudging = (nudge) => (name, inputs, result, index) => {
     if (isFixed(name, inputs, result)) return result;
-    let outwards = mode === "alternate" ? ((index + seed) & 1) === 0 : mode === "up";
-    if (mode === "mixed") {
-      let hash = imul(seed + 1, 0x85ebca77) + index;
+    let outwards = nudge.mode === "alternate" ? ((index + nudge.seed) & 1) === 0 : nudge.mode === "up";
+    if (nudge.mode === "mixed") {
+      let hash = imul(nudge.seed + 1, 0x85ebca77) + index;
       for (const input of inputs) {
         bits.setFloat64(0, input + 0);
         hash = imul(hash ^ bits.getInt32(0), 0x9e3779b1);
@@ -66,9 +66,9 @@
     return bits.getFloat64(0);
   }
 
-  /** @type {(probes: Probes) => [Way, Change][]} */
+  /** @type {(probes: Probes) => [Substitution, Change][]} */
   function changesFor({ nudge, recordMaths, mathsResults, offerPortable }) {
-    /** @type {[Way, Change][]} */
+    /** @type {[Substitution, Change][]} */
     const changes = [];
     /** @type {(name: string, inputs: number[]) => string} */
     const keyOf = (name, inputs) => `${name} ${inputs.map(toBits)}`;
@@ -90,7 +90,7 @@
     if (offerPortable) {
       const portable = loadPortable(offerPortable);
       changes.push(["libm", (name, inputs, result) => portable[name]?.(...inputs) ?? result]);
-      changes.push(["ulp-up", nudging({ mode: "up", seed: 0 })], ["ulp-down", nudging({ mode: "down", seed: 0 })]);
+      changes.push(["ulp-up", nudging({ mode: "up" })], ["ulp-down", nudging({ mode: "down" })]);
     }
     return changes;
   }
@@ -100,7 +100,8 @@
 
   samerun.onOpen.push(({ world }) => {
     samerun.power = nativePower;
-    const probes = /** @type {Probes | null} */ (world.probes) ?? {};
+    const { probes } = world;
+    if (!probes) return;
     const changes = changesFor(probes);
     const portable = probes.portable ? loadPortable(probes.portable) : {};
     if (changes.length === 0 && !probes.portable) return;
@@ -110,8 +111,8 @@
       const call = (label, native, inputs, site) => {
         if (portable[name]) return portable[name](...inputs);
         let result = native(...inputs);
-        for (const [way, change] of changes) {
-          if (!probes.forks || samerun.offersWay(way)) result = samerun.fork(way, label, inputs, result, change(name, inputs, result, index), site);
+        for (const [substitution, change] of changes) {
+          if (!probes.filter || samerun.offersSubstitution(substitution)) result = samerun.substitute(substitution, label, inputs, result, change(name, inputs, result, index), site);
         }
         return result;
       };

@@ -1,5 +1,5 @@
-// Offers at forks what a port of the game might compute instead: the arithmetic of another
-// language, or a rule that has slipped. `explain/ways.rs` puts each way into words.
+// Offers as interventions what a port of the game might compute instead: the arithmetic of another
+// language, or a mutation of a rule.
 (() => {
   "use strict";
 
@@ -29,7 +29,7 @@
     ">=": (a, b) => a >= b,
   };
 
-  /** The exact integer behind each rounded result that the way "exact" was taken for.
+  /** The exact integer behind each rounded result that "exact" was applied to.
    * @type {Map<number, bigint>} */
   const carried = new Map();
   /** The last negative remainder, and the last integer that came of adding a half. */
@@ -57,16 +57,16 @@
     return rounded;
   }
 
-  /** @typedef {(way: Way, other: unknown) => void} Offer */
+  /** @typedef {(substitution: Substitution, other: unknown) => void} Offer */
   /** @type {(name: string, a: number, b: number, usual: number, offer: Offer) => void} */
   function arithmetic(name, a, b, usual, offer) {
     if (!isInteger(a) || !isInteger(b) || !isInteger(usual)) offer("narrow", fround(NATIVE[name](fround(a), fround(b))));
     else if (name !== "/" && abs(usual) >= 2 ** 31) {
       const exact = NATIVE[name](exactly(a), exactly(b));
       if (exact !== BigInt(usual)) offer("exact", exact);
-      const way = abs(usual) < EXACT_BELOW ? "wrap" : "low-bits";
-      offer(`${way}-unsigned`, Number(BigInt.asUintN(32, exact)));
-      offer(`${way}-signed`, Number(BigInt.asIntN(32, exact)));
+      const wraps = abs(usual) < EXACT_BELOW;
+      offer(wraps ? "wrap-unsigned" : "low-bits-unsigned", Number(BigInt.asUintN(32, exact)));
+      offer(wraps ? "wrap-signed" : "low-bits-signed", Number(BigInt.asIntN(32, exact)));
     }
     if (name === "/" && isInteger(a) && isInteger(b)) offer("whole-quotient", trunc(usual));
     if (name === "-" && usual < 0) offer("absolute", -usual);
@@ -92,14 +92,14 @@
     }
   }
 
-  /** Makes a call's offers, of which at most one is taken.
+  /** Makes a call's offers, of which at most one is applied.
    * @type {(name: string, inputs: unknown[], usual: any, site: number | undefined, make: (offer: Offer) => void) => any} */
   function choose(name, inputs, usual, site, make) {
     let result = usual;
-    make((way, other) => {
-      if (other === usual || !samerun.offersWay(way) || !Object.is(result, usual)) return;
-      const chosen = samerun.fork(way, name, inputs, usual, other, (site ??= samerun.here()));
-      if (way !== "exact") result = chosen;
+    make((substitution, other) => {
+      if (other === usual || !samerun.offersSubstitution(substitution) || !Object.is(result, usual)) return;
+      const chosen = samerun.substitute(substitution, name, inputs, usual, other, (site ??= samerun.here()));
+      if (substitution !== "exact") result = chosen;
       else if (typeof chosen === "bigint") carry(usual, chosen);
     });
     return result;
@@ -157,33 +157,33 @@
     const nativeIterator = String.prototype[Symbol.iterator];
     samerun.patch(String.prototype, Symbol.iterator, /** @this {string} */ function () {
       const [points, units] = [Array.from(nativeIterator.call(this)), this.split("")];
-      const isByUnit = points.length < units.length && samerun.fork("code-units", `[...${samerun.show(this)}].length`, [], points.length, units.length) > points.length;
+      const isByUnit = points.length < units.length && samerun.substitute("code-units", `[...${samerun.show(this)}].length`, [], points.length, units.length) > points.length;
       return (isByUnit ? units : points).values();
     });
     const { codePointAt } = String.prototype;
     for (const name of ["charCodeAt", "codePointAt"]) {
       offerAt(String.prototype, name, name, (usual, [at], text, offer) => {
-        if (usual > 127) offer("utf-8", parseInt(encodeURIComponent(String.fromCodePoint(codePointAt.call(text, at) ?? 0).replace(/\p{Surrogate}/u, "\ufffd")).slice(1, 3), 16));
+        if (usual > 127) offer("utf8", parseInt(encodeURIComponent(String.fromCodePoint(codePointAt.call(text, at) ?? 0).replace(/\p{Surrogate}/u, "\ufffd")).slice(1, 3), 16));
       });
     }
   }
 
-  /** @param {Taking | undefined} taking */
-  function offerSlips(taking) {
+  /** @param {Filter | null | undefined} filter */
+  function offerMutations(filter) {
     const { offersSite } = samerun;
-    const { amount = 1, mostWork = null } = taking ?? {};
+    const { amount = 1, mostWork = null } = filter ?? {};
     samerun.test = (site, text, value) => {
       // A changed test may make a loop endless.
       if (++samerun.work > (mostWork ?? Infinity)) throw new Error("the changed game does too much work");
-      return offersSite(site) && samerun.fork("flipped", text, [], !!value, !value, site) === !value ? !value : value;
+      return offersSite(site) && samerun.substitute("flipped", text, [], !!value, !value, site) === !value ? !value : value;
     };
     samerun.result = (site, text, value) => {
       samerun.work++;
       if (!offersSite(site)) return value;
-      if (typeof value === "boolean") return samerun.fork("negated", text, [], value, !value, site);
-      return typeof value === "number" ? samerun.fork("shifted", text, [], value, value + amount, site) : value;
+      if (typeof value === "boolean") return samerun.substitute("negated", text, [], value, !value, site);
+      return typeof value === "number" ? samerun.substitute("shifted", text, [], value, value + amount, site) : value;
     };
-    samerun.constant = (site, value) => (offersSite(site) ? samerun.fork("constant", "", [], value, Number((value + amount).toPrecision(12)), site) : value);
+    samerun.constant = (site, value) => (offersSite(site) ? samerun.substitute("constant", "", [], value, Number((value + amount).toPrecision(12)), site) : value);
   }
 
   samerun.onOpen.push(({ world }) => {
@@ -196,9 +196,9 @@
       const isRounded = isWhole && isInteger(usual) && BigInt(value) !== BigInt(usual);
       return isRounded ? choose("Number", [value], usual, site, (offer) => offer("exact", BigInt(value))) : usual;
     };
-    samerun.float32Array = (site) => (samerun.fork("wide-array", "Float32Array", [], false, true, site) ? Float64Array : Float32Array);
+    samerun.float32Array = (site) => (samerun.substitute("wide-array", "Float32Array", [], false, true, site) ? Float64Array : Float32Array);
     offerRounding();
     offerText();
-    offerSlips(/** @type {Probes | null} */ (world.probes)?.forks);
+    offerMutations(world.probes?.filter);
   });
 })();

@@ -1,34 +1,35 @@
 // What the stand-ins and the probes add to `__samerun`.
 
-/** One other way to carry out something that a game does, such as "half-even" or "clock". */
-type Way = string;
+/** Another result for something that a game does. `src/probes/substitution.rs` has the same list. */
+type Substitution =
+  | "exact" | "low-bits-unsigned" | "low-bits-signed" | "half-away" | "positive-remainder" | "negative-remainder"
+  | "half-even" | "half-to-zero" | "unsigned" | "signed" | "wrap-unsigned" | "wrap-signed" | "code-units" | "widen"
+  | "wide-array" | "libm" | "ulp-up" | "ulp-down" | "whole-quotient" | "round-to-zero" | "round-down"
+  | "round-nearest" | "round-up" | "unrounded" | "narrow"
+  | "last-bit" | "engine" | "sort" | "clock" | "random" | "time-zone" | "locale" | "utf8"
+  | "boundary" | "absolute" | "opposite" | "dropped" | "constant" | "flipped" | "negated" | "shifted";
 
-/** `world.probes`. Each part is read by the script that is named. */
+/** `world.probes`. `src/probes/mod.rs` says what each part means. */
 interface Probes {
-  /** probes.js: records the forks, and takes only some of them. Left out, all are taken. */
-  forks?: Taking;
-  /** maths.js: the text of the portable module, which then stands in for `Math`. */
-  portable?: string;
-  /** maths.js: how to move the last bit. */
-  nudge?: { mode: "up" | "down" | "alternate" | "mixed"; seed: number };
-  /** maths.js: whether to record results, and results to give in place of the engine's. */
-  recordMaths?: boolean;
-  mathsResults?: Record<string, string>;
-  /** maths.js: the text of the portable module, whose results are then offered at forks. */
-  offerPortable?: string;
-  /** sorting.js */
-  sort?: "insertion" | "merge";
-  /** writes.js */
-  writes?: WriteSettings;
-  /** hidden.js: the stretch of play to follow, and which of its changes to undo. */
-  remains?: { stretch: "earlier-run" | "detour" | "before-load" | "render"; undo: string[] };
-  /** hidden.js: which of a save's losses to mend. */
-  losses?: { mend: string[] };
+  // For probes.js.
+  filter: Filter | null;
+  // For maths.js.
+  portable: string | null;
+  offerPortable: string | null;
+  nudge: { mode: "up" | "down" } | { mode: "alternate" | "mixed"; seed: number } | null;
+  recordMaths: boolean;
+  mathsResults: Record<string, string> | null;
+  // For sorting.js.
+  sort: "insertion" | "merge" | null;
+  // For writes.js.
+  writes: WriteQuery | null;
+  // For hidden.js.
+  sideEffects: [interval: "earlier-run" | "detour" | "before-load" | "render", undo: string[]] | null;
+  saveLosses: string[] | null;
 }
 
-/** `Taking` of `explain/forks.rs`. */
-interface Taking {
-  only: [Way, number][] | null;
+interface Filter {
+  only: [Substitution, number][] | null;
   from: number;
   focus: number;
   skip: number;
@@ -37,9 +38,9 @@ interface Taking {
   mostWork: number | null;
 }
 
-/** `Fork` of `explain/forks.rs`. */
-interface Fork {
-  way: Way;
+/** As in `src/probes/report.rs`. */
+interface Intervention {
+  substitution: Substitution;
   site: number;
   name: string;
   inputs: string[];
@@ -48,14 +49,13 @@ interface Fork {
   count: number;
   order: number;
   stack?: string;
+  remark?: string;
+  inner?: string;
 }
 
-interface WriteSettings {
-  /** The field of the last state whose last write is wanted, its value, and the tick that made that state. */
+interface WriteQuery {
   field?: { path: string[]; value: unknown; since: number };
-  /** The serial number of the write whose stack is wanted. */
   stackAt?: number;
-  /** Two values, to find how many writes apart one name takes them. */
   seek?: number[];
 }
 
@@ -71,7 +71,7 @@ interface Write {
 }
 
 /** The writes to one object. */
-interface Ledger {
+interface WriteLog {
   made?: Write;
   /** For a literal of several lines, the site of each key. */
   lines?: Record<string, number> | null;
@@ -80,14 +80,15 @@ interface Ledger {
   keys?: Map<string, Write>;
 }
 
-/** `Hidden` of `explain/hidden.rs`. */
-interface Hidden {
+/** As in `src/probes/report.rs`. */
+interface HiddenState {
   id: string;
   name: string;
   site: number;
   stack: string;
   what?: string;
   origin?: number;
+  holder?: number;
   reloaded?: number;
 }
 
@@ -105,7 +106,7 @@ interface Writes {
   /** `step` is what a postfix operator added to the value that it gave. */
   wrote<T>(site: number, value: T, step?: number): T;
   changes<T>(site: number, text: string, object: T): T;
-  made<T>(site: number, lines: Ledger["lines"], value: T): T;
+  made<T>(site: number, lines: WriteLog["lines"], value: T): T;
 
   // What hidden.js uses.
   serial: number;
@@ -115,7 +116,7 @@ interface Writes {
   along(root: unknown, path: string[], since: number): { value: unknown; deepest?: Write; write?: Write };
   /** The write that put a value somewhere under `root`. */
   holderOf(root: unknown, isSought: (value: unknown, key: string) => boolean): Write | undefined;
-  beforeChange?: (site: number, text: string, object: object, ledger: Ledger, key?: string) => void;
+  beforeChange?: (site: number, text: string, object: object, log: WriteLog, key?: string) => void;
   beforeAssignment?: (site: number, text: string, declaration: number, get: () => unknown, set: (value: unknown) => void) => void;
   between?: (hooks: Hooks) => Hooks;
 }
@@ -126,15 +127,15 @@ interface Samerun {
   /** Wraps a game's hooks. */
   intercept?: (hooks: Hooks) => Record<string, any>;
   /**
-   * Chooses between what a call gives in the default world and what it gives another way.
+   * Chooses between what a call gives in the default world and what it gives under a substitution.
    * `site` is a line of the bundle times 1000, plus a number within the line. Left out, the stack tells.
    */
-  fork<T>(way: Way, name: string, inputs: ArrayLike<unknown>, usual: T, other: T, site?: number): T;
-  /** Whether a fork could be taken or recorded, and so is worth working out. */
-  offersWay(way: Way): boolean;
+  substitute<T>(substitution: Substitution, name: string, inputs: ArrayLike<unknown>, usual: T, other: T, site?: number): T;
+  /** Whether an intervention could be applied or recorded, and so is worth working out. */
+  offersSubstitution(substitution: Substitution): boolean;
   offersSite(site: number): boolean;
-  /** The fork that was just recorded, if any, to which its maker may add. */
-  recorded?: Fork | null;
+  /** The intervention that was just recorded, if any, to which its script may add. */
+  recorded?: Intervention | null;
   /** Each probe adds a function here, whose result goes into `probed` under that key. */
   reports: Record<string, () => unknown>;
   /** What the probes have cost so far. */

@@ -1,5 +1,5 @@
-// Records the forks of a run, and takes only those asked for. A fork is a call whose result would
-// differ if it were carried out another way: with another clock, say, or another rounding.
+// Records the interventions of a run, and applies only those asked for. An intervention is a
+// substitution that would change the result at a site: another clock, say, or another rounding.
 (() => {
   "use strict";
 
@@ -46,50 +46,49 @@
     return (text.length > 80 ? `${text.slice(0, 80)}…` : text).replace(/\p{Surrogate}/gu, "\ufffd");
   };
 
-  /** @param {Taking} taking */
+  /** @param {Filter} filter */
   function record({ only, from, focus, skip, limit }) {
     const isSurvey = only === null || only.length === 0;
-    const chosen = new Set(only?.map(([way, site]) => `${way} ${site}`));
-    const ways = new Set(only?.map(([way]) => way));
+    const chosen = new Set(only?.map(([substitution, site]) => `${substitution} ${site}`));
+    const substitutions = new Set(only?.map(([substitution]) => substitution));
     const sites = new Set(only?.map(([, site]) => site));
-    samerun.offersWay = (way) => isSurvey || ways.has(way);
+    samerun.offersSubstitution = (substitution) => isSurvey || substitutions.has(substitution);
     samerun.offersSite = (site) => isSurvey || sites.has(site);
 
-    /** The first fork of each way at each site. @type {Map<string, Fork>} */
+    /** The first intervention of each substitution at each site. @type {Map<string, Intervention>} */
     const firsts = new Map();
-    /** @type {Fork | null} */
+    /** @type {Intervention | null} */
     let last = null;
-    let [met, matched, taken] = [0, 0, 0];
+    let [met, matched, applied] = [0, 0, 0];
 
-    samerun.fork = (way, name, inputs, usual, other, site) => {
+    samerun.substitute = (substitution, name, inputs, usual, other, site) => {
       samerun.recorded = null;
       const { tick, show } = samerun;
-      if (is(usual, other) || taken === limit || tick < from || !samerun.offersWay(way)) return usual;
+      if (is(usual, other) || applied === limit || tick < from || !samerun.offersSubstitution(substitution)) return usual;
       site ??= samerun.here();
       // With no frame of the game's, the caller is the engine's own host.
       if (site === 0) return usual;
       samerun.work += 3;
-      const key = `${way} ${site}`;
-      const takes = (only === null || chosen.has(key)) && ++matched > skip;
-      const describe = () => ({ way, site, name, inputs: Array.from(inputs, (input) => show(input)), usual: show(usual), other: show(other) });
-      if (takes && ++taken === limit) last = samerun.recorded = { ...describe(), count: 0, order: 0, stack: samerun.stack(60) };
+      const key = `${substitution} ${site}`;
+      const applies = (only === null || chosen.has(key)) && ++matched > skip;
+      const describe = () => ({ substitution, site, name, inputs: Array.from(inputs, (input) => show(input)), usual: show(usual), other: show(other) });
+      if (applies && ++applied === limit) last = samerun.recorded = { ...describe(), count: 0, order: 0, stack: samerun.stack(60) };
       if (isSurvey) {
         let first = firsts.get(key);
         if (!first && firsts.size < MOST_SITES) firsts.set(key, (first = { ...describe(), count: 0, order: 0 }));
         if (first) first.order = ++met;
         if (first && tick >= focus) first.count++;
       }
-      return takes ? other : usual;
+      return applies ? other : usual;
     };
-    samerun.reports.forks = () => ({ firsts: [...firsts.values()], last, taken });
+    samerun.reports.interventions = () => ({ firsts: [...firsts.values()], last, applied });
   }
 
   samerun.onOpen.push(({ world }) => {
     samerun.reports = {};
     samerun.recorded = null;
     samerun.work = 0;
-    samerun.offersWay = samerun.offersSite = () => false;
-    const taking = /** @type {Probes | null} */ (world.probes)?.forks;
-    if (taking) record(taking);
+    samerun.offersSubstitution = samerun.offersSite = () => false;
+    if (world.probes?.filter) record(world.probes.filter);
   });
 })();

@@ -6,7 +6,7 @@ interface World {
   zone: string | null;
   locale: string | null;
   flavour: string;
-  probes: any;
+  probes: Probes | null;
 }
 
 interface Settings {

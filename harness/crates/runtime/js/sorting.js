@@ -69,8 +69,7 @@
     return stack;
   }
 
-  samerun.onOpen.push(({ world }) => {
-    const probes = /** @type {Probes | null} */ (world.probes);
+  samerun.onOpen.push(({ world: { probes } }) => {
     const algorithm = probes?.sort;
     if (!algorithm) return;
     for (const prototype of [Array.prototype, Object.getPrototypeOf(Int8Array.prototype)]) {
@@ -78,14 +77,14 @@
       /** @this {any} @param {Comparator} [compare] */
       function sort(compare) {
         if (typeof compare !== "function" || !(this.length > 1)) return nativeSort.call(this, compare);
-        const isVaried = samerun.fork("sort", "sort", [], false, true);
+        const isVaried = samerun.substitute("sort", "sort", [], false, true);
         const { recorded } = samerun;
         if (!isVaried) return nativeSort.call(this, compare);
         // Undefined items go after the rest, and holes after those.
         const present = Array.prototype.filter.call(this, () => true);
         const items = present.filter((item) => item !== undefined);
-        // Asking the comparator more may change the game, so only the last fork of a run does.
-        if (recorded && probes?.forks?.limit) Object.assign(recorded, { remark: contradiction(items, compare), inner: stackInside(compare) });
+        // Asking the comparator more may change the game, so only the last intervention of a run does.
+        if (recorded && probes?.filter?.limit) Object.assign(recorded, { remark: contradiction(items, compare), inner: stackInside(compare) });
         const sorted = ALGORITHMS[/** @type {"merge"} */ (algorithm)](items, compare);
         for (let at = 0; at < this.length; at++) {
           if (at < present.length) this[at] = sorted[at];

@@ -50,12 +50,12 @@
       if (patch[2]) defineProperty(patch[0], patch[1], patch[2]);
       else delete patch[0][patch[1]];
     }
-    samerun.fork = (_way, _name, _inputs, _usual, other) => other;
+    samerun.substitute = (_substitution, _name, _inputs, _usual, other) => other;
 
     const usual = randomStream(0);
     const other = randomStream(world.randomSeed);
     /** @param {string} name */
-    const source = (name) => (world.randomSeed === 0 ? usual : () => samerun.fork("random", name, [], usual(), other()));
+    const source = (name) => (world.randomSeed === 0 ? usual : () => samerun.substitute("random", name, [], usual(), other()));
     Math.random = source("Math.random");
     samerun.patch(global, "crypto", cryptoFrom(source));
 

@@ -6,8 +6,8 @@
   const MOST_RECENT = 50000;
   const MOST_SEARCHED = 200000;
 
-  /** @type {WeakMap<object, Ledger>} */
-  let ledgers;
+  /** @type {WeakMap<object, WriteLog>} */
+  let logs;
   /** The write that each site has begun. @type {Map<number, Write>} */
   let begun;
   /** The last write to each name. @type {Map<string, Write>} */
@@ -17,7 +17,7 @@
   /** For each name, how often it was written, and at which of those times it took each sought value.
    * @type {Map<string, { count: number, found: number[] }>} */
   let sequences;
-  /** @type {WriteSettings} */
+  /** @type {WriteQuery} */
   let settings;
   let stack = "";
   /** The objects whose computed keys are being evaluated. @type {unknown[]} */
@@ -36,21 +36,21 @@
     return write;
   }
 
-  /** @type {(object: object) => Ledger} */
-  function ledgerOf(object) {
-    let ledger = ledgers.get(object);
-    if (!ledger) ledgers.set(object, (ledger = {}));
-    return ledger;
+  /** @type {(object: object) => WriteLog} */
+  function logOf(object) {
+    let log = logs.get(object);
+    if (!log) logs.set(object, (log = {}));
+    return log;
   }
 
   /** @type {(site: number, text: string, object: any, key: string, isNamed: boolean) => void} */
   function beginMember(site, text, object, key, isNamed) {
     if (!isObject(object)) return;
-    const ledger = ledgerOf(object);
-    const write = begin(site, key, ledger.keys?.get(key));
-    (ledger.keys ??= new Map()).set(key, write);
+    const log = logOf(object);
+    const write = begin(site, key, log.keys?.get(key));
+    (log.keys ??= new Map()).set(key, write);
     begun.set(site, write);
-    writes.beforeChange?.(site, text, object, ledger, isNamed ? key : undefined);
+    writes.beforeChange?.(site, text, object, log, isNamed ? key : undefined);
   }
 
   /** @type {(object: any) => [key: string, value: unknown][]} */
@@ -62,8 +62,8 @@
 
   /** @type {(holder: object, key: string) => Write | undefined} */
   function lastWrite(holder, key) {
-    const { made, lines, whole, keys } = ledgers.get(holder) ?? {};
-    return latest([whole, keys?.get(key)]) ?? (made && { ...made, site: lines?.[key] ?? made.site });
+    const { made, lines, whole, keys } = logs.get(holder) ?? {};
+    return latest([whole, keys?.get(key)]) ?? (made && { ...made, site: lines && Object.hasOwn(lines, key) ? lines[key] : made.site });
   }
 
   /** @type {(list: (Write | undefined)[]) => Write | undefined} */
@@ -97,7 +97,7 @@
   }
 
   /** What `state` copied or worked out is traced by its value and name.
-   * @param {NonNullable<WriteSettings["field"]>} field */
+   * @param {NonNullable<WriteQuery["field"]>} field */
   function writerOf({ path, since, value: expected }) {
     const { value, deepest, write } = along(writes.state, path, since);
     const name = path.at(-1);
@@ -171,16 +171,16 @@
     },
     changes(site, text, object) {
       if (!isObject(object)) return object;
-      const ledger = ledgerOf(object);
-      ledger.whole = begin(site, "", ledger.whole);
-      writes.beforeChange?.(site, text, object, ledger);
+      const log = logOf(object);
+      log.whole = begin(site, "", log.whole);
+      writes.beforeChange?.(site, text, object, log);
       return object;
     },
     made(site, lines, value) {
       samerun.work++;
       if (!isObject(value)) return value;
-      const ledger = ledgerOf(value);
-      if (!ledger.made) Object.assign(ledger, { made: begin(site, ""), lines });
+      const log = logOf(value);
+      if (!log.made) Object.assign(log, { made: begin(site, ""), lines });
       return value;
     },
   };
@@ -213,9 +213,9 @@
   samerun.onOpen.push(({ world }) => {
     samerun.intercept = undefined;
     if (world.flavour !== "writes") return;
-    [ledgers, begun, byName, recent, sequences, stack, held] = [new WeakMap(), new Map(), new Map(), [], new Map(), "", []];
+    [logs, begun, byName, recent, sequences, stack, held] = [new WeakMap(), new Map(), new Map(), [], new Map(), "", []];
     Object.assign(writes, { serial: 0, hook: "modules", beforeChange: undefined, beforeAssignment: undefined, between: undefined });
-    settings = /** @type {Probes | null} */ (world.probes)?.writes ?? {};
+    settings = world.probes?.writes ?? {};
     samerun.intercept = (hooks) => keepingGame(writes.between?.(watched(hooks)) ?? watched(hooks));
     samerun.reports.writes = () => {
       /** The last write at each site, the latest first. */
@@ -225,7 +225,7 @@
         if (!bySite.has(site)) bySite.set(site, { site, serial, tick, hook });
       }
       const pair = [...sequences.values()].find(({ found }) => found[0] && found[1])?.found;
-      return { writes: [...bySite.values()], stack, lead: pair && pair[0] - pair[1] };
+      return { last: [...bySite.values()], stack, lead: pair && pair[0] - pair[1] };
     };
   });
 })();

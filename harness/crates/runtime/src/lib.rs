@@ -12,6 +12,7 @@ mod lineup;
 mod linked;
 mod native;
 mod preludes;
+pub mod probes;
 mod quickjs;
 mod renamed;
 mod request;

@@ -1,9 +1,9 @@
 //! What surrounds a game: the stand-in clock, randomness, zone and locale, and any probes.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 use crate::instrument::Flavour;
+use crate::probes::Probes;
 
 /// What surrounds a game. The default is the same on every runtime.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,8 +19,8 @@ pub struct World {
     pub locale: Option<String>,
     /// Which rewriting of a JavaScript game to run.
     pub flavour: Flavour,
-    /// The `Probes` of `js/probes.d.ts`. Their scripts are loaded only when there are some.
-    pub probes: Option<Json>,
+    /// Their scripts are loaded only when there are some.
+    pub probes: Option<Box<Probes>>,
 }
 
 impl World {
@@ -28,8 +28,8 @@ impl World {
     pub const START_MS: i64 = 1_704_110_400_000;
 
     /// The same world, with one more of the probes' settings.
-    pub fn probing(mut self, key: &str, setting: impl Into<Json>) -> Self {
-        self.probes.get_or_insert_default()[key] = setting.into();
+    pub fn probing(mut self, set: impl FnOnce(&mut Probes)) -> Self {
+        set(self.probes.get_or_insert_default());
         self
     }
 

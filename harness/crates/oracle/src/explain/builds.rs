@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use wasmparser::{KnownCustom, Name, Parser, Payload};
 
-use super::Witness;
-use super::lab::Lab;
-use crate::event::{Cause, Class};
+use super::{Explanation, Facts, SideState};
+
+use crate::error::Result;
+use crate::event::{Cause, Class, Kind};
 use crate::files;
 use crate::project::Game;
 use crate::runtime::Code;
@@ -28,7 +29,7 @@ const SIZED_LIBRARIES: [&str; 6] =
 const MOST_LINES: usize = 3;
 const MOST_FIELDS: usize = 50;
 
-pub fn is_native_and_wasm([a, b]: &[Witness<'_>; 2]) -> bool {
+pub fn is_native_and_wasm([a, b]: &[SideState<'_>; 2]) -> bool {
     let codes = (&a.side.runtime.about().code, &b.side.runtime.about().code);
     matches!(codes, (Code::Native, Code::Wasm { .. }))
 }
@@ -38,11 +39,14 @@ pub fn is_of_builds(cause: &Cause) -> bool {
     !cause.confirmed && [Class::MathLibrary, Class::PointerWidth].contains(&cause.class)
 }
 
-pub fn causes(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Vec<Cause> {
-    let (lineup, pair) = (lab.oracle.lineup, pairs.iter().find(|pair| is_native_and_wasm(pair)));
-    let (Some([native, wasm]), Some(module), Some(path)) = (pair, &lineup.builds.wasm, lab.path)
+pub fn explain(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let (lineup, is_one_source) =
+        (facts.oracle.lineup, facts.oracle.disagreement == Kind::Mismatch);
+    let pair = facts.disagreeing().iter().find(|pair| is_one_source && is_native_and_wasm(pair));
+    let (Some([native, wasm]), Some(module), Some(path)) =
+        (pair, &lineup.builds.wasm, facts.prober.path)
     else {
-        return Vec::new();
+        return Ok(());
     };
     let names = function_names(&module.bytes);
     let values = [native.state.at(path), wasm.state.at(path)];
@@ -51,10 +55,11 @@ pub fn causes(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Vec<Cause> {
         .iter()
         .any(|field| is_near(&field.values));
     if has_drifted {
-        Vec::from_iter(maths(&names))
+        found.causes.extend(maths(&names));
     } else {
-        pointer_width(&lineup.game, &names, &values)
+        found.causes.extend(pointer_width(&lineup.game, &names, &values));
     }
+    Ok(())
 }
 
 /// Whether two fractions are near enough to have come from one sum, in f32 or f64.

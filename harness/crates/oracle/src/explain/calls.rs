@@ -1,14 +1,16 @@
 //! Finds the Math calls, sorts, clock reads and random draws that make one script run two ways.
 
-use super::Witness;
-use super::culprits::{least, take_group};
-use super::forks::{Fork, Taking};
-use super::lab::{self, Lab, Seen};
+use super::bisect::{least, take_group};
+use super::{Explanation, Facts, wording};
+
+use super::prober::{self, Observation, Prober};
 use crate::case::Case;
 use crate::error::Result;
-use crate::event::{Cause, Class};
+use crate::event::Cause;
+use crate::oracle::conditions::Exposes;
 use crate::oracle::{Choices, Side, Variation};
 use crate::runtime::World;
+use crate::runtime::probes::{Filter, Intervention, SortAlgorithm};
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
@@ -18,24 +20,31 @@ const ELSEWHERE: [(u32, &str, &str); 3] = [
     (2, "Pacific/Kiritimati", "sv-SE"),
     (3, "America/Santiago", "tr-TR"),
 ];
-/// A library's calls cannot be mended one by one, so those of the next few ticks are named too.
+/// A library's calls cannot be fixed one by one, so those of the next few ticks are named too.
 const LIBRARY_TICKS: u32 = 30;
 
-/// One side in a world that offers forks. With none taken, it ends in `usual`.
-struct Enquiry<'a> {
-    lab: &'a Lab<'a>,
+/// One side in a world that offers interventions. With none applied, it ends in `usual`.
+struct CallSearch<'a> {
+    prober: &'a Prober<'a>,
     side: Side<'a>,
     world: World,
     usual: Option<State>,
 }
 
-pub fn of_condition(lab: &Lab<'_>, varied: Side<'_>) -> Result<Vec<Cause>> {
-    let causes_in =
-        |lab| Enquiry::new(lab, varied, lab.oracle.world.clone())?.causes(&varied.name());
-    let mut causes = causes_in(lab)?;
-    let longer = Case { ticks: lab.case.ticks + LIBRARY_TICKS, ..lab.case.clone() };
-    let later = Lab { case: &longer, ..lab.clone() };
-    if lab.path.is_some() && causes.iter().any(|cause| cause.caller.is_some()) {
+/// The calls in a script whose results a condition changes.
+pub fn under_condition(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let Some((varied, Exposes::Calls)) = facts.exposed() else { return Ok(()) };
+    if varied.runtime.about().bundle().is_none() {
+        return Ok(());
+    }
+    let (prober, causes) = (&facts.prober, &mut found.causes);
+    let causes_in = |prober| {
+        CallSearch::new(prober, varied, prober.oracle.world.clone())?.causes(&varied.name())
+    };
+    causes.extend(causes_in(prober)?);
+    let longer = Case { ticks: prober.case.ticks + LIBRARY_TICKS, ..prober.case.clone() };
+    let later = Prober { case: &longer, ..prober.clone() };
+    if prober.path.is_some() && causes.iter().any(|cause| cause.caller.is_some()) {
         for cause in causes_in(&later)? {
             let is_new = |known: &Cause| (&known.file, known.line) != (&cause.file, cause.line);
             if cause.caller.is_some() && causes.len() < MOST_CAUSES && causes.iter().all(is_new) {
@@ -43,31 +52,39 @@ pub fn of_condition(lab: &Lab<'_>, varied: Side<'_>) -> Result<Vec<Cause>> {
             }
         }
     }
-    Ok(causes)
+    Ok(())
 }
 
 /// Gives one engine the other's maths results, or both the same sort, to see if they then agree.
-pub fn of_engines(lab: &Lab<'_>, own: Witness<'_>, other: Witness<'_>) -> Result<Vec<Cause>> {
-    let plain = lab.oracle.world.clone().reaching_powers();
-    for algorithm in [None, Some("insertion"), Some("merge")] {
-        let sorting = algorithm.map_or(plain.clone(), |name| plain.clone().probing("sort", name));
-        let recorded = lab.look(other.side, &sorting.clone().probing("recordMaths", true))?;
-        let world = sorting.probing("mathsResults", recorded.report::<serde_json::Value>("maths"));
-        let substituted = lab.look(own.side, &world)?.state;
+pub fn between_engines(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let pair = facts.disagreeing().iter().find(|[a, b]| prober::share_script(a.side, b.side));
+    let Some([own, other]) = pair else { return Ok(()) };
+    let prober = &facts.prober;
+    for algorithm in [None, Some(SortAlgorithm::Insertion), Some(SortAlgorithm::Merge)] {
+        let sorting =
+            prober.oracle.world.clone().reaching_powers().probing(|probes| probes.sort = algorithm);
+        let recording = sorting.clone().probing(|probes| probes.record_maths = true);
+        let recorded = prober.run(other.side, &recording)?;
+        let world = sorting.probing(|probes| probes.maths_results = recorded.report.maths);
+        let substituted = prober.run(own.side, &world)?.state;
         if substituted.is_some()
-            && lab.agree(substituted.as_ref(), recorded.state.as_ref())
-            && !lab.agree(substituted.as_ref(), Some(own.state))
+            && prober.agree(substituted.as_ref(), recorded.state.as_ref())
+            && !prober.agree(substituted.as_ref(), Some(own.state))
         {
-            return Enquiry::new(lab, own.side, world)?.causes(&other.side.name());
+            found
+                .causes
+                .extend(CallSearch::new(prober, own.side, world)?.causes(&other.side.name())?);
+            break;
         }
     }
-    Ok(Vec::new())
+    Ok(())
 }
 
 /// The sorts and reads of the surroundings on which a script's field rests. A port has others.
-pub fn of_port(lab: &Lab<'_>, side: Side<'_>, state: &State) -> Result<Vec<Cause>> {
-    let usual = lab.oracle.world.clone();
-    let sorting = ["merge", "insertion"].map(|algorithm| usual.clone().probing("sort", algorithm));
+pub fn of_port(prober: &Prober<'_>, side: Side<'_>, state: &State) -> Result<Vec<Cause>> {
+    let usual = prober.oracle.world.clone();
+    let sorting = [SortAlgorithm::Merge, SortAlgorithm::Insertion]
+        .map(|algorithm| usual.clone().probing(|probes| probes.sort = Some(algorithm)));
     let ambient = ELSEWHERE.map(|(seed, zone, locale)| World {
         clock_shift_ms: i64::from(seed) * 43_210_987_654,
         random_seed: seed,
@@ -76,65 +93,75 @@ pub fn of_port(lab: &Lab<'_>, side: Side<'_>, state: &State) -> Result<Vec<Cause
         ..usual.clone()
     });
     for world in sorting.into_iter().chain(ambient) {
-        let other = lab.look(side, &world)?.state;
-        if other.is_some() && !lab.agree(other.as_ref(), Some(state)) {
-            return Enquiry::new(lab, side, world)?.causes(&side.name());
+        let other = prober.run(side, &world)?.state;
+        if other.is_some() && !prober.agree(other.as_ref(), Some(state)) {
+            return CallSearch::new(prober, side, world)?.causes(&side.name());
         }
     }
     Ok(Vec::new())
 }
 
 /// A wasm module's reads have no line, but each can be changed alone.
-pub fn of_system(lab: &Lab<'_>, varied: Side<'_>, variation: &Variation) -> Result<Vec<Cause>> {
-    let usual = lab.look(Side::plain(varied.runtime), &lab.oracle.world)?.state;
-    let mut causes = Vec::new();
+pub fn of_wasi(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let Some((varied, Exposes::Calls)) = facts.exposed() else { return Ok(()) };
+    let (Some(variation), None) = (varied.variation, varied.runtime.about().bundle()) else {
+        return Ok(());
+    };
+    let prober = &facts.prober;
+    let usual = prober.run(Side::plain(varied.runtime), &prober.oracle.world)?.state;
     for option in &variation.choices.options {
+        let Some((class, what)) = variation.condition.wasi_source(option) else { continue };
         let choices = Choices { options: vec![option.clone()], ..Choices::default() };
         let alone = Variation { choices, ..variation.clone() };
-        let seen = lab.look(Side { variation: Some(&alone), ..varied }, &lab.oracle.world)?;
-        if !lab.agree(seen.state.as_ref(), usual.as_ref()) {
-            let (class, what) = if option.starts_with("clock=") {
-                (Class::Clock, "clock")
-            } else {
-                (Class::Random, "random bytes")
-            };
-            causes.push(lab::cause(class, format!("the module reads WASI's {what}"), None, &[]));
+        let seen = prober.run(Side { variation: Some(&alone), ..varied }, &prober.oracle.world)?;
+        if !prober.agree(seen.state.as_ref(), usual.as_ref()) {
+            found.causes.push(prober::cause(
+                class,
+                format!("the module reads WASI's {what}"),
+                None,
+                &[],
+            ));
         }
     }
-    Ok(causes)
+    Ok(())
 }
 
-impl<'a> Enquiry<'a> {
-    fn new(lab: &'a Lab<'a>, side: Side<'a>, world: World) -> Result<Self> {
-        lab.begin();
-        let usual = lab.look(Side::plain(side.runtime), &lab.oracle.world)?.state;
-        Ok(Self { lab, side, world, usual })
+impl<'a> CallSearch<'a> {
+    fn new(prober: &'a Prober<'a>, side: Side<'a>, world: World) -> Result<Self> {
+        prober.begin();
+        let usual = prober.run(Side::plain(side.runtime), &prober.oracle.world)?.state;
+        Ok(Self { prober, side, world, usual })
     }
 
-    fn look(&self, taking: &Taking) -> Result<Seen> {
-        self.lab.look(self.side, &taking.within(self.world.clone()))
+    fn run(&self, filter: &Filter) -> Result<Observation> {
+        self.prober.run(
+            self.side,
+            &self.world.clone().probing(|probes| probes.filter = Some(filter.clone())),
+        )
     }
 
-    fn differs(&self, taking: &Taking, anywhere: bool) -> Result<bool> {
-        let state = self.look(taking)?.state;
-        Ok(!self.lab.agree(state.as_ref(), self.usual.as_ref()) || anywhere && state != self.usual)
+    fn differs(&self, filter: &Filter, anywhere: bool) -> Result<bool> {
+        let state = self.run(filter)?.state;
+        Ok(!self.prober.agree(state.as_ref(), self.usual.as_ref())
+            || anywhere && state != self.usual)
     }
 
     /// Those of the field at issue come first, and then those of the others that differ.
     fn causes(&self, peer: &str) -> Result<Vec<Cause>> {
         let mut causes = Vec::new();
-        if self.differs(&Taking::only(&[]), true)? {
+        if self.differs(&Filter::only(&[]), true)? {
             return Ok(causes);
         }
-        let mut pool = self.look(&Taking::all())?.forks().firsts;
+        let mut pool = self.run(&Filter::all())?.report.interventions.firsts;
         for anywhere in [false, true] {
-            while causes.is_empty() || causes.len() < MOST_CAUSES && !self.lab.is_spent() {
+            while causes.is_empty() || causes.len() < MOST_CAUSES && !self.prober.is_spent() {
                 let group =
-                    take_group(&mut pool, |some| self.differs(&Taking::only(some), anywhere))?;
-                for fork in &group {
-                    let fork = self.first_responsible(fork, group.len() == 1, anywhere)?;
-                    causes.extend(self.comparator(&fork));
-                    causes.push(fork.cause(self.side, peer));
+                    take_group(&mut pool, |some| self.differs(&Filter::only(some), anywhere))?;
+                for intervention in &group {
+                    let intervention =
+                        self.first_responsible(intervention, group.len() == 1, anywhere)?;
+                    causes.extend(self.comparator(&intervention));
+                    causes.push(wording::cause(&intervention, self.side, peer));
                 }
                 if group.is_empty() {
                     break;
@@ -145,20 +172,26 @@ impl<'a> Enquiry<'a> {
     }
 
     /// The call at a site by which the difference is there.
-    fn first_responsible(&self, site: &Fork, is_alone: bool, anywhere: bool) -> Result<Fork> {
-        let first = |limit| Taking { limit: Some(limit), ..Taking::one(site) };
-        let calls = if is_alone { self.look(&Taking::one(site))?.forks().taken } else { 1 };
+    fn first_responsible(
+        &self,
+        site: &Intervention,
+        is_alone: bool,
+        anywhere: bool,
+    ) -> Result<Intervention> {
+        let first = |limit| Filter { limit: Some(limit), ..Filter::one(site) };
+        let calls =
+            if is_alone { self.run(&Filter::one(site))?.report.interventions.applied } else { 1 };
         let limit = least(1, calls.max(1), |limit| self.differs(&first(limit), anywhere))?;
-        Ok(self.look(&first(limit))?.forks().last.unwrap_or_else(|| site.clone()))
+        Ok(self.run(&first(limit))?.report.interventions.last.unwrap_or_else(|| site.clone()))
     }
 
-    fn comparator(&self, sort: &Fork) -> Option<Cause> {
+    fn comparator(&self, sort: &Intervention) -> Option<Cause> {
         let message = format!("the comparator {}", sort.remark.as_ref()?);
-        let callers = lab::frames(self.side, &sort.stack);
+        let callers = prober::frames(self.side, &sort.stack);
         // The stack runs from inside the comparator, through the probe, to the caller of the sort.
         let inside = sort.inner.split("stackInside").next().unwrap_or_default();
         let place =
-            lab::frames(self.side, inside).pop().or_else(|| lab::place(self.side, sort.site));
-        Some(lab::cause(sort.way().class.clone(), message, place, &callers))
+            prober::frames(self.side, inside).pop().or_else(|| prober::place(self.side, sort.site));
+        Some(prober::cause(sort.substitution.class(), message, place, &callers))
     }
 }

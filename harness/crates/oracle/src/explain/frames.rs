@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::lab::tolerate;
 use super::named_side;
+use super::prober::tolerate;
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::Frame;

@@ -1,7 +1,7 @@
 //! Follows a difference to the end of a run.
 
-use super::lab::tolerate;
 use super::named_side;
+use super::prober::tolerate;
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::{Growth, GrowthPoint};

@@ -3,19 +3,18 @@
 //! Most causes are shown by *substitution*: the case is played again with one thing changed, and
 //! the difference comes or goes. Where nothing can be shown, nothing is said.
 
+mod bisect;
 mod builds;
 mod calls;
-mod culprits;
-mod cure;
-mod forks;
 mod frames;
 mod growth;
 mod hidden;
-mod lab;
+mod mutations;
 mod ports;
-mod slips;
+mod prober;
+mod repair;
 mod values;
-mod ways;
+mod wording;
 mod writes;
 
 use std::collections::HashSet;
@@ -24,14 +23,14 @@ pub use builds::is_of_builds;
 pub use frames::frames;
 pub use growth::growth;
 
-use cure::Patient;
-use lab::Lab;
+use prober::Prober;
 
 use crate::error::Result;
-use crate::event::{Cause, Class, Kind};
+use crate::event::{Cause, Kind};
+use crate::oracle::conditions::Exposes;
 use crate::oracle::{Evidence, Experiment, Oracle, Side, Symptom};
-use crate::runtime::{Code, Hook, World};
-use crate::state::{Difference, State};
+use crate::runtime::{Hook, World};
+use crate::state::State;
 
 const PORTABLE_MATH: &str = include_str!("../../../../sdk/portable-math.js");
 
@@ -47,64 +46,73 @@ pub struct Explanation {
 
 /// A side, and the state in which it ended.
 #[derive(Clone, Copy)]
-struct Witness<'a> {
+struct SideState<'a> {
     side: Side<'a>,
     state: &'a State,
 }
+
+/// What every explainer is given.
+struct Facts<'a> {
+    oracle: &'a Oracle<'a>,
+    experiment: &'a Experiment,
+    symptom: &'a Symptom,
+    prober: Prober<'a>,
+    /// The side under a condition, if there is one.
+    varied: Option<Side<'a>>,
+    /// Every ordered pair that differs in the first field, the best engine to trace first.
+    pairs: Vec<[SideState<'a>; 2]>,
+}
+
+/// Adds what it can show to what the explainers before it have shown.
+type Explainer = fn(&Facts<'_>, &mut Explanation) -> Result<()>;
+
+/// Each does nothing for a symptom that is not its own.
+const EXPLAINERS: &[Explainer] = &[
+    beneath_invariant,
+    calls::under_condition,
+    calls::of_wasi,
+    hidden::explain,
+    calls::between_engines,
+    ports::explain,
+    builds::explain,
+    writes::of_broken_rule,
+    writes::of_difference,
+];
 
 pub fn explain(
     oracle: &Oracle<'_>,
     experiment: &Experiment,
     symptom: &Symptom,
 ) -> Result<Explanation> {
-    let lab = Lab::new(oracle, &experiment.case, symptom);
-    let side = |name: &String| named_side(oracle, experiment, name);
-    let varied = oracle.sides(experiment).into_iter().find(|side| side.variation.is_some());
-    let mut causes = varied.map_or(Ok(Vec::new()), |varied| of_condition(&lab, varied))?;
-    let mut remark = None;
-    match &symptom.evidence {
-        Evidence::States { sides, states, differences } if !differences.is_empty() => {
-            let witnesses: Vec<Witness<'_>> = sides
-                .iter()
-                .zip(states)
-                .filter_map(|(name, state)| Some(Witness { side: side(name)?, state }))
-                .collect();
-            let mut pairs = disagreeing(&witnesses, &differences[0]);
-            if symptom.kind == Kind::Drift {
-                // A frozen build's lines are no longer those of the files.
-                pairs.retain(|[own, _]| own.side.name() == sides[0]);
-            }
-            if varied.is_none() {
-                causes = of_disagreement(&lab, &pairs)?;
-            }
-            remark = relate(&lab, &pairs, &differences[0], &mut causes)?;
-        }
-        Evidence::Rule { side: name, .. } => {
-            if let Some(side) = side(name) {
-                causes.extend(writes::last(&lab, lab.script_side(side), None)?);
-            }
-        }
-        // A rule that only some runtimes break is broken by whatever makes them differ.
-        Evidence::Failure { failure, .. }
-            if failure.hook == Hook::Invariant && varied.is_none() =>
-        {
-            let unchecked = oracle.clone().without_invariant();
-            let beneath = unchecked.judge(experiment, None)?.symptom;
-            if let Some(beneath) = beneath.filter(|beneath| beneath.first_difference().is_some()) {
-                return explain(&unchecked, experiment, &beneath);
-            }
-        }
-        _ => {}
+    let facts = Facts {
+        oracle,
+        experiment,
+        symptom,
+        prober: Prober::new(oracle, &experiment.case, symptom),
+        varied: oracle.sides(experiment).into_iter().find(|side| side.variation.is_some()),
+        pairs: differing_pairs(oracle, experiment, symptom),
+    };
+    let mut found = Explanation::default();
+    for explainer in EXPLAINERS {
+        explainer(&facts, &mut found)?;
     }
     let mut seen = HashSet::new();
-    causes.retain(|cause| seen.insert((cause.file.clone(), cause.line, cause.message.clone())));
-    let help = causes.iter().find_map(|cause| ways::help(&cause.class)).map(Into::into);
-    Ok(Explanation { causes, remark, help: help.filter(|_| varied.is_none()) })
+    found
+        .causes
+        .retain(|cause| seen.insert((cause.file.clone(), cause.line, cause.message.clone())));
+    // A condition has help of its own.
+    if facts.varied.is_none() && found.help.is_none() {
+        found.help =
+            found.causes.iter().find_map(|cause| wording::help(&cause.class)).map(Into::into);
+    }
+    Ok(found)
 }
 
 /// The world in which JavaScript's approximate maths is replaced by the portable module.
 pub fn portable_math_world() -> World {
-    World::default().reaching_powers().probing("portable", PORTABLE_MATH)
+    World::default()
+        .reaching_powers()
+        .probing(|probes| probes.portable = Some(PORTABLE_MATH.into()))
 }
 
 fn named_side<'a>(oracle: &Oracle<'a>, experiment: &'a Experiment, name: &str) -> Option<Side<'a>> {
@@ -112,100 +120,54 @@ fn named_side<'a>(oracle: &Oracle<'a>, experiment: &'a Experiment, name: &str) -
     everyone.sides(experiment).into_iter().find(|side| side.name() == name)
 }
 
-fn of_condition(lab: &Lab<'_>, varied: Side<'_>) -> Result<Vec<Cause>> {
-    let Some(variation) = varied.variation else { return Ok(Vec::new()) };
-    match (variation.condition.kind(), &varied.runtime.about().code) {
-        (Kind::Ambient | Kind::Fragile, Code::JavaScript(_)) => calls::of_condition(lab, varied),
-        (Kind::Leak | Kind::Restore | Kind::Render, Code::JavaScript(_)) => {
-            hidden::causes(lab, varied, variation)
-        }
-        (Kind::Ambient, _) => calls::of_system(lab, varied, variation),
-        _ => Ok(Vec::new()),
+impl<'a> Facts<'a> {
+    /// The side under a condition, and what that condition exposes.
+    fn exposed(&self) -> Option<(Side<'a>, Exposes)> {
+        self.varied.zip(self.varied?.variation?.condition.exposes())
+    }
+
+    /// The pairs, where they are of runtimes that disagree under no condition.
+    fn disagreeing(&self) -> &[[SideState<'a>; 2]] {
+        if self.varied.is_none() { &self.pairs } else { &[] }
     }
 }
 
-/// Every ordered pair that differs in the first field. Those led by the best engine to trace come first.
-fn disagreeing<'a>(witnesses: &[Witness<'a>], first: &Difference) -> Vec<[Witness<'a>; 2]> {
-    let pairs = witnesses.iter().flat_map(|&own| witnesses.iter().map(move |&other| [own, other]));
-    let mut pairs: Vec<_> =
-        pairs.filter(|[a, b]| a.state.at(&first.path) != b.state.at(&first.path)).collect();
-    pairs.sort_by_key(|pair| pair.map(|witness| lab::rank(witness.side.runtime.about())));
+fn differing_pairs<'a>(
+    oracle: &Oracle<'a>,
+    experiment: &'a Experiment,
+    symptom: &'a Symptom,
+) -> Vec<[SideState<'a>; 2]> {
+    let (Evidence::States { sides, states, .. }, Some(path)) = (&symptom.evidence, symptom.path())
+    else {
+        return Vec::new();
+    };
+    let ends: Vec<SideState<'a>> = sides
+        .iter()
+        .zip(states)
+        .filter_map(|(name, state)| {
+            Some(SideState { side: named_side(oracle, experiment, name)?, state })
+        })
+        .collect();
+    let pairs = ends.iter().flat_map(|&own| ends.iter().map(move |&other| [own, other]));
+    let mut pairs: Vec<_> = pairs.filter(|[a, b]| a.state.at(path) != b.state.at(path)).collect();
+    pairs.sort_by_key(|pair| pair.map(|end| prober::rank(end.side.runtime.about())));
+    if symptom.kind == Kind::Drift {
+        // A frozen build's lines are no longer those of the files.
+        pairs.retain(|[own, _]| own.side.name() == sides[0]);
+    }
     pairs
 }
 
-fn of_disagreement(lab: &Lab<'_>, pairs: &[[Witness<'_>; 2]]) -> Result<Vec<Cause>> {
-    let is_one_source = lab.oracle.disagreement == Kind::Mismatch;
-    let mut causes = if is_one_source { builds::causes(lab, pairs) } else { Vec::new() };
-    let is_one_script = |[a, b]: &&[Witness<'_>; 2]| lab::share_script(a.side, b.side);
-    if let Some(&[own, other]) = pairs.iter().find(is_one_script) {
-        causes.splice(..0, calls::of_engines(lab, own, other)?);
-        return Ok(causes);
-    }
-    let mut patients: Vec<Patient<'_>> = Vec::new();
-    for &[own, other] in pairs {
-        if patients.iter().all(|known| !lab::share_script(known.side, own.side)) {
-            patients.extend(Patient::admit(lab, own.side, other)?);
+/// A rule that only some runtimes break is broken by whatever makes them differ.
+fn beneath_invariant(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let is_invariant =
+        facts.symptom.failure().is_some_and(|failure| failure.hook == Hook::Invariant);
+    if is_invariant && facts.varied.is_none() {
+        let unchecked = facts.oracle.clone().without_invariant();
+        let beneath = unchecked.judge(facts.experiment, None)?.symptom;
+        if let Some(beneath) = beneath.filter(|beneath| beneath.first_difference().is_some()) {
+            *found = explain(&unchecked, facts.experiment, &beneath)?;
         }
     }
-    // Where one source's two builds differ, no line of a port is to blame for more than sharing a fault.
-    let builds_differ = pairs.iter().any(builds::is_native_and_wasm);
-    let mut cures = Vec::new();
-    for patient in &patients {
-        cures.extend(ports::cures(patient, |way| {
-            !builds_differ || way.class == Class::MathLibrary
-        })?);
-    }
-    let mut suspects = Vec::new();
-    if !builds_differ && cures.iter().all(|cure| !cure.is_complete) {
-        for patient in &patients {
-            suspects.extend(calls::of_port(lab, patient.side, &patient.usual)?);
-            if cures.is_empty() {
-                suspects.extend(ports::suspects(patient)?);
-            }
-        }
-        // Text beyond ASCII is too weak a sign to end the search.
-        if suspects.iter().all(|suspect| suspect.class == Class::Text) {
-            for patient in &patients {
-                cures.extend(slips::cures(patient)?);
-            }
-        }
-    }
-    Ok([suspects, cure::best(cures), causes].concat())
-}
-
-/// Classifies the two values, and adds the last write where no better line is known.
-fn relate(
-    lab: &Lab<'_>,
-    pairs: &[[Witness<'_>; 2]],
-    first: &Difference,
-    causes: &mut Vec<Cause>,
-) -> Result<Option<String>> {
-    let Some(&[own, other]) = pairs.first() else { return Ok(None) };
-    let mut relation = values::relate(own, other, &first.path);
-    if causes.iter().any(|cause| cause.class != Class::Rule) {
-        return Ok(relation.map(|relation| relation.words));
-    }
-    if relation.as_ref().is_none_or(|relation| relation.class.is_none()) {
-        relation = writes::draws_ahead(lab, own, other)?.or(relation);
-    }
-    let mut writers: Vec<Witness<'_>> = Vec::new();
-    if !pairs.iter().any(builds::is_native_and_wasm) {
-        for &[own, _] in pairs {
-            if writers.iter().all(|known| !lab::share_script(known.side, own.side)) {
-                writers.push(own);
-            }
-        }
-    }
-    let mut written = Vec::new();
-    for writer in writers {
-        written.extend(writes::last(lab, writer.side, Some(writer.state))?);
-    }
-    if let Some(values::Relation { class: Some(class), words }) = &relation {
-        if written.is_empty() {
-            written.push(Cause { message: format!("the values are {words}"), ..Cause::default() });
-        }
-        written.iter_mut().for_each(|cause| cause.class = class.clone());
-    }
-    causes.splice(..0, written);
-    Ok(relation.map(|relation| relation.words))
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Says how two values relate, from the values alone.
 
-use super::Witness;
+use super::SideState;
 use crate::event::Class;
 use crate::state::{Path, Value};
 
@@ -44,7 +44,7 @@ fn relation(class: Class, words: impl Into<String>) -> Relation {
     Relation { class: Some(class), words: words.into() }
 }
 
-pub fn relate(own: Witness<'_>, other: Witness<'_>, path: &Path) -> Option<Relation> {
+pub fn relate(own: SideState<'_>, other: SideState<'_>, path: &Path) -> Option<Relation> {
     let (a, b) = (own.state.at(path), other.state.at(path));
     let is_reordered = |length| {
         let outer = Path(path.0[..length].to_vec());
@@ -62,7 +62,7 @@ pub fn relate(own: Witness<'_>, other: Witness<'_>, path: &Path) -> Option<Relat
 }
 
 /// `draws` is how far `own` is ahead.
-pub fn lead(own: Witness<'_>, other: Witness<'_>, draws: i64) -> Relation {
+pub fn lead(own: SideState<'_>, other: SideState<'_>, draws: i64) -> Relation {
     let leader = if draws > 0 { own } else { other }.side.name();
     let (draws, plural) = (draws.abs(), if draws.abs() == 1 { "" } else { "s" });
     relation(Class::DrawsAhead, format!("one generator, {draws} draw{plural} ahead in {leader}"))

@@ -1,6 +1,6 @@
 //! One of the runs that an experiment compares.
 
-use super::conditions::Stage;
+use super::conditions::BaseRun;
 use super::{Oracle, Variation};
 use crate::case::Case;
 use crate::error::Result;
@@ -41,8 +41,8 @@ impl<'a> Side<'a> {
         match self.variation {
             None => self.runtime.observe(&blank.whole(case), observer),
             Some(variation) => {
-                let stage = Stage { lineup: oracle.lineup, runtime: self.runtime, case, blank };
-                variation.condition.play(stage, &variation.choices, observer)
+                let base = BaseRun { lineup: oracle.lineup, runtime: self.runtime, case, blank };
+                variation.condition.play(base, &variation.choices, observer)
             }
         }
     }

@@ -5,11 +5,11 @@
 use fastrand::Rng;
 use jiff::Timestamp;
 
-use super::{Choices, Condition, Fit, Stage, unknown_option};
+use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
 use crate::error::Result;
-use crate::event::Kind;
+use crate::event::{Class, Kind};
 use crate::runtime::{About, Code, Lineup, Observer, Run, World};
 
 const AMBIENT_WORDS: [&str; 7] =
@@ -43,6 +43,18 @@ impl Condition for Ambient {
 
     fn kind(&self) -> Kind {
         Kind::Ambient
+    }
+
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::Calls)
+    }
+
+    fn wasi_source(&self, option: &str) -> Option<(Class, &'static str)> {
+        match option.split_once('=')?.0 {
+            "clock" => Some((Class::Clock, "clock")),
+            "random" => Some((Class::Random, "random bytes")),
+            _ => None,
+        }
     }
 
     fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
@@ -79,12 +91,12 @@ impl Condition for Ambient {
         Choices { options, ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let mut world = stage.blank.world.clone();
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let mut world = base.blank.world.clone();
         for option in &choices.options {
             apply(option, &mut world).ok_or_else(|| unknown_option(self, option))?;
         }
-        stage.play_in(world, observer)
+        base.play_in(world, observer)
     }
 
     fn describe(&self, choices: &Choices) -> String {

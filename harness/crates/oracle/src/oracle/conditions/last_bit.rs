@@ -3,12 +3,12 @@
 //! It does not move a result by more than that, though some engines' `pow` is further out.
 
 use fastrand::Rng;
-use serde_json::json;
 
-use super::{Choices, Condition, Fit, Stage, unknown_option};
+use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::runtime::probes::Nudge;
 use crate::runtime::{About, Lineup, Observer, Run};
 
 /// The members of `Math` that are the same in every engine. The constants are in capitals.
@@ -27,6 +27,10 @@ impl Condition for LastBit {
 
     fn kind(&self) -> Kind {
         Kind::Fragile
+    }
+
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::Calls)
     }
 
     fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
@@ -49,14 +53,18 @@ impl Condition for LastBit {
         Choices { options: vec![option], ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
         let option = choices.options.first().map_or("up", String::as_str);
         let (mode, seed) = option.split_once('=').unwrap_or((option, "0"));
-        let ("up" | "down" | "alternate" | "mixed", Ok(seed)) = (mode, seed.parse::<u16>()) else {
-            return Err(unknown_option(self, option));
+        let nudge = match (mode, seed.parse()) {
+            ("up", Ok(_)) => Nudge::Up,
+            ("down", Ok(_)) => Nudge::Down,
+            ("alternate", Ok(seed)) => Nudge::Alternate(seed),
+            ("mixed", Ok(seed)) => Nudge::Mixed(seed),
+            _ => return Err(unknown_option(self, option)),
         };
-        let world = stage.blank.world.clone().reaching_powers();
-        stage.play_in(world.probing("nudge", json!({ "mode": mode, "seed": seed })), observer)
+        let world = base.blank.world.clone().reaching_powers();
+        base.play_in(world.probing(|probes| probes.nudge = Some(nudge)), observer)
     }
 
     fn describe(&self, _: &Choices) -> String {

@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Stage, unless_aside_fails};
+use super::{BaseRun, Choices, Condition, Exposes, unless_aside_fails};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::runtime::probes::Interval;
 use crate::runtime::{About, Observer, Operation, Run};
 
 #[derive(Debug)]
@@ -18,6 +19,10 @@ impl Condition for Leak {
 
     fn kind(&self) -> Kind {
         Kind::Leak
+    }
+
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::SideEffects(Interval::EarlierRun))
     }
 
     /// State that outlives a run also escapes a save.
@@ -39,13 +44,13 @@ impl Condition for Leak {
         Choices { other: Some(other), ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let earlier = choices.other.as_ref().unwrap_or(stage.case);
-        let mut request = stage.blank.clone();
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let earlier = choices.other.as_ref().unwrap_or(base.case);
+        let mut request = base.blank.clone();
         let case = request.position(earlier);
         let play = Operation::Play { case, until: earlier.ticks, watched: false, renders: 0 };
-        let request = request.then(Operation::Init { case }).then(play).whole(stage.case);
-        unless_aside_fails(&stage, stage.runtime.observe(&request, observer)?, [earlier.clone()])
+        let request = request.then(Operation::Init { case }).then(play).whole(base.case);
+        unless_aside_fails(&base, base.runtime.observe(&request, observer)?, [earlier.clone()])
     }
 
     fn describe(&self, _: &Choices) -> String {

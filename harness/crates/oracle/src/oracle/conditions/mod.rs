@@ -11,23 +11,24 @@ mod rollback;
 mod sort;
 
 use fastrand::Rng;
+pub use rollback::reloading;
 
 use crate::build::Builder;
 use crate::case::{Case, Schema};
 use crate::error::{Error, Result};
-use crate::event::Kind;
+use crate::event::{Class, Kind};
+use crate::runtime::probes::Interval;
 use crate::runtime::{About, Hook, Lineup, Observer, Request, Run, Runtime, World};
 
 /// What a lone runtime is compared under, for want of a second.
 pub const SELF_COMPARISON: &dyn Condition = &repeat::Repeat;
-pub const ROLLBACK: &dyn Condition = &rollback::Rollback;
 
 /// Where several conditions show one fault, it is reported under the earliest here.
 pub const ALL: &[&dyn Condition] = &[
     &repeat::Repeat,
     &leak::Leak,
     &restore::Restore,
-    ROLLBACK,
+    &rollback::Rollback,
     &render::Render,
     &ambient::Ambient,
     &last_bit::LastBit,
@@ -75,19 +76,38 @@ pub trait Condition: Sync + std::fmt::Debug {
         None
     }
 
+    /// Where the causes of its faults are to be looked for.
+    fn exposes(&self) -> Option<Exposes> {
+        None
+    }
+
+    /// What one of its options changes for a wasm module: a class of cause, and WASI's name for it.
+    fn wasi_source(&self, _option: &str) -> Option<(Class, &'static str)> {
+        None
+    }
+
     /// Draws the details of the change for one case.
     fn choose(&self, _schema: &Schema, _case: &Case, _rng: &mut Rng) -> Choices {
         Choices::default()
     }
 
     /// Plays the case under the change, reporting the same ticks as a plain run would.
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run>;
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run>;
 
     /// Ends the sentence "the run changes ...".
     fn describe(&self, choices: &Choices) -> String;
 
     /// What usually cures it.
     fn help(&self) -> &'static str;
+}
+
+/// What a condition brings to light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exposes {
+    /// Calls whose results it changes.
+    Calls,
+    /// What this interval of play does to state that is not compared.
+    SideEffects(Interval),
 }
 
 /// Whether a condition can be tried on a runtime.
@@ -123,8 +143,8 @@ pub struct Choices {
     pub other: Option<Case>,
 }
 
-/// Where a condition plays.
-pub struct Stage<'a> {
+/// The run that a condition varies.
+pub struct BaseRun<'a> {
     pub lineup: &'a Lineup,
     pub runtime: &'a dyn Runtime,
     pub case: &'a Case,
@@ -132,7 +152,7 @@ pub struct Stage<'a> {
     pub blank: Request<'a>,
 }
 
-impl Stage<'_> {
+impl BaseRun<'_> {
     /// Plays the whole case in another world.
     fn play_in(self, world: World, observer: Observer<'_>) -> Result<Run> {
         let limits = self.blank.limits.for_probes();
@@ -183,14 +203,14 @@ fn list_ticks(ticks: &[u32]) -> String {
 /// Where the play that a condition adds fails by itself, that failure is the plain comparison's to
 /// find. This gives a plain run in place of the varied one, which then shows nothing.
 fn unless_aside_fails(
-    stage: &Stage<'_>,
+    base: &BaseRun<'_>,
     varied: Run,
     asides: impl IntoIterator<Item = Case>,
 ) -> Result<Run> {
     if varied.failure().is_some() {
         for aside in asides {
-            if stage.runtime.run(&stage.blank.clone().whole(&aside))?.failure().is_some() {
-                return stage.runtime.run(&stage.blank.clone().whole(stage.case));
+            if base.runtime.run(&base.blank.clone().whole(&aside))?.failure().is_some() {
+                return base.runtime.run(&base.blank.clone().whole(base.case));
             }
         }
     }

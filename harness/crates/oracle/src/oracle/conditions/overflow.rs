@@ -1,6 +1,6 @@
 //! Plays a Rust game's build with overflow checks. It does not check the game's dependencies.
 
-use super::{Choices, Condition, Fit, Stage};
+use super::{BaseRun, Choices, Condition, Fit};
 use crate::build::Builder;
 use crate::error::Result;
 use crate::event::Kind;
@@ -36,9 +36,9 @@ impl Condition for Overflow {
         }
     }
 
-    fn play(&self, stage: Stage<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let checked = stage.lineup.variants.get(self.name()).map_or(stage.runtime, AsRef::as_ref);
-        checked.observe(&stage.blank.whole(stage.case), observer)
+    fn play(&self, base: BaseRun<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let checked = base.lineup.variants.get(self.name()).map_or(base.runtime, AsRef::as_ref);
+        checked.observe(&base.blank.whole(base.case), observer)
     }
 
     fn describe(&self, _: &Choices) -> String {

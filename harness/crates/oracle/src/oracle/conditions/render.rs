@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Stage, some_ticks};
+use super::{BaseRun, Choices, Condition, Exposes, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::runtime::probes::Interval;
 use crate::runtime::{Hook, Observer, Operation, Run};
 
 /// The choices' ticks cut a case into parts, which take these numbers of calls in turn.
@@ -23,6 +24,10 @@ impl Condition for Render {
         Kind::Render
     }
 
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::SideEffects(Interval::Render))
+    }
+
     fn needs(&self) -> &'static [Hook] {
         &[Hook::Render]
     }
@@ -31,11 +36,11 @@ impl Condition for Render {
         Choices { ticks: some_ticks(case, 6, rng), ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let mut request = stage.blank.start(stage.case);
-        let case = request.position(stage.case);
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let mut request = base.blank.start(base.case);
+        let case = request.position(base.case);
         let ends =
-            choices.ticks.iter().chain([&stage.case.ticks]).map(|&tick| tick.min(stage.case.ticks));
+            choices.ticks.iter().chain([&base.case.ticks]).map(|&tick| tick.min(base.case.ticks));
         let parts = ends.zip(CALLS_PER_TICK.into_iter().cycle());
         request.operations.extend(parts.map(|(until, renders)| Operation::Play {
             case,
@@ -43,7 +48,7 @@ impl Condition for Render {
             watched: true,
             renders,
         }));
-        stage.runtime.observe(&request.finish(), observer)
+        base.runtime.observe(&request.finish(), observer)
     }
 
     fn describe(&self, choices: &Choices) -> String {

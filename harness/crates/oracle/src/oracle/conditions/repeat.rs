@@ -1,6 +1,6 @@
 //! Runs the same case again. It cannot see a race that this machine always settles the same way.
 
-use super::{Choices, Condition, Stage};
+use super::{BaseRun, Choices, Condition};
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::Kind;
@@ -31,8 +31,8 @@ impl Condition for Repeat {
         (!runtime.can.isolate).then(Choices::default)
     }
 
-    fn play(&self, stage: Stage<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
-        stage.runtime.observe(&stage.blank.whole(stage.case), observer)
+    fn play(&self, base: BaseRun<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
+        base.runtime.observe(&base.blank.whole(base.case), observer)
     }
 
     fn describe(&self, _: &Choices) -> String {

@@ -4,10 +4,11 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Stage, list_ticks, some_ticks};
+use super::{BaseRun, Choices, Condition, Exposes, list_ticks, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::runtime::probes::Interval;
 use crate::runtime::{Hook, Observer, Operation, Run};
 
 #[derive(Debug)]
@@ -22,6 +23,10 @@ impl Condition for Restore {
         Kind::Restore
     }
 
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::SideEffects(Interval::BeforeLoad))
+    }
+
     fn needs(&self) -> &'static [Hook] {
         &[Hook::Save, Hook::Load]
     }
@@ -30,8 +35,8 @@ impl Condition for Restore {
         Choices { ticks: some_ticks(case, 16, rng), ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let Stage { runtime, case, blank, .. } = stage;
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let BaseRun { runtime, case, blank, .. } = base;
         let mut digests = Vec::new();
         let mut request = blank.clone().start(case);
         let mut saves = choices.ticks.iter().filter(|&&tick| tick < case.ticks);

@@ -2,10 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Stage, list_ticks, some_ticks, unless_aside_fails};
+use super::{BaseRun, Choices, Condition, Exposes, list_ticks, some_ticks, unless_aside_fails};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::oracle::Variation;
+use crate::runtime::probes::Interval;
 use crate::runtime::{Hook, Observer, Operation, Run};
 
 /// The most ticks of wrong input before a rollback.
@@ -23,6 +25,10 @@ impl Condition for Rollback {
         Kind::Restore
     }
 
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::SideEffects(Interval::Detour))
+    }
+
     fn needs(&self) -> &'static [Hook] {
         &[Hook::Save, Hook::Load]
     }
@@ -35,14 +41,14 @@ impl Condition for Rollback {
         Choices { ticks: some_ticks(case, 12, rng), other: Some(wrong), ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let (schema, case) = (&stage.lineup.game.schema, stage.case);
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let (schema, case) = (&base.lineup.game.schema, base.case);
         let idle = Case::idle(schema, 1);
         let wrong = choices.other.as_ref().unwrap_or(&idle);
         let saves = choices.ticks.iter().copied().filter(|&tick| tick < case.ticks);
         let detours: Vec<(u32, Case)> =
             saves.map(|tick| (tick, case.cut(tick).followed_by(wrong, schema))).collect();
-        let mut request = stage.blank.clone().start(case);
+        let mut request = base.blank.clone().start(case);
         for (tick, detour) in &detours {
             let stray = Operation::Play {
                 case: request.position(detour),
@@ -56,8 +62,8 @@ impl Condition for Rollback {
                 .then(stray)
                 .then(Operation::Load(None));
         }
-        let run = stage.runtime.observe(&request.play(case, case.ticks).finish(), observer)?;
-        unless_aside_fails(&stage, run, detours.into_iter().map(|(_, detour)| detour))
+        let run = base.runtime.observe(&request.play(case, case.ticks).finish(), observer)?;
+        unless_aside_fails(&base, run, detours.into_iter().map(|(_, detour)| detour))
     }
 
     fn describe(&self, choices: &Choices) -> String {
@@ -70,4 +76,10 @@ impl Condition for Rollback {
     fn help(&self) -> &'static str {
         "`load` does not undo everything that `step` does: look for state that is unsaved, shared or outside the game"
     }
+}
+
+/// The saves of a variation, each loaded at once into the instance that made it.
+pub fn reloading(variation: &Variation, schema: &Schema) -> Variation {
+    let choices = Choices { other: Some(Case::idle(schema, 0)), ..variation.choices.clone() };
+    Variation { condition: &Rollback, choices, ..variation.clone() }
 }

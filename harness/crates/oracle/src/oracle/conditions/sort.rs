@@ -4,10 +4,11 @@
 
 use fastrand::Rng;
 
-use super::{Choices, Condition, Fit, Stage, unknown_option};
+use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::runtime::probes::SortAlgorithm;
 use crate::runtime::{About, Lineup, Observer, Run};
 
 #[derive(Debug)]
@@ -20,6 +21,10 @@ impl Condition for Sort {
 
     fn kind(&self) -> Kind {
         Kind::Fragile
+    }
+
+    fn exposes(&self) -> Option<Exposes> {
+        Some(Exposes::Calls)
     }
 
     fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
@@ -36,13 +41,14 @@ impl Condition for Sort {
         Choices { options, ..Choices::default() }
     }
 
-    fn play(&self, stage: Stage<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let algorithm = algorithm(choices);
-        if !matches!(algorithm, "insertion" | "merge") {
-            return Err(unknown_option(self, algorithm));
-        }
-        let world = stage.blank.world.clone().probing("sort", algorithm);
-        stage.play_in(world, observer)
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let algorithm = match algorithm(choices) {
+            "insertion" => SortAlgorithm::Insertion,
+            "merge" => SortAlgorithm::Merge,
+            option => return Err(unknown_option(self, option)),
+        };
+        let world = base.blank.world.clone().probing(|probes| probes.sort = Some(algorithm));
+        base.play_in(world, observer)
     }
 
     fn describe(&self, choices: &Choices) -> String {

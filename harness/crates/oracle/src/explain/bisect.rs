@@ -1,4 +1,4 @@
-//! Narrows many suspects down to the few that matter.
+//! Bisects many suspects down to the few that matter.
 
 use crate::error::Result;
 

@@ -3,25 +3,23 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
-
 use crate::case::Case;
 use crate::error::{Error, Result};
 use crate::event::{Cause, Class, Place};
 use crate::instrument::{Flavour, SITES_PER_LINE};
 use crate::oracle::{Oracle, Side, Symptom};
+use crate::runtime::probes::ProbeReport;
 use crate::runtime::{About, Run, World};
 use crate::state::{Path, State};
 
 // Costs are in calls of a probe, and never in seconds, so that every machine finds the same causes.
 const COST_OF_RUN: u64 = 2000;
 const COST_OF_TICK: u64 = 30;
-/// What one line of enquiry may spend before it settles for what it has.
+/// What one search may spend before it settles for what it has.
 const ALLOWANCE: u64 = 4_000_000;
 
 #[derive(Clone)]
-pub struct Lab<'a> {
+pub struct Prober<'a> {
     pub oracle: Oracle<'a>,
     pub case: &'a Case,
     /// The first field that differs, if the symptom is a difference.
@@ -33,24 +31,13 @@ pub struct Lab<'a> {
 
 /// How a run under probes ended.
 #[derive(Default)]
-pub struct Seen {
+pub struct Observation {
     /// `None` where the game failed.
     pub state: Option<State>,
-    probed: Json,
+    pub report: ProbeReport,
 }
 
-impl Seen {
-    pub fn new(state: Option<State>, run: Run) -> Self {
-        Self { state, probed: run.probed.unwrap_or_default() }
-    }
-
-    /// What one probe reported. An engine that died reports nothing.
-    pub fn report<T: DeserializeOwned + Default>(&self, key: &str) -> T {
-        T::deserialize(&self.probed[key]).unwrap_or_default()
-    }
-}
-
-impl<'a> Lab<'a> {
+impl<'a> Prober<'a> {
     pub fn new(oracle: &Oracle<'a>, case: &'a Case, symptom: &'a Symptom) -> Self {
         let focus = if oracle.lineup.game.every_tick { symptom.tick.saturating_sub(1) } else { 0 };
         let oracle = oracle.clone().within(oracle.limits.for_probes());
@@ -61,21 +48,22 @@ impl<'a> Lab<'a> {
         World { flavour, ..self.oracle.world.clone() }
     }
 
-    pub fn look(&self, side: Side<'_>, world: &World) -> Result<Seen> {
+    pub fn run(&self, side: Side<'_>, world: &World) -> Result<Observation> {
         let Some((state, run)) = tolerate(side.last_state(&self.oracle, self.case, world))? else {
-            return Ok(Seen::default());
+            return Ok(Observation::default());
         };
-        self.charge(&run, run.tick);
-        Ok(Seen::new(state, run))
+        Ok(Observation { state, report: self.account(side, &run, run.tick)? })
     }
 
-    pub fn charge(&self, run: &Run, ticks: u32) {
-        let work = run.probed.as_ref().and_then(|probed| probed["work"].as_u64());
-        let cost = COST_OF_RUN + u64::from(ticks) * COST_OF_TICK + work.unwrap_or_default();
+    /// Reads a run's report, and adds its cost to what is spent.
+    pub fn account(&self, side: Side<'_>, run: &Run, ticks: u32) -> Result<ProbeReport> {
+        let report = ProbeReport::of(&side.name(), run)?;
+        let cost = COST_OF_RUN + u64::from(ticks) * COST_OF_TICK + report.work;
         self.spent.set(self.spent.get() + cost);
+        Ok(report)
     }
 
-    /// Starts a line of enquiry, with a fresh allowance.
+    /// Starts a search, with a fresh allowance.
     pub fn begin(&self) {
         self.spent.set(0);
     }
