@@ -1,6 +1,5 @@
 //! `samerun __worker`: the process in which native games run. Only samerun starts it.
 
-use std::os::fd::RawFd;
 use std::path::PathBuf;
 
 use super::Status;
@@ -11,17 +10,18 @@ use crate::runtime::{WORKER_VERSION, serve_native};
 pub struct Args {
     /// The version of the samerun that asks
     caller: String,
-    /// The descriptor of the memory that it shares
-    board: RawFd,
+    /// The handle of the memory that it shares
+    handle: usize,
     library: PathBuf,
 }
 
-pub(super) fn run(Args { caller, board, library }: Args) -> Result<Status> {
+pub(super) fn run(Args { caller, handle, library }: Args) -> Result<Status> {
     if caller != WORKER_VERSION {
         return Err(Error::Refused(format!(
             "this is samerun {WORKER_VERSION}, and cannot work for {caller}; install that version, or name it in SAMERUN_BIN"
         )));
     }
-    serve_native(&library, board).map_err(Error::file(&library))?;
+    // SAFETY: `main` comes here before it starts a thread, and only samerun gives this command.
+    unsafe { serve_native(&library, handle) }.map_err(Error::file(&library))?;
     Ok(Status::Clean)
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 /// Within a row, too, each may use only those before it, so there can be no cycle.
 const ORDER: &str = "
-    error interrupt files sys child parallel case state event project
+    error interrupt files sys parallel case state event project
     syntax build instrument corpus lint
     runtime
     oracle shrink explain triage
     verify search gate report serve
     scaffold testing unstable cli";
 
-fn sources(path: &Path) -> Vec<PathBuf> {
+pub fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
         Err(_) => {

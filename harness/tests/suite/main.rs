@@ -16,6 +16,7 @@ mod library;
 mod limits;
 mod lint;
 mod mistakes;
+mod portability;
 mod reports;
 mod runtimes;
 mod schemas;

@@ -6,4 +6,4 @@ pub mod instrument;
 pub mod lint;
 pub mod syntax;
 
-use samerun_model::{case, child, error, event, files, interrupt, project, state};
+use samerun_model::{case, error, event, files, interrupt, project, state, sys};

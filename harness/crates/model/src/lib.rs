@@ -1,7 +1,6 @@
 //! Projects, cases, states and events: what every part of samerun speaks of.
 
 pub mod case;
-pub mod child;
 pub mod error;
 pub mod event;
 pub mod files;
@@ -9,3 +8,4 @@ pub mod interrupt;
 pub mod parallel;
 pub mod project;
 pub mod state;
+pub mod sys;

@@ -19,7 +19,7 @@ mod store;
 mod submission;
 mod tokens;
 
-use samerun_model::{case, error, event, files, parallel, project};
+use samerun_model::{case, error, event, files, parallel, project, sys};
 use samerun_verify as verify;
 
 use std::net::{IpAddr, SocketAddr};

@@ -1,8 +1,6 @@
 //! Starting the referee, the layers around its routes, and stopping it.
 
-use std::fs::DirBuilder;
 use std::net::SocketAddr;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -15,7 +13,6 @@ use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
@@ -28,10 +25,10 @@ use super::store::Store;
 use super::{Options, Referee, routes};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::files;
 use crate::parallel::STACK_BYTES;
 use crate::project::Project;
 use crate::verify::Verifier;
+use crate::{files, sys};
 
 /// How long a request may take, its body included, and so how long a shutdown may.
 const REQUEST_TIME: Duration = Duration::from_secs(30);
@@ -114,11 +111,7 @@ fn prepare_boards(verifier: &Verifier, names: &[String]) -> Result<Vec<Leaderboa
 /// A new folder is its owner's alone, and hides itself from Git.
 fn make_private_folder(folder: &Path) -> Result<()> {
     if !folder.exists() {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)
-            .map_err(Error::file(folder))?;
+        sys::create_private_folder(folder).map_err(Error::file(folder))?;
         files::write_atomic(&folder.join(".gitignore"), b"*\n")?;
     }
     Ok(())
@@ -210,14 +203,8 @@ async fn listen(
     router: Router,
     on_ready: impl FnOnce(SocketAddr),
 ) -> io::Result<()> {
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut asked_to_stop = async || {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    };
+    let (ask_to_stop, mut asked_to_stop) = tokio::sync::mpsc::unbounded_channel();
+    sys::on_stop_request(move || ask_to_stop.send(()).unwrap_or_default())?;
     let listener = TcpListener::bind(address).await?;
     tracing::info!(address = %listener.local_addr()?, "listening");
     on_ready(listener.local_addr()?);
@@ -225,10 +212,10 @@ async fn listen(
     let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
         .with_graceful_shutdown(async { drop(stopping.await) });
     let patience = async {
-        asked_to_stop().await;
+        asked_to_stop.recv().await;
         tracing::info!("stopping once the requests in flight are answered");
         drop(stop);
-        let _ = tokio::time::timeout(REQUEST_TIME, asked_to_stop()).await;
+        let _ = tokio::time::timeout(REQUEST_TIME, asked_to_stop.recv()).await;
     };
     tokio::select! {
         served = server.into_future() => served,

@@ -22,7 +22,7 @@ mod wasm;
 mod world;
 
 use samerun_build::{build, instrument};
-use samerun_model::{case, child, error, event, files, interrupt, parallel, project, state};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys};
 
 pub use command::{Reply, parse_reply};
 pub use drive::{Call, Instance, Refusal, drive};

@@ -7,8 +7,8 @@ use std::process::Command;
 use super::{keep_copy, run_tool};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
-use crate::files;
 use crate::project::{CSources, Project};
+use crate::{files, sys};
 
 const HEADER: &str = include_str!("../../../../sdk/samerun.h");
 
@@ -42,11 +42,7 @@ impl Compiler {
         let (program, version) = identify(Path::new(words.next().unwrap_or("cc")), GET_CC)?;
         // Were its symbols visible, a game's own `step` or `index` would lose to the C library's.
         let compile_flags = words.chain(["-fPIC", "-fvisibility=hidden"]).map(Into::into).collect();
-        let link_flags: &[&str] = if cfg!(target_os = "linux") {
-            &["-shared", "-lm", "-Wl,--no-undefined"]
-        } else {
-            &["-shared", "-lm"]
-        };
+        let link_flags = sys::C_LIBRARY_FLAGS;
         Ok(Self { program, version, compile_flags, link_flags, target: Target::Native })
     }
 

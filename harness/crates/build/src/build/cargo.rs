@@ -10,7 +10,7 @@ use super::{keep_copy, toolchain};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{Project, RustCrate};
-use crate::{child, files};
+use crate::{files, sys};
 
 /// Names a target folder that several projects share, in place of `.samerun/target`.
 const TARGET_FOLDER_VARIABLE: &str = "SAMERUN_TARGET_DIR";
@@ -75,7 +75,7 @@ impl Recipe {
         if let Some(target) = &self.target {
             hide_machine_paths(&mut cargo, &toolchain::target_library(&self.folder, target)?);
         }
-        let output = child::output(cargo)?;
+        let output = sys::output(cargo)?;
         if !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
             let (stderr, advice) = (stderr.trim_end(), self.advice(&stderr).unwrap_or_default());

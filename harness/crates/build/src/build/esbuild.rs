@@ -68,7 +68,7 @@ pub fn bundle(project: &Project, entry: &Path, reason: &str) -> Result<Output> {
 
 /// Replaces esbuild's advice, which is about flags that a user of samerun cannot pass.
 fn advise(error: Error) -> Error {
-    const CURES: [(&str, &str); 3] = [
+    const REMEDIES: [(&str, &str); 3] = [
         (
             "is built into node",
             "a game runs as in a browser, without Node's modules; keep this import out of the rules, \
@@ -84,15 +84,15 @@ fn advise(error: Error) -> Error {
     let kept = printed
         .lines()
         .filter(|line| !line.contains("as external") && !line.contains("--platform"));
-    let cures = CURES.iter().filter(|(sign, _)| printed.contains(sign));
-    let lines = kept.map(String::from).chain(cures.map(|(_, cure)| format!("help: {cure}")));
+    let remedies = REMEDIES.iter().filter(|(sign, _)| printed.contains(sign));
+    let lines = kept.map(String::from).chain(remedies.map(|(_, remedy)| format!("help: {remedy}")));
     Error::Build(lines.collect::<Vec<_>>().join("\n"))
 }
 
 /// The esbuild that is installed in the first of these folders to have one, or else on PATH.
-pub fn find<'a>(folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
-    let mut installed = folders.map(|folder| folder.join("node_modules/.bin/esbuild"));
-    installed.find(|path| path.is_file()).or_else(|| which::which("esbuild").ok())
+pub fn find<'a>(mut folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
+    let installed = |folder: &Path| which::which(folder.join("node_modules/.bin/esbuild")).ok();
+    folders.find_map(installed).or_else(|| which::which("esbuild").ok())
 }
 
 /// Breaks up the lines that esbuild has joined, so that a line alone tells the place: engines

@@ -19,7 +19,7 @@ pub use survey::survey;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{Game, Project};
-use crate::{child, files};
+use crate::{files, sys};
 
 /// What one game runs from.
 #[derive(Clone, Debug, Default)]
@@ -149,8 +149,8 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         (self.listener)(Event::Working(&format!("running `{command_line}`")));
-        let mut shell = Command::new("sh");
-        shell.args(["-c", command_line]).current_dir(&self.project.root);
+        let mut shell = sys::shell(command_line);
+        shell.current_dir(&self.project.root);
         shell.env("SAMERUN_INCLUDE", c::write_header(self.project)?);
         run_tool(shell, &format!("the build command `{command_line}` failed"))?;
         self.commands_run.push(command_line.into());
@@ -180,7 +180,7 @@ fn tool_version(program: &Path) -> Result<String> {
 
 /// Runs a tool and gives its standard output. If it fails, the error is `failure` and all it printed.
 pub fn run_tool(command: Command, failure: &str) -> Result<String> {
-    let output = child::output(command)?;
+    let output = sys::output(command)?;
     let (stdout, stderr) =
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     if output.status.success() {

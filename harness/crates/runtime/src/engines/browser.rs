@@ -12,6 +12,7 @@ use tiny_http::{Header, Request, Response, Server};
 
 use super::stage::MAIN;
 use crate::host::Process;
+use crate::sys;
 
 /// What a browser needs for as long as it runs.
 pub struct Bridge {
@@ -38,15 +39,14 @@ pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Process, Bridge
         input: Mutex::new(BufReader::new(its_input)),
         output: its_output,
     });
-    // SAFETY: a plain system call with no arguments.
-    if unsafe { libc::geteuid() } == 0 {
+    if sys::is_root() {
         // Chromium refuses to start its sandbox as root.
         command.arg("--no-sandbox");
     }
     command.arg(format!("--user-data-dir={}", profile.path().display()));
     command.arg(format!("http://{}{}", server.server_addr(), site.prefix));
     // A killed browser leaves its own temporary files behind.
-    command.env("TMPDIR", profile.path()).stdin(Stdio::null()).stdout(Stdio::null());
+    command.env(sys::TEMP_VARIABLE, profile.path()).stdin(Stdio::null()).stdout(Stdio::null());
     let bridge = Bridge { server: server.clone(), _profile: profile };
     thread::Builder::new().spawn(move || {
         for request in server.incoming_requests() {
@@ -55,7 +55,7 @@ pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Process, Bridge
             let _ = thread::Builder::new().spawn(move || site.answer(request));
         }
     })?;
-    Ok((Process::spawn_with(command, input.into(), output.into())?, bridge))
+    Ok((Process::spawn_with(command, input, output)?, bridge))
 }
 
 fn secret() -> String {

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::child;
+use crate::sys;
 
 pub struct Kind {
     pub name: &'static str,
@@ -172,7 +172,7 @@ fn packaged_version(program: &Path) -> Option<String> {
 
 fn first_line(mut command: Command, arguments: &[&str]) -> Option<String> {
     command.args(arguments);
-    let output = child::output_within(command, Duration::from_secs(10)).ok()?;
+    let output = sys::output_within(command, Duration::from_secs(10)).ok()?;
     let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
     text.lines().map(str::trim).find(|line| !line.is_empty()).map(Into::into)
 }

@@ -4,20 +4,18 @@
 //! too large, and is then killed and never used again.
 
 mod process;
-mod usage;
 mod watchdog;
 
 use std::collections::VecDeque;
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use process::{MARKER, Process};
-pub use usage::Usage;
 pub use watchdog::Watchdog;
 
 use super::{How, Refusal};
 use crate::project::Limits;
+use crate::sys::{self, Usage};
 
 /// Why a worker gave no answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,8 +32,7 @@ pub enum Lost {
 impl Lost {
     /// Whether something outside may have done it, so that only a second try can blame the game.
     pub fn is_from_outside(self) -> bool {
-        const SENT_BY_OTHERS: [i32; 4] = [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
-        matches!(self, Self::Ended(status) if status.signal().is_some_and(|signal| SENT_BY_OTHERS.contains(&signal)))
+        matches!(self, Self::Ended(status) if sys::was_killed(status))
     }
 
     /// What it means when a call into the game was in flight.
@@ -57,15 +54,7 @@ impl std::fmt::Display for Lost {
             Self::Stalled => f.write_str("gave no answer in time"),
             Self::Overgrown => f.write_str("used too much memory"),
             Self::Interrupted => f.write_str("was interrupted"),
-            Self::Ended(status) => match (status.code(), status.signal()) {
-                (Some(code), _) => write!(f, "exited with status {code}"),
-                (_, Some(libc::SIGSEGV)) => f.write_str("had a segmentation fault (SIGSEGV)"),
-                (_, Some(libc::SIGABRT)) => f.write_str("aborted (SIGABRT)"),
-                (_, Some(libc::SIGFPE)) => f.write_str("had an arithmetic fault (SIGFPE)"),
-                (_, signal) => {
-                    write!(f, "was ended by {}", ExitStatus::from_raw(signal.unwrap_or_default()))
-                }
-            },
+            Self::Ended(status) => f.write_str(&sys::describe_exit(*status)),
         }
     }
 }

@@ -1,16 +1,13 @@
 //! Talking to a worker without ever blocking on it.
 
-use std::fs::File;
-use std::io::{self, BufRead, ErrorKind, Read, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::io::{self, BufRead, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::usage::Group;
 use super::{Lost, Usage, Watchdog};
-use crate::child::Supervised;
 use crate::interrupt;
 use crate::state::MAX_STATE_BYTES;
+use crate::sys::{self, Group, Pipe, Supervised};
 
 /// Starts each line that is meant for samerun. All else that a worker prints is the game's.
 pub const MARKER: &str = "@samerun ";
@@ -23,9 +20,9 @@ pub struct Process {
     supervised: Supervised,
     group: Group,
     /// Each is `None` once the worker has closed it.
-    input: Option<File>,
-    output: Option<File>,
-    errors: Option<File>,
+    input: Option<Pipe>,
+    output: Option<Pipe>,
+    errors: Option<Pipe>,
     unsent: Queue,
     received: Queue,
     /// How much of what is received is known to hold no line's end.
@@ -64,19 +61,23 @@ impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
         command.stdin(its_input).stdout(its_output);
-        Self::spawn_with(command, input.into(), output.into())
+        Self::spawn_with(command, input, output)
     }
 
     /// Starts a worker that talks through these two pipes.
-    pub fn spawn_with(mut command: Command, input: OwnedFd, output: OwnedFd) -> io::Result<Self> {
+    pub fn spawn_with(
+        mut command: Command,
+        input: PipeWriter,
+        output: PipeReader,
+    ) -> io::Result<Self> {
         command.stderr(Stdio::piped());
         let mut supervised = Supervised::spawn(command)?;
-        let errors = supervised.child.stderr.take().map(|pipe| unblocked(pipe.into()));
+        let errors = supervised.child.stderr.take().map(sys::unblocked).transpose()?;
         Ok(Self {
             group: Group::led_by(supervised.child.id()),
             supervised,
-            input: Some(unblocked(input)),
-            output: Some(unblocked(output)),
+            input: Some(sys::unblocked(input)?),
+            output: Some(sys::unblocked(output)?),
             errors,
             unsent: Queue::default(),
             received: Queue::default(),
@@ -139,24 +140,15 @@ impl Process {
             return Err(Lost::Interrupted);
         }
         self.write();
-        let entry = |pipe: Option<&File>, events| libc::pollfd {
-            fd: pipe.map_or(-1, File::as_raw_fd),
-            events,
-            revents: 0,
-        };
-        let mut pipes = [
-            entry(self.output.as_ref(), libc::POLLIN),
-            entry(self.errors.as_ref(), libc::POLLIN),
-            entry(self.input.as_ref().filter(|_| !self.unsent.rest().is_empty()), libc::POLLOUT),
-        ];
+        let writer = self.input.as_ref().filter(|_| !self.unsent.rest().is_empty());
         // With its output closed, the worker is about to end.
-        let most_ms = if self.output.is_some() { most.as_millis() as i32 + 1 } else { 1 };
-        // SAFETY: the pointer and the count are those of the array.
-        unsafe { libc::poll(pipes.as_mut_ptr(), pipes.len() as libc::nfds_t, most_ms) };
-        if pipes[1].revents != 0 {
+        let most = if self.output.is_some() { most } else { Duration::ZERO };
+        let readers = [self.output.as_ref(), self.errors.as_ref()];
+        let [has_output, has_errors] = sys::wait_for_pipes(readers, writer, most);
+        if has_errors {
             self.read_errors();
         }
-        if pipes[0].revents != 0 && self.read_output() {
+        if has_output && self.read_output() {
             return Ok(());
         }
         match self.supervised.child.try_wait() {
@@ -217,7 +209,7 @@ impl Process {
     }
 }
 
-fn read<'a>(pipe: &mut Option<File>, chunk: &'a mut [u8]) -> &'a [u8] {
+fn read<'a>(pipe: &mut Option<Pipe>, chunk: &'a mut [u8]) -> &'a [u8] {
     match pipe.as_mut().map(|pipe| pipe.read(chunk)) {
         Some(Ok(count @ 1..)) => return &chunk[..count],
         Some(Err(error)) if is_passing(&error) => {}
@@ -228,10 +220,4 @@ fn read<'a>(pipe: &mut Option<File>, chunk: &'a mut [u8]) -> &'a [u8] {
 
 fn is_passing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
-}
-
-fn unblocked(pipe: OwnedFd) -> File {
-    // SAFETY: a plain system call on a descriptor that is open.
-    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
-    pipe.into()
 }

@@ -1,17 +1,13 @@
 //! A game's native library, in a worker process that it cannot take samerun down with.
 
-mod board;
-mod confine;
+mod progress;
 mod wire;
 mod worker;
 
-use std::borrow::Cow;
 use std::env;
 use std::io;
-use std::os::fd::AsRawFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,15 +15,16 @@ use std::time::Duration;
 
 pub use worker::serve;
 
-use self::board::{Mapping, activity, fault};
-use self::wire::{Ending, Order, kind};
-use super::host::{Lost, Pool, Process, Usage, Watchdog};
+use self::progress::{Progress, activity};
+use self::wire::{Ending, Job, kind};
+use super::host::{Lost, Pool, Process, Watchdog};
 use super::{
     About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, abi,
 };
 use crate::build::Library;
 use crate::error::{Error, Result};
 use crate::project::{Game, Limits, Project};
+use crate::sys::{self, Shared, Usage, fault};
 
 const NAME: &str = "native";
 /// A worker refuses to serve any other version.
@@ -54,7 +51,7 @@ pub struct Native {
 
 struct Worker {
     process: Process,
-    board: Mapping,
+    progress: Shared<Progress>,
 }
 
 /// What came of one try at a request.
@@ -87,19 +84,12 @@ impl Native {
 
     fn start(&self) -> Result<Worker> {
         let start = || -> io::Result<Worker> {
-            let (board, file) = Mapping::create()?;
-            let descriptor = file.as_raw_fd();
             let mut command = Command::new(&self.program);
-            command.args(["__worker", WORKER_VERSION, &descriptor.to_string()]).arg(&self.library);
-            command.current_dir(&self.folder).env("RUST_BACKTRACE", "0");
-            // SAFETY: the closure makes one system call, which is safe between fork and exec.
-            unsafe {
-                command.pre_exec(move || match libc::fcntl(descriptor, libc::F_SETFD, 0) {
-                    -1 => Err(io::Error::last_os_error()),
-                    _ => Ok(()),
-                });
-            }
-            Ok(Worker { process: Process::spawn(command)?, board })
+            command.args(["__worker", WORKER_VERSION]);
+            let progress = Shared::<Progress>::with(&mut command)?;
+            progress.status.store(-1, Relaxed);
+            command.arg(&self.library).current_dir(&self.folder).env("RUST_BACKTRACE", "0");
+            Ok(Worker { process: Process::spawn(command)?, progress })
         };
         start().map_err(|error| {
             Error::runtime(NAME, format!("cannot start {}: {error}", self.program.display()))
@@ -113,14 +103,9 @@ impl Native {
         leaps: bool,
         observer: Observer<'_>,
     ) -> Attempt {
-        let order = Order {
-            export: Cow::Borrowed(&self.game.sources.export),
-            schema: Cow::Borrowed(&self.game.schema),
-            leaps,
-            request: Cow::Borrowed(request),
-        };
+        let job = Job::new(&self.game, request, leaps);
         let mut run = Run::default();
-        match worker.exchange(&order, &mut run, observer) {
+        match worker.exchange(&job, &mut run, observer) {
             Ok(Ok(ended)) => {
                 self.pool.put(worker);
                 let run = Run { tick: ended.tick, stop: ended.stop, ..run };
@@ -130,7 +115,7 @@ impl Native {
                 Attempt { run: Err(Error::runtime(NAME, reason)), is_doubtful: false }
             }
             Err(Lost::Interrupted) => Attempt { run: Err(Error::Interrupted), is_doubtful: false },
-            Err(lost) => worker.post_mortem(lost, run, request.limits, observer),
+            Err(lost) => worker.diagnose(lost, run, request.limits, observer),
         }
     }
 }
@@ -161,18 +146,18 @@ impl Runtime for Native {
 impl Worker {
     fn exchange(
         &mut self,
-        order: &Order<'_>,
+        job: &Job<'_>,
         run: &mut Run,
         observer: Observer<'_>,
     ) -> Result<Ending, Lost> {
-        let Self { process, board } = self;
-        let time = order.request.limits.time;
-        board.clear();
+        let Self { process, progress } = self;
+        let time = job.limits.time;
+        progress.clear();
         process.forget_errors();
-        process.send(&order.encode());
+        process.send(&job.encode());
         // The system holds the game to its memory.
         let mut watchdog = Watchdog::new(time, SLEEP_ALLOWANCE, u64::MAX);
-        let mut calls = board.calls.load(Relaxed);
+        let mut calls = progress.calls.load(Relaxed);
         loop {
             process.wait(watchdog.rest())?;
             while let Some(length) = whole_message(process.received()) {
@@ -181,21 +166,21 @@ impl Worker {
                 }
             }
             if watchdog.rest().is_zero() {
-                if std::mem::replace(&mut calls, board.calls.load(Relaxed)) != calls {
+                if std::mem::replace(&mut calls, progress.calls.load(Relaxed)) != calls {
                     watchdog.feed();
                 }
-                watchdog.time = match board.activity.load(Relaxed) {
+                watchdog.time = match progress.activity.load(Relaxed) {
                     activity::CALLING => time,
                     activity::LEAPING => time.min(MOST_LEAP_TIME),
                     _ => time.max(Limits::default().time),
                 };
-                watchdog.look(Usage::of(board.process.load(Relaxed)))?;
+                watchdog.look(Usage::of(progress.process.load(Relaxed)))?;
             }
         }
     }
 
-    /// Reads from the board what the game was doing, and the reports that it had not yet sent.
-    fn post_mortem(
+    /// Reads from shared memory what the game was doing, and the reports that it had not yet sent.
+    fn diagnose(
         mut self,
         lost: Lost,
         mut run: Run,
@@ -203,21 +188,21 @@ impl Worker {
         observer: Observer<'_>,
     ) -> Attempt {
         // Read first, as a stalled game might move on in the moment before it is killed.
-        let (activity, (hook, tick)) = (self.board.activity.load(Relaxed), self.board.call());
+        let (activity, (hook, tick)) = (self.progress.activity.load(Relaxed), self.progress.call());
         self.process.stop();
-        let lost = match self.board.status.load(Relaxed) {
+        let lost = match self.progress.status.load(Relaxed) {
             -1 => lost,
-            status => Lost::Ended(ExitStatus::from_raw(status)),
+            status => Lost::Ended(sys::exit_status(status)),
         };
         let is_doubtful = lost.is_from_outside() || activity != activity::CALLING;
-        let has_passed_memory = self.board.fault.load(Relaxed) == fault::MEMORY;
+        let has_passed_memory = self.progress.fault.load(Relaxed) == fault::MEMORY;
         if activity == activity::STARTING || activity == activity::REPORTING && !has_passed_memory {
             let when = if activity == activity::STARTING { "loading" } else { "reading" };
             let who = format!("while {when} the game, the worker");
             let error = Error::runtime(NAME, self.process.obituary(&who, lost));
             return Attempt { run: Err(error), is_doubtful };
         }
-        let unread = [self.process.received(), &self.board.collect()].concat();
+        let unread = [self.process.received(), &self.progress.collect()].concat();
         let mut unread = unread.as_slice();
         while let Some(message) = whole_message(unread).and_then(|end| unread.split_off(..end)) {
             take_in(message, &mut run, observer);
@@ -227,9 +212,8 @@ impl Worker {
 
     fn refusal(&self, lost: Lost, limits: Limits) -> Refusal {
         let errors = self.process.last_errors();
-        let has_aborted =
-            matches!(lost, Lost::Ended(status) if status.signal() == Some(libc::SIGABRT));
-        match (self.board.fault.load(Relaxed), errors.find("panicked at ")) {
+        let has_aborted = matches!(lost, Lost::Ended(status) if sys::has_aborted(status));
+        match (self.progress.fault.load(Relaxed), errors.find("panicked at ")) {
             (fault::STACK, _) => Refusal::failed(How::Stack, "the stack overflowed"),
             (fault::MEMORY, _) => Refusal::out_of_memory(limits),
             // A build with `panic = "abort"` can only print its reason.

@@ -5,60 +5,47 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
 use samerun_sdk::abi::REPLY_HEADER;
 use samerun_sdk::digest::digest;
 
-use super::board::{Board, Mapping, activity};
-use super::confine;
-use super::wire::{self, Ended, Ending, Order, kind};
+use super::progress::{Progress, activity};
+use super::wire::{self, Ended, Ending, Job, kind};
 use crate::abi::{AbiInstance, Exports};
-use crate::child;
 use crate::drive::unreadable_state;
 use crate::error::Error;
 use crate::files::MIB;
-use crate::{Call, Hook, Refusal, Report, Sight, drive};
+use crate::sys::{self, Shared};
+use crate::{Call, Hook, Refusal, Report, Request, Sight, drive};
 
 struct Worker {
-    board: &'static Board,
-    orders: File,
+    progress: &'static Progress,
+    jobs: File,
     replies: File,
     /// The memory that is in use before any game is.
     own_bytes: u64,
 }
 
 /// Serves requests until a fork ends early, as it does when samerun hangs up.
-pub fn serve(library: &Path, board: RawFd) -> io::Result<()> {
-    // SAFETY: samerun opened this descriptor for the worker, in which nothing else owns it.
-    let board_file = unsafe { OwnedFd::from_raw_fd(board) };
-    let board: &'static Board = Box::leak(Box::new(Mapping::of(board_file.as_fd())?));
-    drop(board_file);
-    let orders = io::stdin().as_fd().try_clone_to_owned()?.into();
-    let replies = io::stdout().as_fd().try_clone_to_owned()?.into();
-    let nowhere = File::options().read(true).write(true).open("/dev/null")?;
-    for standard in [libc::STDIN_FILENO, libc::STDOUT_FILENO] {
-        // SAFETY: a plain system call on open descriptors.
-        unsafe { libc::dup2(nowhere.as_raw_fd(), standard) };
-    }
-    confine::prepare(board);
-    let mut worker = Worker { board, orders, replies, own_bytes: confine::data_bytes() };
+///
+/// # Safety
+///
+/// This must be a process of one thread that samerun started as a worker, with these arguments.
+pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
+    // SAFETY: samerun made the handle for this.
+    let progress: &'static Progress =
+        Box::leak(Box::new(unsafe { Shared::<Progress>::inherit(handle) }?));
+    let (jobs, replies) = sys::take_standard_streams()?;
+    sys::confine(&progress.fault);
+    let mut worker = Worker { progress, jobs, replies, own_bytes: sys::data_bytes() };
     loop {
-        let finished = board.finished.load(Relaxed);
-        let mut status = 0;
-        // SAFETY: this process has one thread, so its fork may do anything. `_exit` keeps the game's
-        // destructors from running outside any call.
-        unsafe {
-            match libc::fork() {
-                -1 => return Err(io::Error::last_os_error()),
-                0 => libc::_exit(worker.answer(library).is_err().into()),
-                fork => libc::waitpid(fork, &mut status, 0),
-            };
-        }
-        if board.finished.load(Relaxed) == finished {
-            board.status.store(status, Relaxed);
+        let finished = progress.finished.load(Relaxed);
+        // SAFETY: this process has one thread.
+        let status = unsafe { sys::run_in_fork(|| worker.answer(library)) }?;
+        if progress.finished.load(Relaxed) == finished {
+            progress.status.store(status, Relaxed);
             return Ok(());
         }
     }
@@ -66,36 +53,38 @@ pub fn serve(library: &Path, board: RawFd) -> io::Result<()> {
 
 impl Worker {
     fn answer(&mut self, library: &Path) -> io::Result<()> {
-        child::die_with_parent();
-        self.board.process.store(std::process::id(), Relaxed);
-        let exports = NativeExports::load(library, self.board);
+        self.progress.process.store(std::process::id(), Relaxed);
+        let exports = NativeExports::load(library, self.progress);
         let mut header = [0; wire::HEADER_BYTES];
-        self.orders.read_exact(&mut header)?;
+        self.jobs.read_exact(&mut header)?;
         let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
-        self.orders.read_exact(&mut body)?;
-        let order = Order::decode(&body).ok_or(io::ErrorKind::InvalidData)?;
-        let for_the_order = 4 * body.len() as u64 + MIB;
-        confine::limit_memory(self.own_bytes + for_the_order + order.request.limits.memory_bytes);
-        let ending = exports.and_then(|exports| self.carry_out(exports, order));
+        self.jobs.read_exact(&mut body)?;
+        let job: Job<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
+        // A change takes far more room in a tape than in a message.
+        let changes: usize = job.cases.iter().map(|case| case.tape.len()).sum();
+        let for_the_job = 4 * (body.len() + 16 * changes) as u64 + MIB;
+        sys::limit_memory(self.own_bytes + for_the_job + job.limits.memory_bytes);
+        let ending = exports.and_then(|exports| self.carry_out(exports, job));
         self.send(kind::END, &[&serde_json::to_vec(&ending)?], &mut Vec::new());
-        self.board.finished.fetch_add(1, Relaxed);
+        self.progress.finished.fetch_add(1, Relaxed);
         self.flush();
         Ok(())
     }
 
-    fn carry_out(&mut self, exports: NativeExports, order: Order<'_>) -> Ending {
+    fn carry_out(&mut self, exports: NativeExports, job: Job<'_>) -> Ending {
         let mut instance =
-            AbiInstance::new(exports, &order.export, &order.schema).map_err(Refusal::at_start)?;
-        instance.leaps = order.leaps;
-        // Digests are made here and not by `drive`, so that they are on the board if the game dies.
-        let mut request = order.request.into_owned();
+            AbiInstance::new(exports, &job.export, &job.schema).map_err(Refusal::at_start)?;
+        instance.leaps = job.leaps;
+        let mut request = Request::new(job.watch, &job.rules, job.limits);
+        (request.cases, request.operations) = (job.cases.into(), job.operations.into());
+        // Digests are made here and not by `drive`, so that they are in shared memory if the game dies.
         let wants_digests = request.watch.report == Report::Digest;
         if wants_digests {
             request.watch.report = Report::State;
         }
         let (mut message, mut unreadable) = (Vec::new(), None);
         let mut observer = |Sight { tick, over, bytes }: Sight<'_>| {
-            self.board.begin(activity::REPORTING);
+            self.progress.begin(activity::REPORTING);
             if !wants_digests {
                 let parts = [&tick.to_le_bytes()[..], &[over.into()], bytes];
                 return self.send(kind::SIGHT, &parts, &mut message);
@@ -108,8 +97,8 @@ impl Worker {
                 Err(error) => drop(unreadable.get_or_insert(unreadable_state(tick, &error))),
             }
         };
-        let run = drive("native", &mut instance, &order.schema, &request, &mut observer);
-        self.board.begin(activity::REPORTING);
+        let run = drive("native", &mut instance, &job.schema, &request, &mut observer);
+        self.progress.begin(activity::REPORTING);
         let run = run.map_err(|error| match error {
             Error::Runtime { reason, .. } => reason,
             error => error.to_string(),
@@ -124,16 +113,16 @@ impl Worker {
     fn send(&mut self, kind: u8, parts: &[&[u8]], message: &mut Vec<u8>) {
         message.clear();
         wire::write(message, kind, parts);
-        if !self.board.post(message) {
+        if !self.progress.post(message) {
             self.flush();
-            if !self.board.post(message) {
+            if !self.progress.post(message) {
                 self.write(message);
             }
         }
     }
 
     fn flush(&mut self) {
-        self.write(&self.board.collect());
+        self.write(&self.progress.collect());
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -144,14 +133,14 @@ impl Worker {
 }
 
 struct NativeExports {
-    board: &'static Board,
+    progress: &'static Progress,
     version: unsafe extern "C" fn() -> u32,
     argument: unsafe extern "C" fn(u32) -> *mut u8,
     call: unsafe extern "C" fn(u32) -> *const u8,
 }
 
 impl NativeExports {
-    fn load(path: &Path, board: &'static Board) -> Result<Self, String> {
+    fn load(path: &Path, progress: &'static Progress) -> Result<Self, String> {
         let cause = |error: libloading::Error| {
             std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
         };
@@ -168,7 +157,7 @@ impl NativeExports {
                 .map_err(|error| format!("cannot load the library: {}", cause(error)))?;
             let library = Box::leak(Box::new(library));
             Ok(Self {
-                board,
+                progress,
                 version: *library.get(c"samerun_abi").map_err(lacking)?,
                 argument: *library.get(c"samerun_argument").map_err(lacking)?,
                 call: *library.get(c"samerun_call").map_err(lacking)?,
@@ -210,10 +199,10 @@ impl Exports for NativeExports {
 
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
-        self.board.enter(hook, tick);
+        self.progress.enter(hook, tick);
     }
 
     fn enter_leap(&mut self) {
-        self.board.begin(activity::LEAPING);
+        self.progress.begin(activity::LEAPING);
     }
 }

@@ -3,13 +3,9 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
-    pub cpu: Duration,
-    pub resident_bytes: u64,
-    /// Whether it is running, or waiting for a core or a disk.
-    pub is_busy: bool,
-}
+use nix::unistd::{Pid, SysconfVar, getpgid, sysconf};
+
+use crate::sys::Usage;
 
 impl Usage {
     pub fn of(process: u32) -> Option<Self> {
@@ -18,9 +14,8 @@ impl Usage {
         let after_name = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
         let fields: Vec<&str> = after_name.split_ascii_whitespace().collect();
         let number = |position: usize| fields.get(position)?.parse::<u64>().ok();
-        // SAFETY: plain library calls with integer arguments.
-        let (ticks_a_second, page_bytes) =
-            unsafe { (libc::sysconf(libc::_SC_CLK_TCK), libc::sysconf(libc::_SC_PAGESIZE)) };
+        let ticks_a_second = sysconf(SysconfVar::CLK_TCK).ok()??;
+        let page_bytes = sysconf(SysconfVar::PAGE_SIZE).ok()??;
         Some(Self {
             cpu: Duration::from_secs(number(11)? + number(12)?) / ticks_a_second.max(1) as u32,
             resident_bytes: number(21)? * page_bytes as u64,
@@ -46,9 +41,10 @@ impl Group {
         if self.listed.is_none_or(|listed| listed.elapsed() > LIST_LASTS) {
             let entries = fs::read_dir("/proc").ok()?.flatten();
             let processes = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-            // SAFETY: a plain system call with an integer argument.
-            let group_of = |process: u32| unsafe { libc::getpgid(process as libc::pid_t) } as u32;
-            self.members = processes.filter(|&process| group_of(process) == self.leader).collect();
+            let leader = Pid::from_raw(self.leader as _);
+            let is_member =
+                |&process: &u32| getpgid(Some(Pid::from_raw(process as _))) == Ok(leader);
+            self.members = processes.filter(is_member).collect();
             self.listed = Some(Instant::now());
         }
         self.members.iter().filter_map(|&member| Usage::of(member)).reduce(|sum, usage| Usage {

@@ -2,10 +2,13 @@
 
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::{fs, io, mem, ptr};
 
-use super::board::{Board, fault};
+use nix::libc;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+use crate::sys::fault;
 
 /// What a program's first thread usually gets.
 const STACK_BYTES: usize = 8 << 20;
@@ -13,15 +16,15 @@ const STACK_BYTES: usize = 8 << 20;
 const STACK_OVERSHOOT_BYTES: usize = 64 << 20;
 const HANDLER_STACK_BYTES: usize = 64 << 10;
 
-/// The board, and an address near the top of the stack.
-static WATCHED: OnceLock<(&'static Board, usize)> = OnceLock::new();
+/// Where to note a fault, and an address near the top of the stack.
+static WATCHED: OnceLock<(&'static AtomicU8, usize)> = OnceLock::new();
 
-/// Sets up what every fork inherits.
-pub fn prepare(board: &'static Board) {
+/// Confines this process and its forks. One that dies leaves its [`fault`] in `noted`.
+pub fn confine(noted: &'static AtomicU8) {
     let on_stack = 0u8;
-    WATCHED.get_or_init(|| (board, ptr::from_ref(&on_stack) as usize));
-    lower(libc::RLIMIT_CORE as c_int, 0);
-    lower(libc::RLIMIT_STACK as c_int, STACK_BYTES as u64);
+    WATCHED.get_or_init(|| (noted, ptr::from_ref(&on_stack) as usize));
+    lower(Resource::RLIMIT_CORE, 0);
+    lower(Resource::RLIMIT_STACK, STACK_BYTES as u64);
     let handler_stack = libc::stack_t {
         ss_sp: vec![0u8; HANDLER_STACK_BYTES].leak().as_mut_ptr().cast(),
         ss_size: HANDLER_STACK_BYTES,
@@ -47,32 +50,27 @@ pub fn data_bytes() -> u64 {
 }
 
 pub fn limit_memory(bytes: u64) {
-    lower(libc::RLIMIT_DATA as c_int, bytes);
+    lower(Resource::RLIMIT_DATA, bytes);
 }
 
-fn lower(resource: c_int, most: u64) {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: plain system calls on a struct that lives through them.
-    unsafe {
-        libc::getrlimit(resource as _, &mut limit);
-        limit.rlim_cur = limit.rlim_max.min(most as libc::rlim_t);
-        libc::setrlimit(resource as _, &limit);
-    }
+fn lower(resource: Resource, most: u64) {
+    let _ =
+        getrlimit(resource).and_then(|(_, hard)| setrlimit(resource, hard.min(most as _), hard));
 }
 
 extern "C" fn note_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     // Rust and C++ abort when memory is refused, and C goes on to use a null pointer.
     let was_refused_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
-    if let Some(&(board, stack_top)) = WATCHED.get() {
+    if let Some(&(noted, stack_top)) = WATCHED.get() {
         // SAFETY: with `SA_SIGINFO`, the system passes a valid `siginfo_t`.
         let depth = stack_top.wrapping_sub(unsafe { (*info).si_addr() } as usize);
         let is_past_stack = signal != libc::SIGABRT && depth < STACK_BYTES + STACK_OVERSHOOT_BYTES;
         let fault = match (is_past_stack, was_refused_memory) {
             (true, _) => fault::STACK,
             (_, true) => fault::MEMORY,
-            _ => fault::OTHER,
+            _ => 0,
         };
-        board.fault.store(fault, Relaxed);
+        noted.store(fault, Ordering::Relaxed);
     }
     // SAFETY: `raise` is safe in a handler. This one is reset, so the signal ends the process.
     unsafe { libc::raise(signal) };

@@ -1,0 +1,49 @@
+//! Linux, and as far as they can, the other Unixes.
+
+mod confine;
+mod pipe;
+mod process;
+mod shared;
+mod usage;
+
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::process::Command;
+use std::{fs, io, thread};
+
+pub use confine::{confine, data_bytes, limit_memory};
+pub use pipe::{Pipe, take_standard_streams, unblocked, wait_for_pipes};
+pub use process::{Supervised, describe_exit, exit_status, has_aborted, run_in_fork, was_killed};
+pub use shared::Shared;
+use signal_hook::consts::{SIGINT, SIGTERM};
+pub use usage::Group;
+
+/// The variable that names a program's folder for temporary files.
+pub const TEMP_VARIABLE: &str = "TMPDIR";
+/// What a C compiler needs to link a game's library.
+pub const C_LIBRARY_FLAGS: &[&str] = if cfg!(target_os = "linux") {
+    &["-shared", "-lm", "-Wl,--no-undefined"]
+} else {
+    &["-shared", "-lm"]
+};
+
+pub fn shell(command_line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command_line]);
+    shell
+}
+
+pub fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
+}
+
+/// Makes a folder that only its owner can enter.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Calls `handler` at each Ctrl-C or SIGTERM. It leaves a hangup alone, so that `nohup` works.
+pub fn on_stop_request(handler: impl Fn() + Send + 'static) -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
+}
