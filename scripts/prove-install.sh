@@ -18,7 +18,8 @@ mkdir -p "$scratch/target/release"
 install() {
   # Cargo takes any earlier build of a git source for fresh, even one of an older SDK.
   rm -rf "$scratch"/target/release/.fingerprint/samerun-*
-  cargo install --locked --target-dir "$scratch/target" --config profile.release.package.samerun.opt-level=0 "$@"
+  cargo install --locked --target-dir "$scratch/target" \
+    --config=profile.release.package.samerun{,-{build,model,oracle,referee,report,runtime,search,verify}}.opt-level=0 "$@"
 }
 
 cd "$scratch"
@@ -31,15 +32,18 @@ echo "== installing from a git URL"
 install --git "file://$scratch/sources/$checkout" --root from-git samerun
 
 echo "== installing from the packaged crates"
-(cd "sources/$checkout" && cargo package --no-verify -p samerun-sdk -p samerun --target-dir ../packaged)
+(cd "sources/$checkout" && cargo package --no-verify --workspace --exclude samerun-sim --exclude samerun-fuzz --target-dir ../packaged)
 for crate in sources/packaged/package/*.crate; do tar -xzmf "$crate" -C sources; done
-# Until the SDK is in a registry, its own package stands in for it. That changes its line in the
-# lock file, so `cargo metadata` brings that one line up to date first.
-sdk=(sources/samerun-sdk-*)
+# Until the crates are in a registry, their own packages stand in for them. That changes their lines
+# in the lock file, so `cargo metadata` brings those up to date first.
+patches=()
+for folder in sources/samerun-[a-z]*; do
+  name=$(basename "${folder%-[0-9]*}")
+  patches+=(--config "patch.crates-io.$name.path='$scratch/$folder'")
+done
 harness=(sources/samerun-[0-9]*)
-patch="patch.crates-io.samerun-sdk.path='$scratch/${sdk[0]}'"
-cargo metadata --config "$patch" --manifest-path "${harness[0]}/Cargo.toml" --format-version 1 >/dev/null
-install --config "$patch" --path "${harness[0]}" --root from-crates
+cargo metadata "${patches[@]}" --manifest-path "${harness[0]}/Cargo.toml" --format-version 1 >/dev/null
+install "${patches[@]}" --path "${harness[0]}" --root from-crates
 
 # Cargo keeps its own clone of a git URL, under the URL's last part.
 rm -rf sources target "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$checkout"-*

@@ -31,6 +31,9 @@ pub mod encoding;
 pub mod math;
 mod shape;
 mod sim;
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+pub mod sources;
 
 pub use shape::Shape;
 pub use sim::Sim;

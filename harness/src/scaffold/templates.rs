@@ -1,5 +1,7 @@
 //! The files of each template, embedded so that `init` needs no checkout.
 
+use samerun_sdk::sources;
+
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Template {
     /// Plain ES modules, which need no other tool
@@ -13,8 +15,8 @@ pub enum Template {
 /// Names in the new project, each with its text. `"name" = "stored"` is for a file whose own name
 /// would mean something to cargo or git here.
 macro_rules! embed {
-    ($from:literal => $to:literal: $($name:literal $(= $stored:literal)?),+ $(,)?) => {
-        [$((concat!($to, $name), embed!(@text $from, $($stored,)? $name))),+].as_slice()
+    ($from:literal: $($name:literal $(= $stored:literal)?),+ $(,)?) => {
+        [$(($name, embed!(@text $from, $($stored,)? $name))),+].as_slice()
     };
     (@text $from:literal, $stored:literal $(, $name:literal)?) => {
         include_str!(concat!("../../", $from, $stored))
@@ -25,33 +27,17 @@ impl Template {
     pub(super) fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
             Self::Js => [
-                embed!("templates/js/" => "": "samerun.toml", "game.js"),
-                embed!("sdk/" => "": "portable-math.js"),
+                embed!("templates/js/": "samerun.toml", "game.js"),
+                &[("portable-math.js", sources::PORTABLE_MATH)],
             ]
             .concat(),
             Self::Rust => [
-                embed!("templates/rust/" => "":
+                embed!("templates/rust/":
                     "samerun.toml", "Cargo.toml" = "manifest.toml", "clippy.toml", "src/lib.rs"),
-                embed!("sdk/" => "samerun-sdk/":
-                    "Cargo.toml" = "manifest.toml",
-                    "LICENSE",
-                    "src/abi.rs",
-                    "src/digest.rs",
-                    "src/encoding/deserialize.rs",
-                    "src/encoding/mod.rs",
-                    "src/encoding/read.rs",
-                    "src/encoding/serialize.rs",
-                    "src/encoding/write.rs",
-                    "src/lib.rs",
-                    "src/math.rs",
-                    "src/shape.rs",
-                    "src/sim.rs",
-                ),
+                sources::CRATE,
             ]
             .concat(),
-            Self::C => {
-                embed!("templates/c/" => "": "samerun.toml", "game.c", "compile_flags.txt").into()
-            }
+            Self::C => embed!("templates/c/": "samerun.toml", "game.c", "compile_flags.txt").into(),
         }
     }
 

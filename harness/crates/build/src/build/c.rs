@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use samerun_sdk::sources::C_HEADER;
+
 use super::{keep_copy, run_tool};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{CSources, Project};
 use crate::{files, sys};
-
-const HEADER: &str = include_str!("../../../../sdk/samerun.h");
 
 pub const GET_CC: &str = "install gcc or clang (Debian: `apt install gcc`), or name one in CC";
 pub const GET_CLANG: &str =
@@ -158,8 +158,8 @@ fn identify(name: &Path, how_to_get: &str) -> Result<(PathBuf, String)> {
 pub fn write_header(project: &Project) -> Result<PathBuf> {
     let folder = project.cache_folder().join("include");
     let header = folder.join("samerun.h");
-    if !fs::read(&header).is_ok_and(|found| found == HEADER.as_bytes()) {
-        files::write_atomic(&header, HEADER.as_bytes())?;
+    if !fs::read(&header).is_ok_and(|found| found == C_HEADER.as_bytes()) {
+        files::write_atomic(&header, C_HEADER.as_bytes())?;
     }
     Ok(folder)
 }

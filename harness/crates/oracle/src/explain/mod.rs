@@ -32,7 +32,7 @@ use crate::oracle::{Evidence, Experiment, Oracle, Side, Symptom};
 use crate::runtime::{Hook, World};
 use crate::state::State;
 
-const PORTABLE_MATH: &str = include_str!("../../../../sdk/portable-math.js");
+const PORTABLE_MATH: &str = samerun_sdk::sources::PORTABLE_MATH;
 
 #[derive(Debug, Default)]
 pub struct Explanation {

@@ -1,1 +1,0 @@
-../../sdk/js/portable-math.js

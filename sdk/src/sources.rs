@@ -1,0 +1,28 @@
+//! The SDK's own files, for samerun to hand out without a checkout. No promise covers this module.
+
+pub const C_HEADER: &str = include_str!("../include/samerun.h");
+pub const PORTABLE_MATH: &str = include_str!("../js/portable-math.js");
+
+macro_rules! files {
+    ($($name:literal),+ $(,)?) => {
+        &[$((concat!("samerun-sdk/", $name), include_str!(concat!("../", $name)))),+]
+    };
+}
+
+/// A copy of this crate in the folder `samerun-sdk`: each file's path and text.
+pub const CRATE: &[(&str, &str)] = files![
+    "Cargo.toml",
+    "LICENSE",
+    "src/abi.rs",
+    "src/digest.rs",
+    "src/encoding/deserialize.rs",
+    "src/encoding/mod.rs",
+    "src/encoding/read.rs",
+    "src/encoding/serialize.rs",
+    "src/encoding/write.rs",
+    "src/lib.rs",
+    "src/math.rs",
+    "src/shape.rs",
+    "src/sim.rs",
+    "src/sources.rs",
+];
