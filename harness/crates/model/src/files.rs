@@ -107,7 +107,10 @@ pub fn lock(path: &Path) -> Result<File> {
 }
 
 /// Makes a file in a cache folder unless it is there, and clears out what has long gone unused.
-pub fn cached(path: &Path, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+pub fn cached<E: From<Error>>(
+    path: &Path,
+    make: impl FnOnce() -> Result<Vec<u8>, E>,
+) -> Result<(), E> {
     const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
     if let Ok(file) = File::open(path) {
         let _ = file.set_modified(SystemTime::now());

@@ -11,11 +11,7 @@
   );
   const { floor, abs, imul } = Math;
 
-  /** `World::START_MS`: noon UTC on 1 January 2024. */
-  const START_MS = 1704110400000;
   const MINUTE = 60000;
-  /** The clock creeps on within a call, so that a loop that waits for it ends. */
-  const READS_PER_MS = 64;
   const PARTS = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
 
   /** @typedef {[month: number, firstPossibleSunday: number, standardMinute: number]} Change */
@@ -76,20 +72,18 @@
     return [`${weekday} ${month} ${day} ${year}`, `${clock} GMT${offset < 0 ? "-" : "+"}${digits} (${name})`];
   }
 
-  /** @type {(settings: Settings) => (name: string, show: (elapsed: number, shift: number) => number) => number} */
-  function makeClock({ world: { clockShiftMs }, tickRate }) {
+  /** @type {(settings: Settings) => (name: string, show: (elapsed: number, clock: Clock) => number) => number} */
+  function makeClock({ world: { clockShiftMs }, clocks: [usual, other] }) {
     let readAtCall = -1;
     let reads = 0;
     return (name, show) => {
       reads = readAtCall === samerun.calls ? reads + 1 : 0;
       readAtCall = samerun.calls;
       const { tick } = samerun;
-      const usual = show((tick * 1000) / tickRate + floor(reads / READS_PER_MS), 0);
-      if (clockShiftMs === 0) return usual;
-      // A shift alone would hide a game that steps by the time that has passed.
-      const jitter = (imul(tick, 0x9e3779b1) >>> 24) / 256;
-      const other = show(((tick * 1.5 + jitter) * 1000) / tickRate + reads, clockShiftMs);
-      return samerun.substitute("clock", name, [], usual, other);
+      const late = (imul(tick, 0x9e3779b1) >>> 24) / 256;
+      const read = (/** @type {Clock} */ clock) =>
+        show(((tick * clock.pace + clock.jitter * late) * 1000) / clock.tickRate + floor(reads / clock.readsPerMs), clock);
+      return clockShiftMs === 0 ? read(usual) : samerun.substitute("clock", name, [], read(usual), read(other));
     };
   }
 
@@ -97,7 +91,7 @@
     const { patch } = samerun;
     const { zone } = settings.world;
     const readClock = makeClock(settings);
-    const now = (/** @type {string} */ name) => readClock(name, (elapsed, shift) => START_MS + shift + floor(elapsed));
+    const now = (/** @type {string} */ name) => readClock(name, (elapsed, clock) => clock.wallStartMs + floor(elapsed));
     /** @type {<T>(name: string, inputs: unknown[], work: (zone: string | null) => T) => T} */
     const zoned = (name, inputs, work) => (zone === null ? work(null) : samerun.substitute("time-zone", name, inputs, work(null), work(zone)));
     const parseAs = (/** @type {string} */ name, /** @type {string} */ text) => zoned(name, [text], (zone) => parse(zone, text));
@@ -139,9 +133,9 @@
 
     const ignore = () => {};
     patch(global, "performance", {
-      now: () => readClock("performance.now", (elapsed, shift) => elapsed + (abs(shift) % 1000003) / 8),
+      now: () => readClock("performance.now", (elapsed, clock) => clock.monotonicStartMs + elapsed),
       get timeOrigin() {
-        return readClock("performance.timeOrigin", (_, shift) => START_MS + shift);
+        return readClock("performance.timeOrigin", (_, clock) => clock.wallStartMs);
       },
       mark: ignore,
       measure: ignore,

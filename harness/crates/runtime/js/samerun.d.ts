@@ -9,11 +9,15 @@ interface World {
   probes: Probes | null;
 }
 
+/** See `src/clock.rs`. */
+type Clock = Record<"wallStartMs" | "monotonicStartMs" | "tickRate" | "pace" | "jitter" | "readsPerMs", number>;
+
 interface Settings {
   setup: string[];
   input: string[];
   players: number | null;
-  tickRate: number;
+  /** The default clock, and the world's. */
+  clocks: [Clock, Clock];
   world: World;
 }
 

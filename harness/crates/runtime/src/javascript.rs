@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{How, Refusal, World};
 use crate::build::Bundle;
+use crate::clock::Clock;
 use crate::project::Game;
 use crate::state::{Path, Step};
 
@@ -17,7 +18,7 @@ pub fn settings(game: &Game, world: &World) -> Json {
         "setup": names(&game.schema.setup),
         "input": names(&game.schema.input),
         "players": game.schema.players,
-        "tickRate": game.tick_rate,
+        "clocks": ([0, world.clock_shift_ms].map(|shift| Clock::new(shift, game.tick_rate))),
         "world": world,
     })
 }

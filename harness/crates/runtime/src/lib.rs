@@ -2,6 +2,7 @@
 
 mod abi;
 mod admission;
+mod clock;
 mod command;
 mod drive;
 mod engines;

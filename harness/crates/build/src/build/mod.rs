@@ -127,7 +127,9 @@ impl<'a> Builder<'a> {
             Some(stamp) => {
                 let name = format!("checked-{}.wasm", &stamp[..32]);
                 let kept = self.project.cache_folder().join("builds").join(name);
-                files::cached(&kept, || Ok(read(&self.build_crate(checked)?.path)?.to_vec()))?;
+                files::cached(&kept, || {
+                    read(&self.build_crate(checked)?.path).map(|bytes| bytes.to_vec())
+                })?;
                 kept
             }
             None => self.build_crate(checked)?.path,
@@ -166,7 +168,7 @@ fn read(path: &Path) -> Result<Arc<[u8]>> {
 fn keep_copy(project: &Project, bytes: Vec<u8>, extension: &str) -> Result<PathBuf> {
     let name = format!("{}.{extension}", &files::sha256(&bytes)[..32]);
     let copy = project.cache_folder().join("builds").join(name);
-    files::cached(&copy, || Ok(bytes))?;
+    files::cached(&copy, || Ok::<_, Error>(bytes))?;
     Ok(copy)
 }
 

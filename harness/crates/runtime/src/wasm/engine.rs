@@ -14,6 +14,7 @@ use wasmtime::{
     PoolingAllocationConfig, Store,
 };
 
+use crate::error::Error;
 use crate::files;
 
 pub const MOST_TABLE_ELEMENTS: usize = 1 << 20;
@@ -97,11 +98,8 @@ impl Compiled {
         UNPOOLED.precompile_compatibility_hash().hash(&mut engine_hash);
         let name = format!("{}-{:016x}.cwasm", &files::sha256(bytes)[..32], engine_hash.finish());
         let path = cache.join(name);
-        let compile = || {
-            let code = UNPOOLED.precompile_module(bytes);
-            code.map_err(|error| crate::error::Error::Refused(error.to_string()))
-        };
-        if files::cached(&path, compile).is_ok() {
+        let cached = files::cached(&path, || UNPOOLED.precompile_module(bytes));
+        if cached.is_ok() {
             // SAFETY: the file is what `precompile_module` gave for these bytes and these settings. It is
             // written whole and never changed, in a folder that is as trusted as the project's own code.
             let load = |engine: &Engine| unsafe { Module::deserialize_file(engine, &path) };
@@ -113,7 +111,8 @@ impl Compiled {
                 Err(_) => drop(std::fs::remove_file(&path)),
             }
         }
-        // A cache that is damaged or cannot be written costs only time.
+        // A cache that is damaged or cannot be written costs only time. Other errors are the module's.
+        cached.or_else(|error| error.downcast::<Error>().map(drop))?;
         Ok(Self { pooled: None, unpooled: Module::new(&UNPOOLED, bytes)? })
     }
 

@@ -5,16 +5,12 @@ use wasmtime::{Caller, Extern, Linker, Module, Trap, Val, ValType};
 
 use super::Host;
 use crate::World;
+use crate::clock::Clock;
 
 pub const MODULE: &str = "wasi_snapshot_preview1";
 
-/// What the wall clock shows at tick 0, as it does to a JavaScript game.
-const START_MS: i64 = 1_704_110_400_000;
 /// The work that a call counts as, so that a loop around one reaches the limit soon.
 const FUEL_PER_CALL: u64 = 500;
-/// Lets a game that waits for the clock get on.
-const READS_PER_MS: u32 = 64;
-const DAY_MS: i64 = 86_400_000;
 const REALTIME_CLOCK: u32 = 0;
 const LAST_CLOCK: u32 = 3;
 
@@ -32,8 +28,7 @@ mod errno {
 pub struct Exit(pub i32);
 
 pub struct Wasi {
-    tick_rate: f64,
-    clock_shift_ms: i64,
+    clock: Clock,
     random_seed: u32,
     tick: u32,
     generator: u32,
@@ -43,9 +38,8 @@ pub struct Wasi {
 
 impl Wasi {
     pub fn new(world: &World, tick_rate: f64) -> Self {
-        let World { clock_shift_ms, random_seed, .. } = *world;
-        let mut wasi =
-            Self { tick_rate, clock_shift_ms, random_seed, tick: 0, generator: 0, clock_reads: 0 };
+        let (clock, random_seed) = (Clock::new(world.clock_shift_ms, tick_rate), world.random_seed);
+        let mut wasi = Self { clock, random_seed, tick: 0, generator: 0, clock_reads: 0 };
         wasi.enter(0);
         wasi
     }
@@ -60,21 +54,15 @@ impl Wasi {
             (tick + 1).wrapping_mul(0x9e37_79b1) ^ self.random_seed.wrapping_mul(0x85eb_ca77);
     }
 
-    /// In nanoseconds. It shows what `js/clock.js` does.
+    /// In nanoseconds.
     fn read_clock(&mut self, clock: u32) -> u64 {
-        let (tick, shift_ms) = (f64::from(self.tick), self.clock_shift_ms);
-        let (ticks, waited_ms) = if shift_ms == 0 {
-            (tick, self.clock_reads / READS_PER_MS)
-        } else {
-            // A shift alone would hide a game that steps by the time that has passed.
-            let jitter = f64::from(self.tick.wrapping_mul(0x9e37_79b1) >> 24) / 256.0;
-            (tick * 1.5 + jitter, self.clock_reads)
-        };
+        let elapsed_ms = self.clock.elapsed_ms(self.tick, self.clock_reads);
         self.clock_reads = self.clock_reads.saturating_add(1);
-        let elapsed_ms = (ticks * 1000.0 / self.tick_rate) as i64 + i64::from(waited_ms);
-        let start_ms =
-            if clock == REALTIME_CLOCK { START_MS + shift_ms } else { shift_ms.rem_euclid(DAY_MS) };
-        ((start_ms + elapsed_ms) as u64).wrapping_mul(1_000_000)
+        let now_ms = match clock {
+            REALTIME_CLOCK => self.clock.wall_start_ms + elapsed_ms as i64,
+            _ => (self.clock.monotonic_start_ms + elapsed_ms) as i64,
+        };
+        (now_ms as u64).wrapping_mul(1_000_000)
     }
 
     /// Mulberry32, the generator behind the stand-in `Math.random`.

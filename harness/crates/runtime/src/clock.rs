@@ -1,0 +1,36 @@
+//! The stand-in clock as data, which WASI reads here and JavaScript in `js/clock.js`.
+
+use serde::Serialize;
+
+use crate::World;
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Clock {
+    pub wall_start_ms: i64,
+    pub monotonic_start_ms: f64,
+    tick_rate: f64,
+    /// How many ticks' time passes in one, and by how many ticks a reading may be late.
+    pace: f64,
+    jitter: f64,
+    /// The clock creeps on within a call, so that a loop that waits for it ends.
+    reads_per_ms: u32,
+}
+
+impl Clock {
+    pub fn new(shift_ms: i64, tick_rate: f64) -> Self {
+        // A shift alone would hide a game that steps by the time that has passed.
+        let (pace, jitter, reads_per_ms) =
+            if shift_ms == 0 { (1.0, 0.0, 64) } else { (1.5, 1.0, 1) };
+        let wall_start_ms = World::START_MS + shift_ms;
+        let monotonic_start_ms = (shift_ms.unsigned_abs() % 1_000_003) as f64 / 8.0;
+        Self { wall_start_ms, monotonic_start_ms, tick_rate, pace, jitter, reads_per_ms }
+    }
+
+    /// After that many earlier reads in the same call.
+    pub fn elapsed_ms(&self, tick: u32, reads: u32) -> f64 {
+        let late = self.jitter * f64::from(tick.wrapping_mul(0x9e37_79b1) >> 24) / 256.0;
+        let ticks = f64::from(tick) * self.pace + late;
+        ticks * 1000.0 / self.tick_rate + f64::from(reads / self.reads_per_ms)
+    }
+}
