@@ -14,7 +14,8 @@ const TICKS = 3600;
 const COMPARISONS = /** @type {const} */ ([
   ["QuickJS, every tick", "quickjs-every-tick", "a bare step loop", "quickjs-bare", 0.6],
   ["QuickJS, every tick", "quickjs-every-tick", "JSON.stringify each tick", "quickjs-stringify", 3],
-  ["native, final state", "native-final", "a bare loop", "native-bare", 0.7],
+  ["native, final state, warm", "native-final", "a bare loop", "native-bare", 0.7],
+  ["native, final state, fresh", "native-final-fresh", "a bare loop", "native-bare", "none"],
   ["wasm, final state", "wasm-final", "a fuelled bare loop", "wasm-bare", 0.7],
 ]);
 

@@ -10,6 +10,7 @@ use std::time::Duration;
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use rquickjs::{Context, Function, Module, Runtime};
 use samerun::testing::Harness;
+use samerun::unstable::Start;
 use wasmtime::{Config, Engine, Instance, Store};
 
 use self::run::{RECORDINGS, Run};
@@ -66,8 +67,8 @@ fn overhead(criterion: &mut Criterion) {
     for (number, (name, text)) in (0..).zip(RECORDINGS) {
         let run = Run::read(text).unwrap();
         let case = harness.read_case(format!("{ROOT}/corpus/arena/replays/{name}.json")).unwrap();
-        let replay = |runtime, every_tick| {
-            samerun::unstable::replay(&harness, runtime, &case, every_tick).unwrap()
+        let replay = |runtime, every_tick, start| {
+            samerun::unstable::replay(&harness, runtime, &case, every_tick, start).unwrap()
         };
         let mut measure = |what: &str, play: &mut dyn FnMut() -> u32| {
             group.bench_function(BenchmarkId::new(what, name), |bencher| {
@@ -75,9 +76,10 @@ fn overhead(criterion: &mut Criterion) {
             });
         };
         measure("native-bare", &mut || run.play());
-        measure("native-final", &mut || replay("native", false));
+        measure("native-final", &mut || replay("native", false, Start::Warm));
+        measure("native-final-fresh", &mut || replay("native", false, Start::Fresh));
         measure("wasm-bare", &mut || bare_wasm.call(&mut store, number).unwrap());
-        measure("wasm-final", &mut || replay("wasm", false));
+        measure("wasm-final", &mut || replay("wasm", false, Start::Fresh));
         context.with(|js| {
             let prepare: Function = js.globals().get("prepare").unwrap();
             for (what, stringifies) in [("quickjs-bare", false), ("quickjs-stringify", true)] {
@@ -86,7 +88,7 @@ fn overhead(criterion: &mut Criterion) {
                 measure(what, &mut || play.call(()).unwrap());
             }
         });
-        measure("quickjs-every-tick", &mut || replay("quickjs", true));
+        measure("quickjs-every-tick", &mut || replay("quickjs", true, Start::Fresh));
     }
     group.finish();
 }

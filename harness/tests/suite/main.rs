@@ -24,3 +24,4 @@ mod search;
 #[cfg(feature = "serve")]
 mod serve;
 mod verify;
+mod warm_native;

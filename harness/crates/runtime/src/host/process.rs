@@ -188,7 +188,8 @@ impl Process {
         format!("{who} {lost}\n{shown}").trim_end().into()
     }
 
-    fn write(&mut self) {
+    /// Sends what it can without waiting.
+    pub fn write(&mut self) {
         let (Some(input), false) = (&mut self.input, self.unsent.rest().is_empty()) else { return };
         match input.write(self.unsent.rest()) {
             Ok(count) => self.unsent.taken += count,

@@ -1,6 +1,7 @@
 //! A game's native library, in a worker process that it cannot take samerun down with.
 
 mod progress;
+mod spin;
 mod wire;
 mod worker;
 
@@ -16,10 +17,12 @@ use std::time::Duration;
 pub use worker::serve;
 
 use self::progress::{Progress, activity};
+use self::spin::Pace;
 use self::wire::{Ending, Job, kind};
 use super::host::{Lost, Pool, Process, Watchdog};
 use super::{
-    About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, abi,
+    About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, Start,
+    abi,
 };
 use crate::build::Library;
 use crate::error::{Error, Result};
@@ -46,19 +49,26 @@ pub struct Native {
     program: PathBuf,
     library: PathBuf,
     folder: PathBuf,
-    pool: Pool<Worker>,
+    fresh: Pool<Worker>,
+    /// Kept apart, so that a fresh request neither meets a warm game nor costs it its process.
+    warm: Pool<Worker>,
 }
 
 struct Worker {
     process: Process,
     progress: Shared<Progress>,
+    /// The limits of the earlier requests that the game's process has served, if it has.
+    warmed_under: Option<Limits>,
+    pace: Pace,
 }
 
 /// What came of one try at a request.
 struct Attempt {
     run: Result<Run>,
-    /// Whether a try without leaps, in a new worker, might end another way.
+    /// Whether a try without leaps, in a fresh process, might end another way.
     is_doubtful: bool,
+    /// The worker, if it can serve again.
+    survivor: Option<Worker>,
 }
 
 impl Native {
@@ -78,7 +88,8 @@ impl Native {
             program: worker_program()?,
             library: library.path.clone(),
             folder: project.root.clone(),
-            pool: Pool::new(2),
+            fresh: Pool::new(2),
+            warm: Pool::new(1),
         }))
     }
 
@@ -89,34 +100,16 @@ impl Native {
             let progress = Shared::<Progress>::with(&mut command)?;
             progress.status.store(-1, Relaxed);
             command.arg(&self.library).current_dir(&self.folder).env("RUST_BACKTRACE", "0");
-            Ok(Worker { process: Process::spawn(command)?, progress })
+            Ok(Worker {
+                process: Process::spawn(command)?,
+                progress,
+                warmed_under: None,
+                pace: Pace::default(),
+            })
         };
         start().map_err(|error| {
             Error::runtime(NAME, format!("cannot start {}: {error}", self.program.display()))
         })
-    }
-
-    fn attempt(
-        &self,
-        mut worker: Worker,
-        request: &Request<'_>,
-        leaps: bool,
-        observer: Observer<'_>,
-    ) -> Attempt {
-        let job = Job::new(&self.game, request, leaps);
-        let mut run = Run::default();
-        match worker.exchange(&job, &mut run, observer) {
-            Ok(Ok(ended)) => {
-                self.pool.put(worker);
-                let run = Run { tick: ended.tick, stop: ended.stop, ..run };
-                Attempt { run: Ok(run), is_doubtful: ended.failed_in_leap }
-            }
-            Ok(Err(reason)) => {
-                Attempt { run: Err(Error::runtime(NAME, reason)), is_doubtful: false }
-            }
-            Err(Lost::Interrupted) => Attempt { run: Err(Error::Interrupted), is_doubtful: false },
-            Err(lost) => worker.diagnose(lost, run, request.limits, observer),
-        }
     }
 }
 
@@ -126,35 +119,79 @@ impl Runtime for Native {
     }
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        let worker = self.pool.take().map_or_else(|| self.start(), Ok)?;
+        let pool = if request.start == Start::Warm { &self.warm } else { &self.fresh };
+        let fits = |worker: &Worker| worker.warmed_under.is_none_or(|old| old == request.limits);
+        let worker = pool.take().filter(fits).map_or_else(|| self.start(), Ok)?;
         let mut seen = 0;
-        let first = self.attempt(worker, request, true, &mut |sight| {
+        let job = Job::new(&self.game, request, request.start, true);
+        let mut attempt = worker.attempt(job, &mut |sight| {
             seen += 1;
             observer(sight);
         });
-        if !first.is_doubtful {
-            return first.run;
+        if attempt.is_doubtful {
+            // Nothing outside is in doubt if the game panicked, and a start costs more than a run.
+            let failure = attempt.run.as_ref().ok().and_then(Run::failure);
+            let has_panicked = failure.is_some_and(|failure| failure.place.is_some());
+            let idle = attempt.survivor.or_else(|| has_panicked.then(|| self.fresh.take())?);
+            let job = Job::new(&self.game, request, Start::Fresh, false);
+            let worker = idle.map_or_else(|| self.start(), Ok)?;
+            attempt = worker.attempt(job, &mut super::skipping(seen, observer));
         }
-        // A game that only panicked left its worker sound, and starting one costs more than a run.
-        let has_panicked = |run: &Run| run.failure().is_some_and(|failure| failure.place.is_some());
-        let idle = first.run.is_ok_and(|run| has_panicked(&run)).then(|| self.pool.take());
-        let worker = idle.flatten().map_or_else(|| self.start(), Ok)?;
-        self.attempt(worker, request, false, &mut super::skipping(seen, observer)).run
+        if let Some(worker) = attempt.survivor {
+            pool.put(worker);
+        }
+        attempt.run
     }
 }
 
 impl Worker {
+    fn attempt(mut self, mut job: Job<'_>, observer: Observer<'_>) -> Attempt {
+        let mut run = Run::default();
+        let mut pace = std::mem::take(&mut self.pace);
+        let ending = pace.time(|spinning_pays| {
+            job.spins = job.is_warm && spinning_pays;
+            self.exchange(&job, &mut run, observer)
+        });
+        self.pace = pace;
+        // What earlier requests left behind may be to blame for whatever goes wrong in this one.
+        let was_warm = self.warmed_under.is_some();
+        match ending {
+            Ok(ending) => {
+                let is_sound = wire::is_sound(&ending);
+                self.warmed_under = (job.is_warm && is_sound).then_some(job.limits);
+                let failed_in_leap = ending.as_ref().is_ok_and(|ended| ended.failed_in_leap);
+                let run = ending
+                    .map(|ended| Run { tick: ended.tick, stop: ended.stop, ..run })
+                    .map_err(|reason| Error::runtime(NAME, reason));
+                let survivor = run.is_ok().then_some(self);
+                Attempt { run, is_doubtful: failed_in_leap || was_warm && !is_sound, survivor }
+            }
+            Err(Lost::Interrupted) => {
+                Attempt { run: Err(Error::Interrupted), is_doubtful: false, survivor: None }
+            }
+            Err(lost) => {
+                let attempt = self.diagnose(lost, run, job.limits, observer);
+                Attempt { is_doubtful: attempt.is_doubtful || was_warm, ..attempt }
+            }
+        }
+    }
+
     fn exchange(
         &mut self,
         job: &Job<'_>,
         run: &mut Run,
         observer: Observer<'_>,
     ) -> Result<Ending, Lost> {
-        let Self { process, progress } = self;
+        let Self { process, progress, .. } = self;
         let time = job.limits.time;
         progress.clear();
         process.forget_errors();
         process.send(&job.encode());
+        process.write();
+        let earlier = progress.asked.fetch_add(1, Relaxed);
+        if job.spins {
+            spin::wait(spin::FOR_ANSWER, || progress.answered.load(Relaxed) > earlier);
+        }
         // The system holds the game to its memory.
         let mut watchdog = Watchdog::new(time, SLEEP_ALLOWANCE, u64::MAX);
         let mut calls = progress.calls.load(Relaxed);
@@ -200,14 +237,15 @@ impl Worker {
             let when = if activity == activity::STARTING { "loading" } else { "reading" };
             let who = format!("while {when} the game, the worker");
             let error = Error::runtime(NAME, self.process.obituary(&who, lost));
-            return Attempt { run: Err(error), is_doubtful };
+            return Attempt { run: Err(error), is_doubtful, survivor: None };
         }
         let unread = [self.process.received(), &self.progress.collect()].concat();
         let mut unread = unread.as_slice();
         while let Some(message) = whole_message(unread).and_then(|end| unread.split_off(..end)) {
             take_in(message, &mut run, observer);
         }
-        Attempt { run: run.cut_short(NAME, hook, tick, self.refusal(lost, limits)), is_doubtful }
+        let run = run.cut_short(NAME, hook, tick, self.refusal(lost, limits));
+        Attempt { run, is_doubtful, survivor: None }
     }
 
     fn refusal(&self, lost: Lost, limits: Limits) -> Refusal {

@@ -25,8 +25,11 @@ pub struct Progress {
     pub process: AtomicU32,
     /// Rises whenever the worker moves on.
     pub calls: AtomicU64,
-    /// How many requests were carried out to their end.
-    pub finished: AtomicU64,
+    /// How many jobs have been sent, and how many of them answered.
+    pub asked: AtomicU64,
+    pub answered: AtomicU64,
+    /// Not zero if the game's process has answered its last job, and so is meant to end.
+    pub has_retired: AtomicU8,
     /// The [`exit_status`](crate::sys::exit_status) of a game's process that ended early, or -1.
     pub status: AtomicI32,
     /// What the game's last signal says: one of the constants of [`fault`](crate::sys::fault).

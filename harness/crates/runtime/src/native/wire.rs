@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::{Case, Schema};
 use crate::project::{Game, Limits};
 use crate::state::Rules;
-use crate::{Operation, Request, Stop, Watch};
+use crate::{Operation, Request, Start, Stop, Watch};
 
 pub const HEADER_BYTES: usize = 5;
 
@@ -33,6 +33,10 @@ pub struct Job<'a> {
     pub export: Cow<'a, str>,
     pub schema: Cow<'a, Schema>,
     pub leaps: bool,
+    /// Whether the game's process stays for another job, if this one ends well.
+    pub is_warm: bool,
+    /// Whether both sides [`spin`](super::spin) before they sleep.
+    pub spins: bool,
     pub cases: Cow<'a, [Cow<'a, Case>]>,
     pub operations: Cow<'a, [Operation]>,
     pub watch: Watch,
@@ -41,11 +45,13 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(game: &'a Game, request: &'a Request<'a>, leaps: bool) -> Self {
+    pub fn new(game: &'a Game, request: &'a Request<'a>, start: Start, leaps: bool) -> Self {
         Self {
             export: Cow::Borrowed(&game.sources.export),
             schema: Cow::Borrowed(&game.schema),
             leaps,
+            is_warm: start == Start::Warm,
+            spins: false,
             cases: Cow::Borrowed(&request.cases),
             operations: Cow::Borrowed(&request.operations),
             watch: request.watch,
@@ -70,6 +76,11 @@ pub struct Ended {
     pub tick: u32,
     pub stop: Option<Stop>,
     pub failed_in_leap: bool,
+}
+
+/// Whether the process that gave this ending is fit for another warm job.
+pub fn is_sound(ending: &Ending) -> bool {
+    ending.as_ref().is_ok_and(|ended| !matches!(ended.stop, Some(Stop::Failed(_))))
 }
 
 pub fn write(out: &mut Vec<u8>, kind: u8, parts: &[&[u8]]) {

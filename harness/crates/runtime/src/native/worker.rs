@@ -1,7 +1,8 @@
 //! The inside of `samerun __worker`.
 //!
-//! It forks once for each request, so that a game meets fresh statics and fresh hash seeds. The fork
-//! loads the library, answers one request and ends. If it ends any other way, so does the worker.
+//! It forks so that a game meets fresh statics and fresh hash seeds. The fork loads the library and
+//! answers jobs, until one is not warm or does not end well. If it ends any other way, so does the
+//! worker.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,6 +13,7 @@ use samerun_sdk::abi::REPLY_HEADER;
 use samerun_sdk::digest::digest;
 
 use super::progress::{Progress, activity};
+use super::spin;
 use super::wire::{self, Ended, Ending, Job, kind};
 use crate::abi::{AbiInstance, Exports};
 use crate::drive::unreadable_state;
@@ -41,10 +43,9 @@ pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
     sys::confine(&progress.fault);
     let mut worker = Worker { progress, jobs, replies, own_bytes: sys::data_bytes() };
     loop {
-        let finished = progress.finished.load(Relaxed);
         // SAFETY: this process has one thread.
-        let status = unsafe { sys::run_in_fork(|| worker.answer(library)) }?;
-        if progress.finished.load(Relaxed) == finished {
+        let status = unsafe { sys::run_in_fork(|| worker.answer_jobs(library)) }?;
+        if progress.has_retired.swap(0, Relaxed) == 0 {
             progress.status.store(status, Relaxed);
             return Ok(());
         }
@@ -52,9 +53,15 @@ pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
 }
 
 impl Worker {
-    fn answer(&mut self, library: &Path) -> io::Result<()> {
+    fn answer_jobs(&mut self, library: &Path) -> io::Result<()> {
         self.progress.process.store(std::process::id(), Relaxed);
         let exports = NativeExports::load(library, self.progress);
+        while self.answer(exports.clone())? {}
+        Ok(())
+    }
+
+    /// Answers one job, and says whether this process stays for another.
+    fn answer(&mut self, exports: Result<NativeExports, String>) -> io::Result<bool> {
         let mut header = [0; wire::HEADER_BYTES];
         self.jobs.read_exact(&mut header)?;
         let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
@@ -64,11 +71,17 @@ impl Worker {
         let changes: usize = job.cases.iter().map(|case| case.tape.len()).sum();
         let for_the_job = 4 * (body.len() + 16 * changes) as u64 + MIB;
         sys::limit_memory(self.own_bytes + for_the_job + job.limits.memory_bytes);
+        let (is_warm, spins) = (job.is_warm, job.spins);
         let ending = exports.and_then(|exports| self.carry_out(exports, job));
         self.send(kind::END, &[&serde_json::to_vec(&ending)?], &mut Vec::new());
-        self.progress.finished.fetch_add(1, Relaxed);
+        let stays = is_warm && wire::is_sound(&ending);
+        self.progress.has_retired.store((!stays).into(), Relaxed);
         self.flush();
-        Ok(())
+        let answered = self.progress.answered.fetch_add(1, Relaxed).wrapping_add(1);
+        if stays && spins {
+            spin::wait(spin::FOR_JOB, || self.progress.asked.load(Relaxed) > answered);
+        }
+        Ok(stays)
     }
 
     fn carry_out(&mut self, exports: NativeExports, job: Job<'_>) -> Ending {
@@ -132,6 +145,7 @@ impl Worker {
     }
 }
 
+#[derive(Clone)]
 struct NativeExports {
     progress: &'static Progress,
     version: unsafe extern "C" fn() -> u32,
