@@ -1,14 +1,15 @@
 //! `samerun check` and `samerun fuzz`.
 
+use std::time::Duration;
+
 use super::flags::SearchFlags;
 use super::session::{self, Filing};
 use super::{Shared, Status};
-use crate::build::Builder;
 use crate::error::Result;
-use crate::event::Kind;
-use crate::oracle::{Oracle, conditions};
-use crate::runtime::Lineup;
 use crate::search::{self, Options};
+
+/// Where neither --cases nor --time is given.
+const TIME_PER_GAME: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +21,10 @@ pub struct Args {
 }
 
 pub(super) fn check(args: Args, shared: &Shared) -> Result<Status> {
-    run(&args.games, &args.search.options(shared), false, shared)
+    let is_plain = args.search.cases.is_none() && args.search.time.is_none();
+    let options =
+        Options { time_per_game: is_plain.then_some(TIME_PER_GAME), ..args.search.options(shared) };
+    run(&args.games, &options, false, shared)
 }
 
 pub(super) fn fuzz(args: Args, shared: &Shared) -> Result<Status> {
@@ -35,18 +39,13 @@ pub(super) fn fuzz(args: Args, shared: &Shared) -> Result<Status> {
 
 fn run(games: &[String], options: &Options, learns: bool, shared: &Shared) -> Result<Status> {
     session::run(shared, Filing::Reports(options.shard), |project, listener| {
-        let (games, selection) = (project.select(games)?, shared.selection());
-        selection.check_names(&games)?;
-        let mut builder = Builder::new(project, listener);
-        let mut lineups = Vec::new();
-        for game in games {
-            let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
-            if options.conditions {
-                conditions::prepare(conditions::ALL, &mut lineup, &mut builder)?;
-            }
-            lineups.push(lineup);
-        }
-        let oracles = lineups.iter().map(|lineup| Oracle::new(lineup, Kind::Mismatch)).collect();
-        search::check_all(project, oracles, options, learns, listener)
+        let lineups = search::assemble(
+            project,
+            &project.select(games)?,
+            &shared.selection(),
+            options,
+            listener,
+        )?;
+        search::check_all(project, &lineups, options, learns, listener)
     })
 }

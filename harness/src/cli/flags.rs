@@ -25,6 +25,9 @@ pub struct Shared {
     /// How many workers to run [default: one for each core]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Say where the time went, by phase and runtime
+    #[arg(long, global = true)]
+    pub timings: bool,
 }
 
 impl Shared {
@@ -43,10 +46,10 @@ impl Shared {
 
 #[derive(clap::Args)]
 pub struct SearchFlags {
-    /// How many cases to search for each game [default: 200; for fuzz, no limit]
+    /// How many cases to search for each game [default: 200, which check gives 60 s; for fuzz, no limit]
     #[arg(long, value_name = "N")]
     pub cases: Option<u64>,
-    /// How long to search in all, such as 30s or 2h. Alone, it lifts the case count
+    /// How long to take in all, builds aside, such as 30s or 2h. Alone, it lifts the case count
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub time: Option<Duration>,
     /// Chooses the cases [default: 0; for fuzz, a fresh one]
@@ -74,6 +77,7 @@ impl SearchFlags {
         Options {
             cases: self.cases.or(Options::default().cases.filter(|_| self.time.is_none())),
             time: self.time,
+            time_per_game: None,
             seed: self.seed.unwrap_or_default(),
             strategy: self.strategy,
             shard: self.shard,

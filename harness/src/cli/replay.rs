@@ -13,7 +13,7 @@ use crate::gate;
 use crate::oracle::{Oracle, Side, conditions, group};
 use crate::project::Project;
 use crate::runtime::Lineup;
-use crate::search::{self, Examination, Searched};
+use crate::search::{self, Examination};
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
@@ -44,6 +44,17 @@ struct Opened {
     disagreement: Kind,
 }
 
+impl Opened {
+    fn oracle(&self) -> Oracle<'_> {
+        match self.disagreement {
+            Kind::Drift => {
+                Oracle::against_release(&self.lineup, std::slice::from_ref(&self.lineup))
+            }
+            kind => Oracle::new(&self.lineup, kind),
+        }
+    }
+}
+
 fn open(
     project: &Project,
     path: &Path,
@@ -57,8 +68,9 @@ fn open(
     let mut builder = Builder::new(project, listener);
     let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
     let named = file.condition.as_ref().and_then(|note| conditions::named(&note.name));
-    let needed = if all_conditions { conditions::ALL } else { named.as_slice() };
-    conditions::prepare(needed, &mut lineup, &mut builder)?;
+    let mut needed = if all_conditions { conditions::of_game(game)? } else { Vec::new() };
+    needed.extend(named.filter(|named| needed.iter().all(|other| other.name() != named.name())));
+    conditions::prepare(&needed, &mut lineup, &mut builder)?;
     if let Some(version) = file.version.filter(|version| *version != game.version) {
         listener(Event::Warning(&format!(
             "the case is of version {version}, and is replayed under today's rules, version {}",
@@ -75,19 +87,19 @@ fn open(
 
 pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
     session::run(shared, Filing::Nothing, |project, listener| {
-        let Opened { path, file, lineup, disagreement } =
-            open(project, &args.case, args.conditions, shared, listener)?;
-        let mut oracle = Oracle::new(&lineup, disagreement);
+        let opened = open(project, &args.case, args.conditions, shared, listener)?;
+        let (Opened { path, file, lineup, .. }, mut oracle) = (&opened, opened.oracle());
         let states = |oracle: &Oracle<'_>| {
-            args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, &file, tick))
+            args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, file, tick))
         };
-        let how = Examination { path: &path, conditions: args.conditions, shrinks: false };
-        let mut examined = search::examine(project, oracle.clone(), &file, how, listener)?;
+        let how = Examination { path, conditions: args.conditions, shrinks: false };
+        let (mut summary, mut findings) =
+            search::examine(project, oracle.clone(), file, how, listener)?;
         if args.portable_math {
-            let failed_before = !examined.findings.is_empty();
+            let failed_before = !findings.is_empty();
             oracle.world = explain::portable_math_world();
-            examined = search::examine(project, oracle.clone(), &file, how, listener)?;
-            let effect = match (failed_before, examined.findings.is_empty()) {
+            (summary, findings) = search::examine(project, oracle.clone(), file, how, listener)?;
+            let effect = match (failed_before, findings.is_empty()) {
                 _ if lineup.builds.bundles.is_empty() => {
                     "--portable-math changes only JavaScript, and this game has none; in Rust, use `samerun_sdk::math`"
                 }
@@ -100,24 +112,12 @@ pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
                     "the case fails only with portable maths, so a build that it does not reach must use it too"
                 }
             };
-            examined.summary.notes.push(effect.into());
+            summary.notes.push(effect.into());
         }
-        examined.summary.states = states(&oracle)?;
-        finish(project, &lineup, examined, listener)
+        summary.states = states(&oracle)?;
+        listener(Event::GameFinished { game: &summary, findings: &findings });
+        Ok(())
     })
-}
-
-fn finish(
-    project: &Project,
-    lineup: &Lineup,
-    mut examined: Searched,
-    listener: Listener<'_>,
-) -> Result<()> {
-    for finding in &mut examined.findings {
-        gate::blame(project, std::slice::from_ref(lineup), finding)?;
-    }
-    listener(Event::GameFinished { game: &examined.summary, findings: &examined.findings });
-    Ok(())
 }
 
 fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<StateAt>> {
@@ -154,27 +154,25 @@ fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<St
 
 pub(super) fn shrink(args: ShrinkArgs, shared: &Shared) -> Result<Status> {
     session::run(shared, Filing::Nothing, |project, listener| {
-        let Opened { path, file, lineup, disagreement } =
-            open(project, &args.case, true, shared, listener)?;
+        let opened = open(project, &args.case, true, shared, listener)?;
+        let Opened { path, file, disagreement, .. } = &opened;
         let examine = |conditions| {
             search::examine(
                 project,
-                Oracle::new(&lineup, disagreement),
-                &file,
-                Examination { path: &path, conditions, shrinks: true },
+                opened.oracle(),
+                file,
+                Examination { path, conditions, shrinks: true },
                 listener,
             )
         };
-        let mut examined = examine(false)?;
-        if examined.findings.is_empty() && disagreement == Kind::Mismatch {
-            examined = examine(true)?;
+        let (mut summary, mut findings) = examine(false)?;
+        if findings.is_empty() && *disagreement == Kind::Mismatch {
+            (summary, findings) = examine(true)?;
         }
-        if examined.findings.is_empty() {
-            examined
-                .summary
-                .notes
-                .push("the case does not fail here, so there is nothing to shrink".into());
+        if findings.is_empty() {
+            summary.notes.push("the case does not fail here, so there is nothing to shrink".into());
         }
-        finish(project, &lineup, examined, listener)
+        listener(Event::GameFinished { game: &summary, findings: &findings });
+        Ok(())
     })
 }

@@ -27,6 +27,9 @@ pub fn run(
     work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
 ) -> Result<Status> {
     let project = shared.project()?;
+    if shared.timings {
+        samerun_model::timings::enable();
+    }
     let terminal = terminal(shared, &project);
     let finished = Mutex::new((Vec::new(), Vec::new()));
     let result = work(&project, &|event| {

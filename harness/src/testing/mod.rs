@@ -24,7 +24,7 @@ use self::sketch::Sketch;
 use crate::build::Builder;
 use crate::corpus::StoredCase;
 use crate::error::Result;
-use crate::event::{Finding, Kind};
+use crate::event::{Event, Finding, Kind};
 use crate::oracle::{Experiment, Oracle, Signature, Variation, conditions};
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Linked, Selection};
@@ -123,15 +123,20 @@ impl Harness {
     pub fn assert_check(&self) {
         conclude(parallel::with_game_stack(|| {
             let mut lineup = self.lineup.clone();
+            let (project, options) = (&self.project, search::Options::default());
             conditions::prepare(
-                conditions::ALL,
+                &conditions::of_game(&self.game)?,
                 &mut lineup,
-                &mut Builder::new(&self.project, &|_| {}),
+                &mut Builder::new(project, &|_| {}),
             )?;
-            let oracle = Oracle::new(&lineup, Kind::Mismatch);
-            let searched =
-                search::check(&self.project, oracle, &search::Options::default(), &|_| {})?;
-            Ok(self.describe(&searched.findings))
+            let described = Mutex::new(String::new());
+            search::check_all(project, &[lineup], &options, false, &|event| {
+                if let Event::GameFinished { findings, .. } = event {
+                    *described.lock().unwrap_or_else(PoisonError::into_inner) =
+                        self.describe(findings);
+                }
+            })?;
+            Ok(described.into_inner().unwrap_or_else(PoisonError::into_inner))
         }));
     }
 

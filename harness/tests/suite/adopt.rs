@@ -100,10 +100,10 @@ fn failing() -> Project {
 const FIND: &str = "check --cases 20 --jobs 1 --runtime quickjs";
 
 #[test]
-fn only_a_terminal_gets_colour_and_progress() {
+fn only_a_terminal_gets_colour_and_a_bar() {
     let project = failing();
     let piped = project.run(FIND).exits(1);
-    assert!(piped.stderr.is_empty() && !piped.stdout.contains(['\x1b', '\r']), "{piped:?}");
+    assert!(!format!("{}{}", piped.stdout, piped.stderr).contains(['\x1b', '\r']), "{piped:?}");
     let on_terminal = |no_color: &str| {
         let mut script = Command::new(which::which("script").expect("this test needs `script`"));
         let check = format!("{:?} {FIND}", env!("CARGO_BIN_EXE_samerun"));

@@ -16,12 +16,16 @@ mod library;
 mod limits;
 mod lint;
 mod mistakes;
+mod output;
+mod pace;
 mod portability;
+mod reach;
 mod reports;
 mod runtimes;
 mod schemas;
 mod search;
 #[cfg(feature = "serve")]
 mod serve;
+mod triage;
 mod verify;
 mod warm_native;

@@ -9,3 +9,4 @@ pub mod parallel;
 pub mod project;
 pub mod state;
 pub mod sys;
+pub mod timings;

@@ -14,17 +14,22 @@ const LABEL_WIDTH: usize = 17;
 const WIDEST_LABEL: usize = 44;
 const OTHER_FIELDS_SHOWN: usize = 4;
 
-/// `project` is the project's folder as the user would name it from here, ending in a slash.
-pub fn render(finding: &Finding, project: &str) -> String {
+/// A finding in one line.
+pub fn title(finding: &Finding) -> String {
     let (style, prefix) = if finding.allowed { (ACCEPTED, "allowed ") } else { (BAD, "") };
     let subject = finding.path.as_deref().unwrap_or(&finding.message);
-    let mut text = format!(
+    format!(
         "{style}{prefix}{}{style:#} in {} at tick {}: {}",
         finding.kind,
         one_line(&finding.game),
         finding.tick,
         one_line(subject.lines().next().unwrap_or_default())
-    );
+    )
+}
+
+/// `project` is the project's folder as the user would name it from here, ending in a slash.
+pub fn render(finding: &Finding, project: &str) -> String {
+    let mut text = title(finding);
     let rows = rows(finding, project);
     let widths = rows.iter().map(|(label, _)| label.chars().count() + 2);
     let width = widths.filter(|width| *width <= WIDEST_LABEL).fold(LABEL_WIDTH, usize::max);
@@ -68,13 +73,22 @@ fn rows(finding: &Finding, project: &str) -> Vec<(String, String)> {
     if let Some(more @ 1..) = detail.fields.len().checked_sub(OTHER_FIELDS_SHOWN + 1) {
         row("also", &format!("{} (--json lists them)", count(more as u64, "more field")));
     }
+    if !detail.spreads_to.is_empty() {
+        let shown = &detail.spreads_to[..detail.spreads_to.len().min(OTHER_FIELDS_SHOWN)];
+        let more = if shown.len() < detail.spreads_to.len() {
+            ", and more (--json lists them)"
+        } else {
+            ""
+        };
+        row("spreads to", &format!("{}{more}", shown.join(", ")));
+    }
     // Of a mismatch, the values and the cause say it all.
     if finding.path.is_some() && finding.kind != Kind::Mismatch {
         row("what", &finding.message);
     }
     finding.causes.iter().for_each(|cause| row("cause", &describe(cause)));
     if finding.causes.is_empty() {
-        row("cause", "unknown");
+        row("cause", if detail.unfinished { "not looked for yet" } else { "unknown" });
     }
     detail.reason.iter().for_each(|reason| row("allowed because", reason));
     detail.help.iter().for_each(|help| row("help", help));
@@ -91,6 +105,9 @@ fn rows(finding: &Finding, project: &str) -> Vec<(String, String)> {
                 size(ticks, finding.changes)
             ),
         );
+    }
+    if detail.unfinished {
+        row("unfinished", "the next check goes on shrinking and explaining it");
     }
     if let Some(repro) = &finding.repro {
         let path = if repro.starts_with('/') { repro.clone() } else { format!("{project}{repro}") };

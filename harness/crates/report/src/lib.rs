@@ -2,7 +2,9 @@
 
 pub mod documents;
 mod finding;
+mod progress;
 mod terminal;
+mod worth;
 
 use samerun_build::syntax;
 use samerun_model::{case, error, event, files, project};

@@ -1,12 +1,9 @@
 //! Events as lines for people. Results go to standard output, and progress to standard error.
 
-use std::io::IsTerminal;
-use std::time::Duration;
-
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::{count, finding, grouped, line_ranges, one_line, print, print_aside, printable};
+use super::progress::Progress;
+use super::{count, finding, grouped, line_ranges, one_line, print, print_aside, printable, worth};
 use crate::event::{Bump, Event, Finding, GameSummary, Outcome, StateAt, Unreached, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -14,8 +11,7 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 pub struct Terminal {
-    /// Hidden unless standard error is a terminal.
-    bar: ProgressBar,
+    progress: Progress,
     /// False where standard output is kept for JSON.
     prints_results: bool,
     /// The project's folder as seen from the working folder, ending in a slash, or nothing.
@@ -24,32 +20,38 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(prints_results: bool, project: String) -> Self {
-        let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
-        if std::io::stderr().is_terminal() {
-            bar.enable_steady_tick(Duration::from_millis(120));
-        }
-        Self { bar, prints_results, project }
+        Self { progress: Progress::start(), prints_results, project }
     }
 
     pub fn show(&self, event: &Event<'_>) {
         match *event {
-            Event::Working(what) => self.set_bar("{spinner} {wide_msg}", printable(what)),
-            Event::Warning(text) => self.bar.suspend(|| {
-                print_aside(format!("{WARNING}warning:{WARNING:#} {}", printable(text)))
-            }),
+            Event::Working(what) => self.progress.working(what),
+            Event::Warning(text) => self.warn(text),
+            Event::Phase { game, phase } => self.progress.phase(game, phase),
             Event::Progress { game, planned_cases, findings } => {
-                self.show_progress(game, planned_cases, findings)
+                self.progress.count(game, planned_cases, findings)
             }
-            Event::GameFinished { game, findings } if self.prints_results => {
-                self.bar.suspend(|| self.show_game(game, findings))
+            Event::Found(found) if !found.allowed => {
+                self.progress.suspend(|| print_aside(format!("found: {}", finding::title(found))))
             }
-            Event::GameFinished { .. } => {}
+            Event::Found(_) => {}
+            Event::GameFinished { game, findings } => {
+                if self.prints_results {
+                    self.progress.suspend(|| self.show_game(game, findings));
+                }
+                game.unexercised.iter().for_each(|edit| self.warn(&edit.to_string()));
+            }
         }
+    }
+
+    fn warn(&self, text: &str) {
+        self.progress
+            .suspend(|| print_aside(format!("{WARNING}warning:{WARNING:#} {}", printable(text))));
     }
 
     /// The closing line. An error is left to the caller.
     pub fn conclude(&self, outcome: &Outcome) {
-        self.bar.finish_and_clear();
+        self.progress.finish();
         let allowed = outcome.findings.iter().filter(|finding| finding.allowed).count();
         let open = count((outcome.findings.len() - allowed) as u64, "finding");
         let allowed = if allowed > 0 { format!(", and {allowed} allowed") } else { String::new() };
@@ -62,42 +64,6 @@ impl Terminal {
             }
             _ => {}
         }
-    }
-
-    fn set_bar(&self, template: &str, message: String) {
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            self.bar.set_style(style);
-        }
-        self.bar.set_message(message);
-    }
-
-    fn show_progress(&self, game: &GameSummary, planned_cases: Option<u64>, findings: usize) {
-        let rate = (game.ticks + game.explored_ticks) as f64 / game.seconds.max(0.001);
-        let coverage = game.coverage.last().map(|point| {
-            format!(
-                ", {} and {} reached",
-                count(point.blocks, "block"),
-                count(point.features, "state feature")
-            )
-        });
-        let message = format!(
-            "{}: {}, {} ticks/s{}, {}",
-            one_line(&game.name),
-            count(game.cases, "case"),
-            grouped(rate as u64),
-            coverage.unwrap_or_default(),
-            count(findings as u64, "finding")
-        );
-        self.bar.set_length(planned_cases.unwrap_or_default());
-        self.bar.set_position(game.cases);
-        self.set_bar(
-            if planned_cases.is_some() {
-                "{bar:20} {wide_msg}"
-            } else {
-                "{spinner} {elapsed} {wide_msg}"
-            },
-            message,
-        );
     }
 
     fn show_game(&self, game: &GameSummary, findings: &[Finding]) {
@@ -132,14 +98,8 @@ impl Terminal {
     }
 }
 
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
-    }
-}
-
 fn details(game: &GameSummary) -> Vec<(&'static str, String)> {
-    let mut rows = Vec::new();
+    let mut rows = worth::rows(game);
     if game.replayed > 0 {
         let fixed = if game.fixed > 0 {
             format!("; no longer failing: {}", count(game.fixed, "repro"))

@@ -9,7 +9,7 @@ __samerun.driver = (host, say, now) => {
   const toBase64 = host.base64 ?? samerun.bytes.toBase64;
   /** Well within the shortest silence that samerun takes for a hang. */
   const BEAT_MS = 25;
-  const TICKS_A_LOOK_AT_THE_CLOCK = 8;
+  const MOST_TICKS_A_LOOK_AT_THE_CLOCK = 16;
   const BATCH_CHARACTERS = 1 << 15;
   const SETTLING_TURNS = 8;
 
@@ -35,6 +35,10 @@ __samerun.driver = (host, say, now) => {
   let hasNan = false;
   let checksInvariant = false;
   let restoreGlobals = () => true;
+  /** Whether `guest` is left from the last order, for the next to go on with. */
+  let isWarm = false;
+  let lookedAt = 0;
+  let ticksToLook = 1;
 
   /** @param {unknown} value */
   const asciiJson = (value) => stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -49,6 +53,14 @@ __samerun.driver = (host, say, now) => {
     const batch = digestWords === 0 ? "" : `digests ${toBase64(new Uint8Array(digests.buffer, 0, 4 * digestWords))}\n@samerun `;
     say(sights + batch + last);
     [sights, digestWords, spokeAt] = ["", 0, now()];
+  }
+
+  /** Gives a sign of life if one is due. The clock is read less often where ticks are quick. */
+  function beat() {
+    const time = now();
+    ticksToLook = time - lookedAt > 1 || tick < MOST_TICKS_A_LOOK_AT_THE_CLOCK ? 1 : MOST_TICKS_A_LOOK_AT_THE_CLOCK;
+    lookedAt = time;
+    if (time - spokeAt > BEAT_MS) flush("digests");
   }
 
   /** @param {string} name */
@@ -123,7 +135,7 @@ __samerun.driver = (host, say, now) => {
         }
         if (watched) checkInvariant();
         if (reports) report();
-        if (tick % TICKS_A_LOOK_AT_THE_CLOCK === 0 && now() - spokeAt > BEAT_MS) flush("digests");
+        if (--ticksToLook === 0) beat();
       }
     }
   }
@@ -160,7 +172,8 @@ __samerun.driver = (host, say, now) => {
   }
 
   async function perform() {
-    guest = await open();
+    if (!isWarm) guest = await open();
+    flush(isWarm ? "begun" : "loaded");
     checksInvariant = order.watch.invariant && guest.invariant !== undefined;
     for (let at = 0; at < order.operations.length; at++) {
       const operation = order.operations[at];
@@ -174,13 +187,15 @@ __samerun.driver = (host, say, now) => {
         checkInvariant();
         report();
       }
-      if (now() - spokeAt > BEAT_MS) flush("digests");
+      if (at === 0 && !isWarm) flush("begun");
+      beat();
     }
   }
 
   return async (next) => {
     order = next;
-    [kept, hook, tick, hasNan, spokeAt, restoreGlobals] = [null, null, 0, false, now(), () => true];
+    [kept, hook, tick, hasNan, spokeAt] = [null, null, 0, false, now()];
+    if (!isWarm) restoreGlobals = () => true;
     rules = { mask: samerun.readMask(order.rules.mask), signedZero: order.rules.signed_zero };
     /** @type {Problem | null} */
     let problem = null;
@@ -193,7 +208,13 @@ __samerun.driver = (host, say, now) => {
     // What the game has queued must not run during the next request.
     for (let turn = 0; turn < SETTLING_TURNS; turn++) await undefined;
     const isFull = typeof problem === "object" && problem !== null && "thrown" in problem && problem.thrown.how === "memory";
-    const isClean = restoreGlobals() && !isFull;
+    // A failure may have left the game's modules in any state. A missing hook has not.
+    isWarm = order.warm && (problem === null || problem === "absent");
+    const isClean = isWarm || (restoreGlobals() && !isFull);
+    if (order.counts && samerun.counters) {
+      sights += `counters ${toBase64(samerun.counters)}\n@samerun `;
+      samerun.counters.fill(0);
+    }
     const saved = /** @type {Saved | null} */ (kept);
     if (saved) sights += `saved ${saved.tick} ${saved.text}\n@samerun `;
     const ending = stringify({ isClean, tick, hasNan, call: hook && [hook, hookTick], problem, probed: parse(probed ?? "null") });

@@ -51,6 +51,10 @@ interface Order {
   memoryBytes: number;
   /** Whether to announce each call before it is made. */
   careful: boolean;
+  /** Whether to keep the instance for the next order. A worker gets only such orders, or none. */
+  warm: boolean;
+  /** Whether to report the counters. */
+  counts: boolean;
 }
 
 interface Mask {
@@ -93,6 +97,8 @@ interface Hashing {
 }
 
 interface Samerun {
+  /** Set by an instrumented bundle. */
+  counters?: Uint8Array;
   bytes: Bytes;
   hashing: Hashing;
   Stop: new (problem: Problem) => { problem: Problem };

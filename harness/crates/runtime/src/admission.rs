@@ -1,8 +1,11 @@
 //! A short trial run, which shows whether a runtime can run a game at all.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::timed::timed;
 use super::{Failure, Report, Request, Run, Runtime, Watch};
 use crate::case::Case;
 use crate::error::{Error, Result};
@@ -11,10 +14,16 @@ use crate::parallel;
 use crate::project::{Game, Limits};
 
 const TRIAL_TICKS: u32 = 2;
-/// A hang is the search's to find, so the trial does not wait one out.
-const TRIAL_TIME: Duration = Duration::from_millis(250);
+/// Enough for a heavy game to start. A hang is the search's to find, so the trial does not wait one out.
+const TRIAL_TIME: Duration = Duration::from_secs(2);
 
-type Runtimes = Vec<Arc<dyn Runtime>>;
+pub struct Admitted {
+    pub runtimes: Vec<Arc<dyn Runtime>>,
+    /// The optional ones that cannot run the game.
+    pub skipped: Vec<Skipped>,
+    /// The size of an encoded state.
+    pub state_bytes: usize,
+}
 
 pub struct Candidate {
     pub name: String,
@@ -23,8 +32,7 @@ pub struct Candidate {
     pub runtime: Result<Arc<dyn Runtime>>,
 }
 
-/// The runtimes that can run the game, and the optional ones that cannot.
-pub fn admit(game: &Game, candidates: Vec<Candidate>) -> Result<(Runtimes, Vec<Skipped>)> {
+pub fn admit(game: &Game, candidates: Vec<Candidate>) -> Result<Admitted> {
     for (position, Candidate { name, .. }) in candidates.iter().enumerate() {
         if candidates[..position].iter().any(|earlier| earlier.name == *name) {
             return Err(Error::Refused(format!("{} has two runtimes called `{name}`", game.name)));
@@ -36,9 +44,15 @@ pub fn admit(game: &Game, candidates: Vec<Candidate>) -> Result<(Runtimes, Vec<S
         ..game.limits
     };
     let case = Case::idle(&game.schema, TRIAL_TICKS.min(game.schema.ticks));
-    let request = Request::new(Watch::last(Report::Digest), &game.rules, limits).whole(&case);
+    let request = Request::new(Watch::last(Report::State), &game.rules, limits).whole(&case);
+    let state_bytes = AtomicUsize::new(0);
     let trials = parallel::map(parallel::cores(), candidates, |candidate| {
-        let tried = candidate.runtime.and_then(|runtime| Ok((runtime.run(&request)?, runtime)));
+        let tried = candidate.runtime.map(|runtime| timed(game, runtime)).and_then(|runtime| {
+            let run = runtime.observe(&request, &mut |sight| {
+                state_bytes.fetch_max(sight.bytes.len(), Relaxed);
+            });
+            Ok((run?, runtime))
+        });
         (candidate.name, candidate.is_required, tried)
     });
     let passed = trials.iter().filter_map(|(.., tried)| tried.as_ref().ok());
@@ -65,7 +79,7 @@ pub fn admit(game: &Game, candidates: Vec<Candidate>) -> Result<(Runtimes, Vec<S
             Err(error) => return Err(error),
         }
     }
-    Ok((runtimes, skipped))
+    Ok(Admitted { runtimes, skipped, state_bytes: state_bytes.into_inner() })
 }
 
 /// Why to skip an engine, if the game failed there for want of a global or a method.

@@ -4,6 +4,7 @@ mod abi;
 mod admission;
 mod clock;
 mod command;
+mod cost;
 mod drive;
 mod engines;
 mod host;
@@ -17,19 +18,21 @@ pub mod probes;
 mod quickjs;
 mod renamed;
 mod request;
+mod timed;
 #[cfg(test)]
 mod vectors;
 mod wasm;
 mod world;
 
 use samerun_build::{build, instrument};
-use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys, timings};
 
 pub use command::{Reply, parse_reply};
+pub use cost::{Cost, Execution};
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::survey;
 pub use last_state::read_last_state;
-pub use lineup::{Lineup, Selection};
+pub use lineup::{Lineup, Selection, open_script};
 pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
 pub use quickjs::{QuickJs, QuickJsInstance};
@@ -73,6 +76,7 @@ pub struct About {
     pub version: String,
     pub code: Code,
     pub can: Capabilities,
+    pub execution: Execution,
 }
 
 /// What a runtime can do beyond carrying out a request.
@@ -86,6 +90,8 @@ pub struct Capabilities {
     pub vary_world: bool,
     /// Its stack traces have every frame, those of tail calls too.
     pub trace_tail_calls: bool,
+    /// It keeps an instance from one warm request to the next.
+    pub stay_warm: bool,
 }
 
 /// What a runtime runs.

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::admission::{Candidate, admit};
+use super::admission::{Admitted, Candidate, admit};
 use super::command::Program;
+use super::cost::Workloads;
 use super::engines::{self, Guest};
 use super::native::Native;
 use super::quickjs::QuickJs;
@@ -13,8 +15,9 @@ use super::wasm::Wasm;
 use super::{About, Runtime};
 use crate::build::{Builder, Builds, Bundle, Wanted};
 use crate::error::{Error, Result, suggest};
-use crate::event::{RuntimeSummary, Skipped};
+use crate::event::{Event, Phase, RuntimeSummary, Skipped};
 use crate::project::{Engine, Game, Project};
+use crate::{interrupt, timings};
 
 const QUICKJS: &str = "quickjs";
 /// The wasm build inside a JavaScript engine is called this and then the engine's name.
@@ -29,6 +32,8 @@ pub struct Selection {
     pub declared_only: bool,
     /// Whether the caller has a `native` of its own to add, so that none is built.
     pub has_native: bool,
+    /// How long the runtimes may take to load the game.
+    pub load_time: Option<Duration>,
 }
 
 /// A game, built and ready on each of its runtimes.
@@ -41,6 +46,11 @@ pub struct Lineup {
     pub skipped: Vec<Skipped>,
     /// Other builds of the game, by the name of the condition that made and runs each.
     pub variants: BTreeMap<&'static str, Arc<dyn Runtime>>,
+    /// How long the runtimes took to load the game.
+    pub load_time: Duration,
+    /// The size of an encoded state, early in a run.
+    pub state_bytes: usize,
+    pub(crate) workloads: Workloads,
 }
 
 impl Selection {
@@ -141,7 +151,9 @@ impl Lineup {
                     .any(|name| selection.takes_script(engine, name))
             }),
         };
+        (builder.listener)(Event::Working(&format!("{}: building", game.name)));
         let builds = builder.build(game, wanted)?;
+        (builder.listener)(Event::Phase { game: &game.name, phase: Phase::Loading });
         Self::from_builds(builder.project, game.clone(), builds, selection)
     }
 
@@ -155,8 +167,21 @@ impl Lineup {
         selection: &Selection,
     ) -> Result<Self> {
         let candidates = candidates(project, &game, &builds, selection)?;
-        let (runtimes, skipped) = admit(&game, candidates)?;
-        let lineup = Self { game, builds, runtimes, skipped, variants: BTreeMap::new() };
+        let started = Instant::now();
+        let load = || timings::in_phase(Phase::Loading, || admit(&game, candidates));
+        let Admitted { runtimes, skipped, state_bytes } = interrupt::within(selection.load_time, load)?.ok_or_else(|| {
+Error::Refused(format!("nothing was compared for {}: the time ran out while it loaded; give it more with --time", game.name))
+})?;
+        let lineup = Self {
+            game,
+            builds,
+            runtimes,
+            skipped,
+            variants: BTreeMap::new(),
+            load_time: started.elapsed(),
+            state_bytes,
+            workloads: Workloads::default(),
+        };
         if selection.names.is_empty() {
             lineup.builds.bundles.iter().try_for_each(|own| lineup.require_some_engine(own))?;
         }
@@ -167,6 +192,11 @@ impl Lineup {
             )));
         }
         Ok(lineup)
+    }
+
+    /// The same game on other runtimes.
+    pub fn with_runtimes(&self, runtimes: Vec<Arc<dyn Runtime>>) -> Self {
+        Self { runtimes, skipped: Vec::new(), variants: BTreeMap::new(), ..self.clone() }
     }
 
     /// Optional engines may be skipped, but a JS file that none of them ran has not been tested.
@@ -196,8 +226,22 @@ impl Lineup {
         let summary = |About { name, version, .. }: &About| RuntimeSummary {
             name: name.clone(),
             version: version.clone(),
+            ..RuntimeSummary::default()
         };
         self.runtimes.iter().map(|runtime| summary(runtime.about())).collect()
+    }
+}
+
+/// A bundle in an engine, as the runtime called `name`.
+pub fn open_script(
+    game: &Game,
+    engine: &Engine,
+    name: &str,
+    bundle: &Arc<Bundle>,
+) -> Result<Arc<dyn Runtime>> {
+    match engine.kind.as_str() {
+        QUICKJS => QuickJs::open(game, engine, name.into(), bundle),
+        _ => engines::open(game, engine, name.into(), Guest::JavaScript(bundle)),
     }
 }
 
@@ -229,11 +273,7 @@ fn candidates(
         }
         for (name, bundle) in script_names(game, &engine.name).iter().zip(&builds.bundles) {
             if selection.takes_script(engine, name) {
-                let runtime = match engine.kind.as_str() {
-                    QUICKJS => QuickJs::open(game, engine, name.clone(), bundle),
-                    _ => engines::open(game, engine, name.clone(), Guest::JavaScript(bundle)),
-                };
-                add(name, *is_required, runtime);
+                add(name, *is_required, open_script(game, engine, name, bundle));
             }
         }
     }

@@ -29,6 +29,7 @@ impl Linked {
             version: format!("{ARCH} {OS}, linked"),
             code: Code::Native,
             can: Capabilities::default(),
+            execution: crate::Execution::Native,
         };
         Self { about, schema: schema.clone(), export: (EXPORT, abi::slot::<G>) }
     }

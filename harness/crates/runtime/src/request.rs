@@ -168,6 +168,10 @@ pub struct Run {
     pub stop: Option<Stop>,
     /// Whether a NaN was digested.
     pub has_nan: bool,
+    /// What a flavour with counters counted in this request.
+    pub counters: Vec<u8>,
+    /// The fuel that wasmtime burnt.
+    pub fuel: u64,
     /// What the probes recorded.
     pub probed: Option<Json>,
 }

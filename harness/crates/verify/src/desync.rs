@@ -53,9 +53,8 @@ impl Verifier {
     /// The runtimes that disagree, and what that is called.
     fn parties(&self, replayed: &Resimulation<'_>, peer: &Peer<'_>) -> Result<(Lineup, Kind)> {
         let authority = self.authority(replayed.version)?.clone();
-        let game = replayed.version.game.clone();
-        let mut lineup = Lineup { game, ..peer.lineup.clone() };
-        lineup.runtimes = vec![authority.clone(), peer.runtime.clone()];
+        let mut lineup = peer.lineup.with_runtimes(vec![authority.clone(), peer.runtime.clone()]);
+        lineup.game = replayed.version.game.clone();
         if !peer.is_unreleased {
             return Ok((lineup, Kind::Mismatch));
         }

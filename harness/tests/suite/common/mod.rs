@@ -1,6 +1,7 @@
 //! A real project in a temporary folder, and the real binary run on it.
 
 pub mod engines;
+pub mod walker;
 
 use std::fs;
 use std::path::{Path, PathBuf};

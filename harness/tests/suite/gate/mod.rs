@@ -6,6 +6,7 @@ mod durability;
 mod rules;
 mod shape;
 mod shards;
+mod unexercised;
 
 use std::collections::BTreeMap;
 use std::fs;

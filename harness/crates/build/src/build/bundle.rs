@@ -124,6 +124,17 @@ impl Bundle {
         Some(Place { file, line: stretch.first_line_in_file.checked_add(offset)? })
     }
 
+    /// The lines of `code` that come from the user's own files, in order.
+    pub fn own_lines(&self) -> Vec<u32> {
+        let is_own = |stretch: &&Stretch| {
+            self.files
+                .get(stretch.file as usize)
+                .is_some_and(|file| !crate::files::is_library(file))
+        };
+        let own = self.stretches.iter().filter(is_own);
+        own.flat_map(|stretch| stretch.first_line..stretch.first_line + stretch.length).collect()
+    }
+
     /// The place to show for an exception: the user's own innermost line, or else a package's.
     pub fn blame(&self, stack: &str) -> Option<Place> {
         self.frames(stack).min_by_key(Place::is_library)

@@ -3,6 +3,7 @@
 mod bundle;
 mod c;
 mod cargo;
+pub mod diff;
 mod esbuild;
 mod link;
 mod survey;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::case::Case;
 use crate::case::file::{self, Document, Object};
 use crate::error::{Result, Source};
-use crate::event::RuntimeSummary;
+use crate::event::{Finding, RuntimeSummary};
 use crate::files;
 use crate::project::Game;
 
@@ -32,6 +32,22 @@ pub struct FindingNote {
     pub tick: u32,
     pub path: Option<String>,
     pub message: String,
+    /// Whether a later search is to go on shrinking and explaining it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
+}
+
+impl FindingNote {
+    pub fn of(finding: &Finding) -> Self {
+        Self {
+            id: finding.id.clone(),
+            kind: finding.kind.to_string(),
+            tick: finding.tick,
+            path: finding.path.clone(),
+            message: finding.message.clone(),
+            unfinished: finding.detail.unfinished,
+        }
+    }
 }
 
 /// The condition under which a repro is replayed.

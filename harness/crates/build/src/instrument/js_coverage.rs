@@ -13,6 +13,7 @@ use oxc_ast::ast::{
     WhileStatement,
 };
 use oxc_ast_visit::{Visit, walk};
+use oxc_semantic::Semantic;
 use oxc_span::{GetSpan, SourceType, Span};
 
 use crate::error::{Error, Result, Source};
@@ -20,54 +21,54 @@ use crate::syntax::{self, Edits, Lines, range};
 
 const COUNTERS: &str = "__samerun$hits";
 
-pub fn instrument(code: &str) -> Result<String> {
-    let Coverage { mut edits, counters, factory_start, .. } = plan(code)?;
-    let start =
-        factory_start.ok_or_else(|| Error::Storage("the bundle is not a function".into()))?;
-    let bytes = format!("__samerun.counters = new Uint8Array({})", counters.next_multiple_of(64));
-    edits.append(start, format!(";const {COUNTERS} = new Uint8ClampedArray(({bytes}).buffer);"));
-    Ok(edits.apply(code))
-}
-
-/// For each counter, the lines of `code` whose first code runs only when that counter rises.
-/// No line is listed twice, and a counter for part of a line has none.
-pub fn blocks(code: &str) -> Result<Vec<Vec<u32>>> {
-    let coverage = plan(code)?;
-    let mut blocks = vec![Vec::new(); coverage.counters];
-    for (line, counter) in coverage.guards {
-        if let Some(counter) = counter {
-            blocks[counter].push(line);
-        }
-    }
-    Ok(blocks)
-}
-
-fn plan(code: &str) -> Result<Coverage<'_>> {
-    syntax::analyse(Source { name: "the bundle", text: code }, SourceType::script(), |semantic| {
-        let mut coverage = Coverage {
-            code,
-            lines: Lines::new(code),
-            edits: Edits::default(),
-            counters: 0,
-            guard: None,
-            guards: BTreeMap::new(),
-            jumps: 0,
-            factory_start: None,
-        };
-        coverage.visit_program(semantic.nodes().program());
-        Ok(coverage)
+/// With `only`, statements that touch none of those lines are left as they are.
+pub fn instrument(code: &str, only: Option<&[u32]>) -> Result<String> {
+    syntax::analyse(bundle_source(code), SourceType::script(), |semantic| {
+        let Coverage { mut edits, counters, factory_start, .. } = plan(semantic, only);
+        let start =
+            factory_start.ok_or_else(|| Error::Storage("the bundle is not a function".into()))?;
+        let bytes =
+            format!("__samerun.counters = new Uint8Array({})", counters.next_multiple_of(64));
+        edits
+            .append(start, format!(";const {COUNTERS} = new Uint8ClampedArray(({bytes}).buffer);"));
+        Ok(edits.apply(code))
     })
 }
 
-struct Coverage<'c> {
+pub(super) fn bundle_source(code: &str) -> Source<'_> {
+    Source { name: "the bundle", text: code }
+}
+
+pub(super) fn plan<'c>(semantic: &'c Semantic<'_>, only: Option<&'c [u32]>) -> Coverage<'c> {
+    let code = semantic.source_text();
+    let mut coverage = Coverage {
+        code,
+        only,
+        lines: Lines::new(code),
+        edits: Edits::default(),
+        counters: 0,
+        guard: None,
+        guards: BTreeMap::new(),
+        entries: BTreeMap::new(),
+        jumps: 0,
+        factory_start: None,
+    };
+    coverage.visit_program(semantic.nodes().program());
+    coverage
+}
+
+pub(super) struct Coverage<'c> {
     code: &'c str,
-    lines: Lines,
+    only: Option<&'c [u32]>,
+    pub lines: Lines,
     edits: Edits,
     counters: usize,
     /// The counter that guards the code being visited.
     guard: Option<usize>,
-    /// The guard of the first code on each line.
-    guards: BTreeMap<u32, Option<usize>>,
+    /// Where `only` is given: for each offset at which code starts, the counter that rises when it runs.
+    pub guards: BTreeMap<u32, usize>,
+    /// The counter of each function's entry, by the start of its body.
+    pub entries: BTreeMap<u32, usize>,
     /// The `return`, `break`, `continue` and `throw` statements seen so far in this function.
     jumps: usize,
     /// Where the statements of the outermost function start.
@@ -125,6 +126,9 @@ impl Coverage<'_> {
     fn sequence(&mut self, statements: &[Statement<'_>]) {
         let mut may_have_left = false;
         for (index, statement) in statements.iter().enumerate() {
+            if self.is_left_out(statement.span()) {
+                continue;
+            }
             // A declared function is there whether or not control gets this far.
             if matches!(statement, Statement::FunctionDeclaration(_) | Statement::EmptyStatement(_))
             {
@@ -147,7 +151,16 @@ impl Coverage<'_> {
     }
 
     fn note(&mut self, span: Span) {
-        self.guards.entry(self.lines.line(span.start)).or_insert(self.guard);
+        if let Some(guard) = self.guard.filter(|_| self.only.is_some()) {
+            self.guards.entry(span.start).or_insert(guard);
+        }
+    }
+
+    fn is_left_out(&self, span: Span) -> bool {
+        self.only.is_some_and(|only| {
+            let next = only.partition_point(|&line| line < self.lines.line(span.start));
+            only.get(next).is_none_or(|&line| line > self.lines.line(span.end))
+        })
     }
 }
 
@@ -190,6 +203,7 @@ impl<'a> Visit<'a> for Coverage<'_> {
     fn visit_function_body(&mut self, body: &FunctionBody<'a>) {
         let start = body.directives.last().map_or(body.span.start + 1, |last| last.span.end);
         self.factory_start.get_or_insert(start);
+        self.entries.insert(body.span.start, self.counters);
         let outer_jumps = self.jumps;
         self.restoring_guard(|coverage| {
             coverage.count_at(start);
@@ -206,6 +220,7 @@ impl<'a> Visit<'a> for Coverage<'_> {
             }
             Some(body) => {
                 self.visit_formal_parameters(&arrow.params);
+                self.entries.insert(body.span().start, self.counters);
                 self.operand(body);
             }
         }
@@ -333,7 +348,7 @@ return (n) => {
 
     #[test]
     fn results_and_lines_stay_and_every_path_counts_differently() {
-        let covered = instrument(BUNDLE).unwrap();
+        let covered = instrument(BUNDLE, None).unwrap();
         assert_eq!(covered.lines().count(), BUNDLE.lines().count());
         let mut profiles = BTreeSet::new();
         for n in 0..10 {
@@ -346,12 +361,27 @@ return (n) => {
     }
 
     #[test]
-    fn blocks_give_the_lines_that_did_not_run() {
+    fn guards_give_the_lines_that_did_not_run() {
+        let all: Vec<u32> = (1..=BUNDLE.lines().count() as u32).collect();
+        let firsts = syntax::analyse(bundle_source(BUNDLE), SourceType::script(), |semantic| {
+            let coverage = plan(semantic, Some(&all));
+            Ok(BTreeMap::from_iter(
+                coverage
+                    .guards
+                    .iter()
+                    .rev()
+                    .map(|(&at, &counter)| (coverage.lines.line(at), counter)),
+            ))
+        })
+        .unwrap();
         let unreached = |n| {
-            let counters = run(&instrument(BUNDLE).unwrap(), n).1;
-            let blocks = blocks(BUNDLE).unwrap().into_iter().zip(counters);
-            let idle = blocks.filter(|(_, count)| *count == 0).flat_map(|(lines, _)| lines);
-            Vec::from_iter(idle.collect::<BTreeSet<_>>())
+            let counters = run(&instrument(BUNDLE, Some(&all)).unwrap(), n).1;
+            Vec::from_iter(
+                firsts
+                    .iter()
+                    .filter(|(_, counter)| counters[**counter] == 0)
+                    .map(|(line, _)| *line),
+            )
         };
         assert_eq!(unreached(0), [5, 13]);
         assert_eq!(unreached(8), [5]);

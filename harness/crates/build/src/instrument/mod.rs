@@ -1,6 +1,9 @@
 //! Rewritten builds that show what a game does inside. No verdict rests on one alone.
 
+pub mod edited;
 pub mod js_coverage;
+mod js_work;
+pub mod line_map;
 mod operators;
 pub mod wasm_coverage;
 mod writes;
@@ -9,6 +12,7 @@ use oxc_ast::AstKind;
 use oxc_span::{GetSpan, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::build::Bundle;
 use crate::error::Result;
 use crate::syntax::{Edits, Lines, range};
 
@@ -21,6 +25,10 @@ pub enum Flavour {
     Plain,
     /// With counters for the guided search.
     Covered,
+    /// With counters in the user's own files alone, as a [`line_map::LineMap`] lists them.
+    OwnLines,
+    /// With a count of its calls and loop turns, which stops a long run.
+    Counted,
     /// With `**` as a call, which the probes can change.
     Powers,
     /// With all arithmetic, comparisons, tests, constants and results as calls.
@@ -29,11 +37,21 @@ pub enum Flavour {
     Writes,
 }
 
+impl Flavour {
+    /// Whether a run reports `__samerun.counters`.
+    pub fn has_counters(self) -> bool {
+        matches!(self, Self::OwnLines | Self::Counted)
+    }
+}
+
 /// A bundle's code in one flavour.
-pub fn javascript(code: &str, flavour: Flavour) -> Result<String> {
+pub fn javascript(bundle: &Bundle, flavour: Flavour) -> Result<String> {
+    let code = bundle.code.as_str();
     match flavour {
         Flavour::Plain => Ok(code.into()),
-        Flavour::Covered => js_coverage::instrument(code),
+        Flavour::Covered => js_coverage::instrument(code, None),
+        Flavour::OwnLines => js_coverage::instrument(code, Some(&bundle.own_lines())),
+        Flavour::Counted => js_work::instrument(code),
         Flavour::Powers if !code.contains("**") => Ok(code.into()),
         Flavour::Powers => operators::instrument(code, operators::Reach::Powers),
         Flavour::Operators => operators::instrument(code, operators::Reach::All),

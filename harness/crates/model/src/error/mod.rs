@@ -77,6 +77,13 @@ pub struct Mistake {
     span_in_line: Range<usize>,
 }
 
+impl Mistake {
+    #[doc(hidden)]
+    pub fn saying(self, message: impl ToString) -> Error {
+        Error::Mistake(Box::new(Self { message: abridged(message.to_string()), ..self }))
+    }
+}
+
 impl std::fmt::Display for Mistake {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         const LONGEST_LINE_SHOWN: usize = 2000;
@@ -103,19 +110,24 @@ pub struct Source<'a> {
 impl Source<'_> {
     /// The error for a mistake in these bytes of the text.
     pub fn mistake(&self, span: Range<usize>, message: impl ToString) -> Error {
+        self.place(span).saying(message)
+    }
+
+    /// These bytes of the text, for a mistake that may be found in them later.
+    pub fn place(&self, span: Range<usize>) -> Mistake {
         let start = self.text.floor_char_boundary(span.start);
         let (before, after) = self.text.split_at(start);
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = start + after.find(['\r', '\n']).unwrap_or(after.len());
         let end = self.text.ceil_char_boundary(span.end.clamp(start, line_end));
-        Error::Mistake(Box::new(Mistake {
+        Mistake {
             file: self.name.into(),
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
-            message: abridged(message.to_string()),
+            message: String::new(),
             line_text: self.text[line_start..line_end].into(),
             span_in_line: start - line_start..end - line_start,
-        }))
+        }
     }
 
     /// The error for a mistake in `part`, which is a slice of the text.

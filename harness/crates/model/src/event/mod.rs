@@ -2,6 +2,7 @@
 
 mod class;
 mod rank;
+mod work;
 
 use std::fmt;
 
@@ -9,6 +10,9 @@ pub use class::Class;
 pub use rank::rank;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+pub use work::{
+    Function, Lines, MustReach, Phase, Reach, SearchEnd, SearchLimit, Timing, Unexercised,
+};
 
 /// The version of the JSON that [`Outcome`] is written as.
 pub const OUTCOME_FORMAT: u32 = 1;
@@ -20,6 +24,10 @@ pub enum Event<'a> {
     Working(&'a str),
     /// Something that the user should know, and that fails nothing.
     Warning(&'a str),
+    /// The work on a game has come to another phase.
+    Phase { game: &'a str, phase: Phase },
+    /// A fault has just been met, and is stored. Shrinking and explaining may yet change it.
+    Found(&'a Finding),
     /// How far the search of one game has come. It ends at `planned_cases`, if that is known.
     Progress { game: &'a GameSummary, planned_cases: Option<u64>, findings: usize },
     /// A game is done, and these are its findings.
@@ -135,6 +143,21 @@ pub struct GameSummary {
     pub fingerprint: String,
     pub skipped: Vec<Skipped>,
     pub conditions: Vec<ConditionSummary>,
+    /// What ended the search.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<SearchEnd>,
+    /// How far play got in the cases that were compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+    /// The edits since the release that `gate` did not see at work.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unexercised: Vec<Unexercised>,
+    /// What `--timings` asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub timings: Vec<Timing>,
+    /// Cases that were played on warm instances.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub warm_cases: u64,
     /// How coverage grew.
     pub coverage: Vec<CoveragePoint>,
     /// Lines of JavaScript that no case reached.
@@ -146,6 +169,10 @@ pub struct GameSummary {
     pub states: Vec<StateAt>,
     /// Remarks for the user, such as that a lone runtime was compared with itself.
     pub notes: Vec<String>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A state, and the runtimes that have it.
@@ -199,12 +226,20 @@ pub struct ScoreMove {
 }
 
 /// A runtime that took part.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RuntimeSummary {
     /// Such as `wasm` or `node:client`.
     pub name: String,
     /// The engine or compiler behind it.
     pub version: String,
+    /// In a game's summary: the search's cases that it played, and the ticks compared on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticks: Option<u64>,
+    /// The share of the cases that it is given, where it is far slower than the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
 }
 
 /// A runtime that could not take part.
@@ -276,6 +311,12 @@ pub struct Finding {
 pub struct Detail {
     /// Every field that differs at the first tick, up to a limit.
     pub fields: Vec<FieldDifference>,
+    /// The fields that came to differ later, which the search then left out to go on comparing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spreads_to: Vec<String>,
+    /// Whether shrinking or explaining was cut short or left out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
     /// The condition under which it shows, by name.
     pub condition: Option<String>,
     /// The versions of the runtimes involved.

@@ -10,13 +10,13 @@ use toml::Spanned;
 
 use self::sources::{CTable, EngineTable, RustTable};
 use super::fields;
-use super::game::{Allow, Draws, Game, Limits};
+use super::game::{Allow, Draws, Game, Limits, Placed};
 use super::syntax::{self, Form, Named};
 use crate::case::{MAX_PLAYERS, MAX_TICKS, Schema};
 use crate::error::{Error, Result, Source};
 use crate::event::Kind;
 use crate::files::MIB;
-use crate::state::{Path, Rules, Step};
+use crate::state::{Path, Rules, Step, Target};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,6 +62,9 @@ struct GameTable {
     draws: Option<Spanned<Draws>>,
     #[serde(default)]
     allow: Vec<Spanned<AllowTable>>,
+    #[serde(default)]
+    must_reach: Vec<Spanned<Target>>,
+    conditions: Option<Vec<Text>>,
     #[serde(default)]
     receipts: referee::ReceiptsTable,
     /// Read apart, since its boards inherit from it.
@@ -161,6 +164,14 @@ impl Reader<'_> {
             let message = format!("`{path}` must name one number, so it can have no `*`");
             return Err(self.source.mistake(span, message));
         }
+        let is_hidden = |target: &&Spanned<Target>| {
+            table.ignore.iter().any(|path| path.get_ref().covers(&target.get_ref().path))
+        };
+        if let Some(target) = table.must_reach.iter().find(is_hidden) {
+            return Err(self.refuse(target, format!("`ignore` hides `{}`", target.get_ref().path)));
+        }
+        let placed =
+            |name: Text| Placed { place: self.source.place(name.span()), name: name.into_inner() };
         table.unordered.iter().for_each(|path| path.with_steps(|steps| rules.mask.unorder(steps)));
         let leaderboards = self.leaderboards(referee, &schema)?;
         Ok(Game {
@@ -176,6 +187,8 @@ impl Reader<'_> {
             authority: table.authority,
             limits: self.limits(table.limits)?,
             draws: table.draws.map(Spanned::into_inner),
+            must_reach: table.must_reach.into_iter().map(Spanned::into_inner).collect(),
+            conditions: table.conditions.map(|names| names.into_iter().map(placed).collect()),
             allow: table.allow.into_iter().map(|entry| self.allow(entry)).collect::<Result<_>>()?,
             receipts: self.receipt_limits(table.receipts)?,
             leaderboards,

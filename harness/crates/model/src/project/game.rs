@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Schema;
+use crate::error::Mistake;
 use crate::files::MIB;
-use crate::state::{Path, Rules, Step};
+use crate::state::{Path, Rules, Step, Target};
 
 #[derive(Clone, Debug)]
 pub struct Game {
@@ -28,6 +29,10 @@ pub struct Game {
     pub limits: Limits,
     pub draws: Option<Draws>,
     pub allow: Vec<Allow>,
+    /// What some compared case must meet for a search to count.
+    pub must_reach: Vec<Target>,
+    /// The conditions to try, by name. `None` is all of them.
+    pub conditions: Option<Vec<Placed>>,
     pub receipts: ReceiptLimits,
     /// The referee's, by name.
     pub leaderboards: Vec<(String, super::leaderboard::Settings)>,
@@ -36,10 +41,23 @@ pub struct Game {
 }
 
 impl Game {
+    /// The engine of this name, as the project declares it.
+    pub fn engine(&self, name: &str) -> Engine {
+        let declared = self.engines.iter().flatten().find(|engine| engine.name == name);
+        declared.cloned().unwrap_or_else(|| Engine::plain(name))
+    }
+
     /// Where the state has its score.
     pub fn score_path(&self) -> Path {
         self.score.clone().unwrap_or_else(|| Path(vec![Step::Key("score".into())]))
     }
+}
+
+/// A name that only a later layer can check, with its place in the project's file.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    pub name: String,
+    pub place: Mistake,
 }
 
 /// What a game is built from.

@@ -8,7 +8,7 @@ mod syntax;
 
 use std::path::{Path, PathBuf};
 
-pub use game::{Allow, CSources, Draws, Engine, Game, Limits, RustCrate, Sources};
+pub use game::{Allow, CSources, Draws, Engine, Game, Limits, Placed, RustCrate, Sources};
 
 use crate::error::{Error, Result, Source, suggest};
 use crate::files::{self, MIB};

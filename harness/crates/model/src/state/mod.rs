@@ -2,11 +2,13 @@
 
 mod diff;
 mod path;
+mod target;
 mod value;
 
 pub use diff::{Difference, differences};
 pub use path::{Path, Step};
 pub use samerun_sdk::digest::Rules;
+pub use target::Target;
 pub use value::{State, Value};
 
 /// The largest encoded state.

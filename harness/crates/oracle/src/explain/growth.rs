@@ -32,7 +32,11 @@ pub fn growth(
     let game = &oracle.lineup.game;
     let case = experiment.case.cut(game.schema.ticks.max(symptom.tick));
     let mut courses = Vec::new();
-    for side in symptom.witnesses().iter().filter_map(|name| named_side(oracle, experiment, name)) {
+    for side in symptom
+        .witnesses(oracle.lineup)
+        .iter()
+        .filter_map(|name| named_side(oracle, experiment, name))
+    {
         courses.push(follow(oracle, side, &case, symptom.tick)?);
     }
     let [a, b] = courses.as_slice() else { return Ok(None) };

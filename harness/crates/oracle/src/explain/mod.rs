@@ -6,6 +6,7 @@
 mod bisect;
 mod builds;
 mod calls;
+mod edits;
 mod frames;
 mod growth;
 mod hidden;
@@ -24,6 +25,7 @@ pub use frames::frames;
 pub use growth::growth;
 
 use prober::Prober;
+pub use prober::tolerate;
 
 use crate::error::Result;
 use crate::event::{Cause, Kind};
@@ -77,6 +79,7 @@ const EXPLAINERS: &[Explainer] = &[
     builds::explain,
     writes::of_broken_rule,
     writes::of_difference,
+    edits::explain,
 ];
 
 pub fn explain(
@@ -150,7 +153,7 @@ fn differing_pairs<'a>(
         .collect();
     let pairs = ends.iter().flat_map(|&own| ends.iter().map(move |&other| [own, other]));
     let mut pairs: Vec<_> = pairs.filter(|[a, b]| a.state.at(path) != b.state.at(path)).collect();
-    pairs.sort_by_key(|pair| pair.map(|end| prober::rank(end.side.runtime.about())));
+    pairs.sort_by_key(|pair| pair.map(|end| prober::rank(oracle, end.side, experiment.case.ticks)));
     if symptom.kind == Kind::Drift {
         // A frozen build's lines are no longer those of the files.
         pairs.retain(|[own, _]| own.side.name() == sides[0]);

@@ -9,14 +9,18 @@ use crate::event::{Cause, Class, Place};
 use crate::instrument::{Flavour, SITES_PER_LINE};
 use crate::oracle::{Oracle, Side, Symptom};
 use crate::runtime::probes::ProbeReport;
-use crate::runtime::{About, Run, World};
+use crate::runtime::{About, Run, Start, World};
 use crate::state::{Path, State};
 
 // Costs are in calls of a probe, and never in seconds, so that every machine finds the same causes.
 const COST_OF_RUN: u64 = 2000;
 const COST_OF_TICK: u64 = 30;
+/// For a heavy game: of each rough second that `Lineup::cost` counts.
+const COST_OF_SECOND: f64 = 4e5;
 /// What one search may spend before it settles for what it has.
 const ALLOWANCE: u64 = 4_000_000;
+/// However heavy the game, the allowance lasts for this many runs, apart from the probes' own work.
+const FEWEST_RUNS: u64 = 16;
 
 #[derive(Clone)]
 pub struct Prober<'a> {
@@ -58,7 +62,10 @@ impl<'a> Prober<'a> {
     /// Reads a run's report, and adds its cost to what is spent.
     pub fn account(&self, side: Side<'_>, run: &Run, ticks: u32) -> Result<ProbeReport> {
         let report = ProbeReport::of(&side.name(), run)?;
-        let cost = COST_OF_RUN + u64::from(ticks) * COST_OF_TICK + report.work;
+        let heavy = (side.cost(self.oracle.lineup, ticks, Start::Fresh) * COST_OF_SECOND) as u64;
+        let cost = (COST_OF_RUN + u64::from(ticks) * COST_OF_TICK)
+            .max(heavy.min(ALLOWANCE / FEWEST_RUNS))
+            + report.work;
         self.spent.set(self.spent.get() + cost);
         Ok(report)
     }
@@ -83,7 +90,10 @@ impl<'a> Prober<'a> {
     /// The side itself or, where it runs no JavaScript, one that does.
     pub fn script_side(&self, side: Side<'a>) -> Side<'a> {
         let sides = self.oracle.lineup.runtimes.iter().map(|runtime| Side::plain(runtime.as_ref()));
-        let best = [side].into_iter().chain(sides).min_by_key(|side| rank(side.runtime.about()));
+        let best = [side]
+            .into_iter()
+            .chain(sides)
+            .min_by_key(|side| rank(&self.oracle, *side, self.case.ticks));
         best.unwrap_or(side)
     }
 }
@@ -96,9 +106,23 @@ pub fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// Lower is better to trace: QuickJS is cheapest, and JavaScriptCore drops the frames of tail calls.
-pub fn rank(about: &About) -> (bool, bool, bool) {
-    (about.bundle().is_none(), !about.can.count_work, !about.can.trace_tail_calls)
+/// Lower is better to trace: a script, on an engine that is cheap for it. JavaScriptCore drops the
+/// frames of tail calls.
+pub fn rank(oracle: &Oracle<'_>, side: Side<'_>, ticks: u32) -> (bool, bool, bool, bool) {
+    const SLOW_SECONDS: f64 = 0.1;
+    let about = side.runtime.about();
+    let cost = |about: &About| {
+        let cost = oracle.lineup.cost(about);
+        cost.of(ticks) + cost.fresh_start
+    };
+    let fastest =
+        oracle.lineup.fastest_like(about, ticks).map_or(0.0, |fastest| cost(fastest.about()));
+    (
+        about.bundle().is_none(),
+        cost(about) > SLOW_SECONDS.max(2.0 * fastest),
+        !about.can.count_work,
+        !about.can.trace_tail_calls,
+    )
 }
 
 pub fn share_script(a: Side<'_>, b: Side<'_>) -> bool {

@@ -11,15 +11,9 @@ use crate::state::Value;
 
 pub fn check(oracle: &Oracle<'_>, case: &Case) -> Result<Option<Symptom>> {
     let game = &oracle.lineup.game;
-    let runtimes = &oracle.lineup.runtimes;
+
     let Some(draws) = game.draws.as_ref().filter(|_| case.ticks > 0) else { return Ok(None) };
-    let side = Side::plain(
-        runtimes
-            .iter()
-            .find(|runtime| runtime.about().can.count_work)
-            .unwrap_or(&runtimes[0])
-            .as_ref(),
-    );
+    let side = Side::plain(oracle.lineup.fastest(case.ticks).as_ref());
     let (mut previous, mut broken, mut unreadable) = (None, None, None);
     side.play(oracle, case, Watch::all(Report::State), &oracle.world, &mut |sight| {
         let count = Value::find(sight.bytes, &draws.path).ok().and_then(|value| value.number());

@@ -14,15 +14,15 @@ use std::borrow::Cow;
 
 pub use compare::Comparison;
 pub use conditions::{Choices, Condition, Fit};
-pub use side::Side;
+pub use side::{Meter, Side};
 pub use symptom::{Evidence, Signature, Symptom, group};
 
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::Kind;
 use crate::project::Limits;
-use crate::runtime::{Lineup, Run, World};
-use crate::state::Rules;
+use crate::runtime::{Lineup, Run, Start, World};
+use crate::state::{Path, Rules};
 
 #[derive(Clone, Debug)]
 pub struct Experiment {
@@ -69,7 +69,13 @@ pub struct Oracle<'a> {
     pub repeats: u32,
     /// What surrounds every side, before a condition makes its change.
     pub world: World,
+    /// Whether the game's own rules are checked: its `invariant` hook and its `draws`.
     pub checks_invariant: bool,
+    pub start: Start,
+    /// For drift: each of today's changed builds beside its frozen one, in which an edit may be traced.
+    pub releases: &'a [Lineup],
+    /// Where the cost of what is played is added up, if anywhere.
+    pub meter: Option<&'a Meter>,
 }
 
 impl<'a> Oracle<'a> {
@@ -84,7 +90,27 @@ impl<'a> Oracle<'a> {
             repeats: 1,
             world: World::default(),
             checks_invariant: true,
+            start: Start::Fresh,
+            releases: &[],
+            meter: None,
         }
+    }
+
+    /// For a runtime of today and then a frozen one. `releases` must not be empty.
+    pub fn against_release(pair: &'a Lineup, releases: &'a [Lineup]) -> Self {
+        Self { releases, ..Self::new(pair, Kind::Drift) }
+    }
+
+    pub fn starting(self, start: Start) -> Self {
+        Self { start, ..self }
+    }
+
+    /// The same oracle, blind to more paths.
+    pub fn ignoring<'p>(mut self, paths: impl IntoIterator<Item = &'p Path>) -> Self {
+        for path in paths {
+            path.with_steps(|steps| self.rules.to_mut().mask.ignore(steps));
+        }
+        self
     }
 
     /// The same oracle, but so thorough that luck will not hide a flaky game.
@@ -110,18 +136,8 @@ impl<'a> Oracle<'a> {
 
     /// The same oracle, blind to the paths that `allow` accepts for this kind.
     pub fn masking(&self, kind: Kind) -> Self {
-        let mut masked = self.clone();
-        for path in self
-            .lineup
-            .game
-            .allow
-            .iter()
-            .filter(|entry| entry.kind == kind)
-            .filter_map(|entry| entry.path.as_ref())
-        {
-            path.with_steps(|steps| masked.rules.to_mut().mask.ignore(steps));
-        }
-        masked
+        let allowed = self.lineup.game.allow.iter().filter(|entry| entry.kind == kind);
+        self.clone().ignoring(allowed.filter_map(|entry| entry.path.as_ref()))
     }
 
     /// The oracle under which a symptom is the first thing that its experiment shows.
@@ -158,7 +174,7 @@ impl<'a> Oracle<'a> {
                     comparison = compare::compare(self, experiment, comparison.runs.first())?;
                 }
             }
-        } else if condition.is_none() {
+        } else if condition.is_none() && self.checks_invariant {
             let agreed = experiment.case.cut(comparison.ticks);
             if let Some(symptom) = draws::check(self, &agreed)? {
                 comparison.symptom = Some(symptom);
@@ -167,8 +183,29 @@ impl<'a> Oracle<'a> {
         if let Some(symptom) = &mut comparison.symptom {
             symptom.allowed_by =
                 self.lineup.game.allow.iter().position(|entry| symptom.is_accepted_by(entry));
+            if symptom.allowed_by.is_none() && self.only_release_fails(experiment, symptom)? {
+                symptom.kind = Kind::Drift;
+            }
         }
         Ok(comparison)
+    }
+
+    /// A failure of today's build stays one, since no bump would cure it. Where the frozen build
+    /// alone fails, the rules differ.
+    fn only_release_fails(&self, experiment: &Experiment, symptom: &Symptom) -> Result<bool> {
+        match (&symptom.evidence, &self.lineup.runtimes[..]) {
+            (Evidence::Failure { side, failure }, [today, frozen])
+                if !self.releases.is_empty() && *side == frozen.about().name =>
+            {
+                let (today, case) =
+                    (Side::plain(today.as_ref()), experiment.case.cut(failure.tick));
+                Ok(today
+                    .play(self, &case, self.watch(), &self.world, &mut |_| {})?
+                    .failure()
+                    .is_none())
+            }
+            _ => Ok(false),
+        }
     }
 
     /// [`judge`](Self::judge), and then any symptom that an allowed one hides.

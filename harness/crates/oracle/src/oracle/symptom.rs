@@ -2,7 +2,7 @@
 
 use crate::event::{Group, Kind};
 use crate::project::Allow;
-use crate::runtime::{Failure, How};
+use crate::runtime::{Failure, How, Lineup};
 use crate::state::{Difference, Path, State};
 
 #[derive(Clone, Debug)]
@@ -88,19 +88,25 @@ impl Symptom {
         Signature { kind: self.kind, key }
     }
 
-    /// One side from each of the first two groups, or the side that failed.
-    pub fn witnesses(&self) -> Vec<String> {
+    /// The fastest side of each of the first two groups, or the side that failed.
+    pub fn witnesses(&self, lineup: &Lineup) -> Vec<String> {
         match &self.evidence {
             Evidence::Failure { side, .. } | Evidence::Rule { side, .. } => vec![side.clone()],
             Evidence::States { sides, differences, .. } => match differences.first() {
                 Some(Difference { values, .. }) => {
-                    let other =
-                        values.iter().position(|value| *value != values[0]).unwrap_or_default();
-                    vec![sides[0].clone(), sides[other].clone()]
+                    let groups = group(sides.iter().cloned().zip(values), |_| String::new());
+                    groups.iter().take(2).map(|group| self.fastest_of(group, lineup)).collect()
                 }
                 None => sides.clone(),
             },
         }
+    }
+
+    pub fn fastest_of(&self, group: &Group, lineup: &Lineup) -> String {
+        let preference = |name: &&String| {
+            lineup.runtime(name).map(|runtime| lineup.preference(runtime.about(), self.tick))
+        };
+        group.runtimes.iter().min_by_key(preference).cloned().unwrap_or_default()
     }
 
     pub(super) fn is_accepted_by(&self, entry: &Allow) -> bool {

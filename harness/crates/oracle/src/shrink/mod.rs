@@ -22,9 +22,10 @@ const START_COST: u64 = 60;
 pub const USUAL_BUDGET: u64 = 500_000;
 
 /// What a test of a candidate showed.
-pub struct Tested {
-    /// The length that the case needs to show the fault, or `None` if it does not show it.
-    pub needs_ticks: Option<u32>,
+pub struct Tested<T> {
+    /// If it shows the fault: the length that the case needs for that, and what it shows.
+    pub shown: Option<(u32, T)>,
+    /// For a heavy game, as many ticks of a typical one as cost the same.
     pub ticks_played: u32,
 }
 
@@ -45,14 +46,26 @@ const PASSES: [Pass; 11] = [
     values::simplify_inputs,
 ];
 
-/// The smallest experiment that the test was seen to accept. Ctrl-C gives the best so far.
-pub fn shrink(
+/// The smallest experiment that the test was seen to accept. An interrupt gives the best so far.
+/// `shown` is kept as what that experiment shows.
+pub fn shrink<T>(
     schema: &Schema,
     start: Experiment,
     budget_ticks: u64,
-    test: &mut dyn FnMut(&Experiment) -> Result<Tested>,
+    shown: &mut T,
+    test: &mut dyn FnMut(&Experiment) -> Result<Tested<T>>,
 ) -> Result<Experiment> {
     let size = size(schema, &start);
+    let test = &mut |candidate: &mut Experiment, to_beat: Size| {
+        let tested = test(candidate)?;
+        let smaller = tested.shown.and_then(|(ticks, evidence)| {
+            candidate.case = candidate.case.cut(ticks);
+            let size = Some(self::size(schema, candidate)).filter(|size| *size < to_beat)?;
+            *shown = evidence;
+            Some(size)
+        });
+        Ok((smaller, tested.ticks_played))
+    };
     let mut shrinker =
         Shrinker { schema, best: start, size, test, tried: FxHashSet::default(), budget_ticks };
     loop {
@@ -72,11 +85,14 @@ enum Halt {
     Failed(Error),
 }
 
+/// Cuts a candidate to what it needs. Gives its size if it fails alike and beats the given one, and its cost.
+type Test<'a> = dyn FnMut(&mut Experiment, Size) -> Result<(Option<Size>, u32)> + 'a;
+
 struct Shrinker<'a> {
     schema: &'a Schema,
     best: Experiment,
     size: Size,
-    test: &'a mut dyn FnMut(&Experiment) -> Result<Tested>,
+    test: &'a mut Test<'a>,
     tried: FxHashSet<u64>,
     budget_ticks: u64,
 }
@@ -130,17 +146,12 @@ impl Shrinker<'_> {
         } else if self.budget_ticks == 0 {
             return Err(Halt::Spent);
         }
-        let tested = (self.test)(&candidate).map_err(Halt::Failed)?;
-        self.budget_ticks =
-            self.budget_ticks.saturating_sub(START_COST + u64::from(tested.ticks_played));
-        let Some(ticks) = tested.needs_ticks else { return Ok(false) };
-        candidate.case = candidate.case.cut(ticks);
-        let size = size(self.schema, &candidate);
-        let is_better = size < self.size;
-        if is_better {
+        let (smaller, ticks) = (self.test)(&mut candidate, self.size).map_err(Halt::Failed)?;
+        self.budget_ticks = self.budget_ticks.saturating_sub(START_COST + u64::from(ticks));
+        if let Some(size) = smaller {
             (self.best, self.size) = (candidate, size);
         }
-        Ok(is_better)
+        Ok(smaller.is_some())
     }
 
     /// Finds about the lowest number from `low` to below `high` with which the edit is kept.

@@ -44,13 +44,15 @@ fn shrink_all(fault: impl Fn(&[Scalar], &[Vec<Scalar>]) -> bool) -> Vec<Case> {
     let failing = cases.filter_map(|case| Some(case.cut(first_tick(&case)?)));
     let mut test = |experiment: &Experiment| {
         Ok(Tested {
-            needs_ticks: first_tick(&experiment.case),
+            shown: first_tick(&experiment.case).map(|ticks| (ticks, ())),
             ticks_played: experiment.case.ticks,
         })
     };
     let shrunk: Vec<Case> = failing
         .take(10)
-        .map(|case| shrink(&schema, Experiment::plain(case), USUAL_BUDGET, &mut test).unwrap().case)
+        .map(|case| {
+            shrink(&schema, Experiment::plain(case), USUAL_BUDGET, &mut (), &mut test).unwrap().case
+        })
         .collect();
     assert_eq!(shrunk.len(), 10);
     shrunk

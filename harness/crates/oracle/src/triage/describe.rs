@@ -1,30 +1,36 @@
-//! Puts a sighting into the words and values of a finding.
+//! Puts a fault into the words and values of a finding.
 
-use fastrand::Rng;
-
-use super::reduce::Sighting;
+use super::fault::Fault;
 use crate::case::file;
-use crate::case::generate::played_on;
-use crate::error::Result;
 use crate::event::{Cause, Class, Detail, FieldDifference, Finding, Group, Kind};
-use crate::explain::{self, Explanation};
 use crate::files;
-use crate::oracle::{Evidence, Experiment, Oracle, group};
+use crate::oracle::{Evidence, group};
+use crate::project::{Game, Project};
 use crate::runtime::{Failure, Hook, How};
 use crate::state::{Difference, Step, Value};
 
-/// How far past a repro's end its difference is followed.
-const TICKS_FOLLOWED: u32 = 3600;
-
-pub fn finding(
-    oracle: &Oracle<'_>,
-    sighting: &Sighting,
-    explanation: Explanation,
-) -> Result<Finding> {
-    let Sighting { experiment, symptom } = sighting;
-    let (game, focused) = (&oracle.lineup.game, oracle.focused_on(symptom));
-    let Explanation { mut causes, remark, help } = explanation;
-    let mut detail = Detail { remark, help, hits: 1, ..Detail::default() };
+pub fn finding(project: &Project, fault: &Fault) -> Finding {
+    let (game, experiment, symptom) =
+        (&fault.game, &fault.sighting.experiment, &fault.sighting.symptom);
+    let mut causes = fault.explanation.causes.clone();
+    let mut detail = Detail {
+        remark: fault.explanation.remark.clone(),
+        help: fault.explanation.help.clone(),
+        hits: fault.hits,
+        spreads_to: fault.spreads_to.iter().map(ToString::to_string).collect(),
+        unfinished: !fault.is_finished,
+        runtimes: fault.runtimes.clone(),
+        reason: symptom.allowed_by.map(|entry| game.allow[entry].reason.clone()),
+        case: file::to_json(&game.name, &game.schema, &experiment.case),
+        growth: fault.illustration.growth.clone(),
+        frames: fault.illustration.frames.clone(),
+        shrink_seconds: fault.shrink_seconds,
+        ..Detail::default()
+    };
+    if let Some(met) = fault.met {
+        (detail.found_after_cases, detail.found_after_seconds) = (met.cases, met.seconds);
+        detail.shrunk_from = Some(fault.first_size);
+    }
     let change = experiment
         .variation
         .as_ref()
@@ -35,19 +41,20 @@ pub fn finding(
         }
         Evidence::Failure { side, failure } => {
             if let Some(place) = failure.place.clone().filter(|_| causes.is_empty()) {
-                let message = format!("`{}` fails", failure.hook);
                 causes.push(Cause {
                     class: Class::Failure(symptom.kind),
-                    file: Some(place.file),
+                    file: Some(panic_file(project, game, place.file)),
                     line: Some(place.line),
-                    message,
+                    message: format!("`{}` fails", failure.hook),
                     ..Cause::default()
                 });
             }
             let change = change.map(|change| format!(", {change}")).unwrap_or_default();
+            let alone =
+                || vec![Group { runtimes: vec![side.clone()], value: failure.message.clone() }];
             (
                 format!("{}{change}", failure_text(failure)),
-                who_fails(oracle, sighting, side, failure)?,
+                fault.illustration.who_fails.clone().unwrap_or_else(alone),
             )
         }
         Evidence::States { sides, differences, .. } => {
@@ -60,84 +67,95 @@ pub fn finding(
             detail.fields = differences.iter().map(field).collect();
             let groups =
                 detail.fields.first().map(|first| first.groups.clone()).unwrap_or_default();
-            let message = match (change, shape_difference(differences, symptom.tick)) {
-                (Some(change), _) => format!("the run changes {change}"),
-                (None, Some(shape)) => {
-                    let message = format!("the states differ in shape: {}", shape.what);
-                    causes = vec![Cause {
-                        class: Class::StateShape,
-                        message: shape.what,
-                        ..Cause::default()
-                    }];
-                    (detail.remark, detail.help) = (None, Some(shape.help.into()));
-                    message
-                }
-                (None, None) if symptom.kind == Kind::Drift => {
-                    format!("the rules have changed, and the version is still {}", game.version)
-                }
-                (None, None) if symptom.kind == Kind::Flaky => {
-                    "the runtimes disagreed once, and then no more".into()
-                }
-                (None, None) => "the runtimes disagree".into(),
-            };
-            let shown: Vec<String> = groups.iter().map(|group| group.runtimes[0].clone()).collect();
-            if !shown.is_empty() {
-                detail.growth = explain::growth(&focused, &continued(oracle, sighting), symptom)?;
-                detail.frames = explain::frames(&focused, experiment, symptom, &shown)?;
-            }
+            let is_edit = causes.iter().any(|cause| cause.class == Class::ChangedCode);
+            let message =
+                match (change, shape_difference(differences, symptom.tick).filter(|_| !is_edit)) {
+                    (Some(change), _) => format!("the run changes {change}"),
+                    (None, Some(shape)) => {
+                        let message = format!("the states differ in shape: {}", shape.what);
+                        causes = vec![Cause {
+                            class: Class::StateShape,
+                            message: shape.what,
+                            ..Cause::default()
+                        }];
+                        (detail.remark, detail.help) = (None, Some(shape.help.into()));
+                        message
+                    }
+                    (None, None) if symptom.kind == Kind::Drift => {
+                        format!("the rules have changed, and the version is still {}", game.version)
+                    }
+                    (None, None) if symptom.kind == Kind::Flaky => {
+                        "the runtimes disagreed once, and then no more".into()
+                    }
+                    (None, None) => "the runtimes disagree".into(),
+                };
             (message, groups)
         }
     };
     if let Some(variation) = &experiment.variation {
         detail.condition = Some(variation.condition.name().into());
         detail.help.get_or_insert_with(|| variation.condition.help().into());
+        detail.runtimes.retain(|runtime| variation.runtime == runtime.name);
     } else if symptom.kind == Kind::Drift {
-        detail.help = Some("undo the change, or raise `version` and run `samerun release`".into());
+        detail.help = Some(drift_help(game));
     }
-    detail.runtimes = oracle.lineup.summaries();
-    detail.runtimes.retain(|runtime| {
-        experiment.variation.as_ref().is_none_or(|variation| variation.runtime == runtime.name)
-    });
-    detail.reason = symptom.allowed_by.map(|entry| game.allow[entry].reason.clone());
-    detail.case = file::to_json(&game.name, &game.schema, &experiment.case);
-    let identity = confirmed(&causes)
-        .min()
-        .map_or_else(|| symptom.signature().key, |cause| format!("{cause:?}"));
-    Ok(Finding {
-        id: files::sha256(format!("{:?} {} {identity}", game.name, symptom.kind).as_bytes())[..12]
-            .into(),
+    let id = match confirmed(&causes).min() {
+        Some((file, line, _)) if causes[0].class == Class::ChangedCode => {
+            drift_id(game, &serde_json::json!([file, line]).to_string())
+        }
+        cause => {
+            let identity =
+                cause.map_or_else(|| symptom.signature().key, |cause| format!("{cause:?}"));
+            files::sha256(format!("{:?} {} {identity}", game.name, symptom.kind).as_bytes())[..12]
+                .into()
+        }
+    };
+    Finding {
+        id,
         game: game.name.clone(),
         kind: symptom.kind,
         tick: symptom.tick,
         path: symptom.path().map(ToString::to_string),
         groups,
         causes,
-        repro: None,
+        repro: fault.repro.as_ref().map(|repro| project.relative(&repro.path)),
         changes: experiment.case.entries(&game.schema).count(),
         allowed: symptom.allowed_by.is_some(),
         message,
         detail,
-    })
+    }
 }
 
 /// The file, line and class of each confirmed cause that has a place.
 pub fn confirmed(causes: &[Cause]) -> impl Iterator<Item = (&str, u32, String)> + Clone {
-    causes
-        .iter()
-        .filter(|cause| cause.confirmed)
+    let confirmed = causes.iter().filter(|cause| cause.confirmed);
+    confirmed
         .filter_map(|cause| Some((cause.file.as_deref()?, cause.line?, cause.class.to_string())))
 }
 
-/// A repro ends at its fault, so it is played on to see what becomes of the difference.
-fn continued(oracle: &Oracle<'_>, Sighting { experiment, symptom }: &Sighting) -> Experiment {
-    let more = if experiment.case.ticks > symptom.tick { 0 } else { TICKS_FOLLOWED };
-    let case = played_on(
-        &oracle.lineup.game.schema,
-        experiment.case.clone(),
-        more,
-        &mut Rng::with_seed(0),
-    );
-    Experiment { case, ..experiment.clone() }
+/// `key` tells one drift of a version from its others.
+pub fn drift_id(game: &Game, key: &str) -> String {
+    let identity = serde_json::json!([game.name, game.version, Kind::Drift, key]);
+    files::sha256(identity.to_string().as_bytes())[..12].into()
+}
+
+pub fn drift_help(game: &Game) -> String {
+    format!(
+        "undo the change or, if it is meant, set `version = {}` and run `samerun release`",
+        game.version.saturating_add(1)
+    )
+}
+
+/// A Rust panic names its file from the crate's workspace, and a cause does from the project.
+fn panic_file(project: &Project, game: &Game, file: String) -> String {
+    let folders = game
+        .sources
+        .rust
+        .iter()
+        .filter(|_| file.ends_with(".rs"))
+        .flat_map(|rust| rust.folder.ancestors());
+    let found = folders.map(|folder| folder.join(&file)).find(|path| path.is_file());
+    found.map_or(file, |path| project.relative(&path))
 }
 
 fn failure_text(failure: &Failure) -> String {
@@ -145,35 +163,6 @@ fn failure_text(failure: &Failure) -> String {
         (Hook::Invariant, How::Crash) => failure.message.clone(),
         (hook, _) => format!("in `{hook}`, {}", failure.message),
     }
-}
-
-/// The comparison stops at the first side that fails, so the others are asked here.
-fn who_fails(
-    oracle: &Oracle<'_>,
-    sighting: &Sighting,
-    failed: &str,
-    failure: &Failure,
-) -> Result<Vec<Group>> {
-    let cheap = sighting.cheap_oracle(oracle);
-    let case = sighting.cut(oracle).experiment.case;
-    let mut sides = Vec::new();
-    for side in cheap.sides(&sighting.experiment) {
-        let own = if side.name() == failed {
-            Some(failure.clone())
-        } else {
-            side.play(&cheap, &case, cheap.watch(), &cheap.world, &mut |_| {})?.failure().cloned()
-        };
-        // Each engine words a limit in its own way.
-        let own = own.map(|own| {
-            if own.how == failure.how && own.how != How::Crash {
-                failure.message.clone()
-            } else {
-                own.message
-            }
-        });
-        sides.push((side.name(), own.unwrap_or_else(|| Group::NO_FAILURE.into())));
-    }
-    Ok(group(sides, String::clone))
 }
 
 struct Shape {

@@ -1,329 +1,285 @@
-//! The faults found so far: many symptoms become one finding, with one repro.
+//! Turns the many symptoms of each fault into one finding, with one repro.
+//!
+//! A fault is stored and announced as soon as it is met, which runs nothing. [`Triage::refine`] then
+//! shrinks and explains it, and may find that it is another fault seen a second way.
 
 mod describe;
-mod reduce;
+mod fault;
+mod illustrate;
+mod minimize;
+mod refine;
+mod sighting;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::Path as FilePath;
 
-use self::describe::confirmed;
-pub use self::reduce::Sighting;
-use self::reduce::lean;
-use crate::corpus::{ConditionNote, FindingNote, Shelf, StoredCase};
-use crate::error::{Error, Result};
-use crate::event::{Cause, Event, Finding, Kind, Listener, Size};
-use crate::explain::{Explanation, explain, is_of_builds};
-use crate::oracle::{Condition, Experiment, Oracle, Signature, Variation};
-use crate::project::{Game, Limits, Project};
-use crate::shrink::USUAL_BUDGET;
+pub use describe::{drift_help, drift_id};
+pub use fault::Met;
+pub use sighting::{Past, Sighting, touched_fields};
 
-/// Past this many findings, the rest get less shrinking, so that a hopeless port still checks quickly.
-const FULLY_SHRUNK: usize = 6;
+use self::fault::{Fault, Repro};
+use self::sighting::lean;
+use crate::error::Result;
+use crate::event::{Event, Finding, Kind, Listener};
+use crate::oracle::{Experiment, Oracle, Signature, Symptom};
+use crate::project::{Limits, Project};
+use crate::runtime::How;
+use crate::state::Path;
+
 /// The hits of a mismatch at which its cause is checked again, in case one path hides two faults.
 const RECHECKED_HITS: [u64; 3] = [2, 4, 8];
 
-pub struct Ledger<'a> {
+/// A symptom's signature, and whether it is allowed.
+type Identity = (Signature, bool);
+/// Faults are numbered in the order in which they are met.
+type FaultId = usize;
+
+pub struct Triage<'a> {
     project: &'a Project,
-    pub oracle: Oracle<'a>,
     listener: Listener<'a>,
-    faults: Vec<Fault>,
-    /// The fault behind each signature, for allowed symptoms and for others.
-    known: HashMap<(Signature, bool), usize>,
-    /// The game's limits, lowered wherever it is already known to pass them.
-    pub lean_limits: Limits,
-    /// Whether findings are minimized and explained.
+    /// Whether faults are shrunk and explained.
     pub shrinks: bool,
+    faults: BTreeMap<FaultId, Fault>,
+    faults_met: usize,
+    known: HashMap<Identity, FaultId>,
+    suspects: Vec<Suspect>,
+    /// Symptoms that followed a fault and had no cause of their own. Met first in a case, each is still new.
+    spread: HashSet<Signature>,
+    /// The limits that the game is known to pass, or `None` once lowering them has cut honest work short.
+    passed_limits: Option<HashSet<How>>,
+    /// In rough seconds.
+    spent: f64,
+    turns: usize,
 }
 
-struct Fault {
-    finding: Finding,
-    condition: Option<&'static dyn Condition>,
-    key: String,
-    allowed_by: Option<usize>,
-    /// The repro, if this run wrote it.
-    written: Option<PathBuf>,
-    /// Whether a finding of another kind has turned out to be the same fault.
-    is_outranked: bool,
+/// A symptom that is taken for part of a known fault, unless it has a cause of its own.
+struct Suspect {
+    sighting: Sighting,
+    of: FaultId,
+    met: Met,
 }
 
 /// Where a symptom was met.
 #[derive(Clone, Copy)]
 pub enum Origin<'p> {
-    /// In the search, after this many cases and seconds.
-    Search { cases: u64, seconds: f64 },
+    Search(Met),
     /// In a case file that is reported as it is.
-    File(&'p Path),
+    File(&'p FilePath),
+    /// In a repro that an earlier run had no time to finish.
+    Unfinished(&'p FilePath),
 }
 
-impl<'a> Ledger<'a> {
-    pub fn new(project: &'a Project, oracle: Oracle<'a>, listener: Listener<'a>) -> Self {
+/// What workers need to know of the faults so far.
+#[derive(Default)]
+pub struct Known {
+    identities: HashSet<Identity>,
+    spread: HashSet<Signature>,
+    /// The fields that the open faults of the plain comparison touch.
+    pub fields: BTreeSet<Path>,
+    /// Whether one runtime may give two runs for one case.
+    pub doubts_repeats: bool,
+}
+
+impl Known {
+    pub fn has_spread_to(&self, symptom: &Symptom) -> bool {
+        self.spread.contains(&symptom.signature())
+    }
+
+    pub fn has(&self, symptom: &Symptom) -> bool {
+        self.identities.contains(&identity(symptom))
+    }
+}
+
+impl<'a> Triage<'a> {
+    pub fn new(project: &'a Project, listener: Listener<'a>) -> Self {
         Self {
             project,
-            lean_limits: oracle.limits,
-            shrinks: true,
-            oracle,
             listener,
-            faults: Vec::new(),
+            shrinks: true,
+            faults: BTreeMap::new(),
+            faults_met: 0,
             known: HashMap::new(),
+            suspects: Vec::new(),
+            spread: HashSet::new(),
+            passed_limits: Some(HashSet::new()),
+            spent: 0.0,
+            turns: 0,
         }
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.faults.iter().filter(|fault| !fault.is_outranked).map(|fault| &fault.finding)
+    pub fn findings(&self) -> Vec<Finding> {
+        self.faults.values().map(|fault| describe::finding(self.project, fault)).collect()
+    }
+
+    pub fn count(&self) -> usize {
+        self.faults.len()
+    }
+
+    /// Whether some fault is not allowed.
+    pub fn has_open(&self) -> bool {
+        self.faults.values().any(|fault| fault.allowed_by().is_none())
     }
 
     pub fn is_allowance_used(&self, entry: usize) -> bool {
-        self.faults.iter().any(|fault| fault.allowed_by == Some(entry))
+        self.faults.values().any(|fault| fault.allowed_by() == Some(entry))
     }
 
-    fn known_fault(&self, sighting: &Sighting) -> Option<usize> {
-        self.known.get(&identity(sighting)).copied()
+    /// Whether something may outlive a run, so that an instance cannot be used twice.
+    pub fn doubts_warm_instances(&self) -> bool {
+        let doubts = |fault: &Fault| {
+            fault.kind() == Kind::Flaky
+                || fault.condition().is_some_and(|condition| condition.vouches_for_warm_instances())
+        };
+        self.faults.values().any(doubts)
     }
 
-    /// Takes in a symptom that was met under `limits`.
+    /// How many cases have shown a hang that is not allowed.
+    pub fn open_hangs(&self) -> u64 {
+        let hangs = self
+            .faults
+            .values()
+            .filter(|fault| fault.kind() == Kind::Hang && fault.allowed_by().is_none());
+        hangs.map(|fault| fault.hits).sum()
+    }
+
+    pub fn known(&self) -> Known {
+        let plain = self
+            .faults
+            .values()
+            .filter(|fault| fault.condition().is_none() && fault.allowed_by().is_none());
+        Known {
+            identities: self.known.keys().cloned().collect(),
+            spread: self.spread.clone(),
+            fields: plain.flat_map(Fault::fields).collect(),
+            doubts_repeats: self.doubts_warm_instances(),
+        }
+    }
+
+    /// The game's limits, lowered wherever it is already known to pass them.
+    pub fn lean_limits(&self, limits: Limits) -> Limits {
+        self.passed_limits.iter().flatten().fold(limits, |limits, how| lean(limits, *how))
+    }
+
+    /// Notes that the lean limits have cut honest work short.
+    pub fn restore_limits(&mut self) {
+        self.passed_limits = None;
+    }
+
+    /// Takes in a symptom that is known, or was seen on fresh instances under the game's own limits.
     pub fn enter(
         &mut self,
-        mut sighting: Sighting,
-        limits: Limits,
+        oracle: &Oracle<'_>,
+        sighting: Sighting,
         origin: Origin<'_>,
     ) -> Result<()> {
-        if limits != self.oracle.limits
-            && sighting.symptom.failure().is_some()
-            && self.known_fault(&sighting).is_none()
-        {
-            let Some(symptom) = self
-                .oracle
-                .focused_on(&sighting.symptom)
-                .judge(&sighting.experiment, None)?
-                .symptom
-            else {
-                // Honest work was cut short, so the lean limits are too lean for this game.
-                self.lean_limits = self.oracle.limits;
-                return Ok(());
-            };
-            sighting.symptom = symptom;
-        }
-        let first_identity = identity(&sighting);
-        let fault = match self.known_fault(&sighting) {
-            Some(fault) if !self.hides_another(fault, &sighting)? => self.hit(fault),
-            Some(_) => self.investigate(sighting, origin)?,
-            None => {
-                let sighting = sighting.cross_checked(&self.oracle)?;
-                match self.known_fault(&sighting) {
-                    Some(fault) => self.hit(fault),
-                    None => self.investigate(sighting, origin)?,
+        let met = if let Origin::Search(met) = origin { met } else { Met::default() };
+        // One entry of `allow` accepts one finding, however many paths it covers.
+        let allowed_by = sighting.symptom.allowed_by;
+        let allowed = self
+            .faults
+            .iter()
+            .find(|(_, fault)| allowed_by.is_some() && fault.allowed_by() == allowed_by);
+        let known =
+            self.known.get(&identity(&sighting.symptom)).or(allowed.map(|(id, _)| id)).copied();
+        let follows = sighting.past.as_ref().filter(|_| sighting.symptom.failure().is_none());
+        let earlier =
+            follows.and_then(|past| self.known.get(&(past.earlier.clone(), false))).copied();
+        match (known, earlier) {
+            (Some(_), Some(_)) => {}
+            (None, Some(of)) => self.suspects.push(Suspect { sighting, of, met }),
+            (Some(id), None) => {
+                self.known.insert(identity(&sighting.symptom), id);
+                let fault = self.fault(id);
+                fault.hits += 1;
+                if fault.kind() == Kind::Mismatch && RECHECKED_HITS.contains(&fault.hits) {
+                    self.suspects.push(Suspect { sighting, of: id, met });
                 }
             }
-        };
-        self.known.entry(first_identity).or_insert(fault);
+            (None, None) => self.add(oracle, &sighting, origin)?,
+        }
         Ok(())
     }
 
-    fn hit(&mut self, fault: usize) -> usize {
-        self.faults[fault].finding.detail.hits += 1;
-        fault
-    }
-
-    fn causes(&self, sighting: &Sighting) -> Result<Explanation> {
-        if !self.shrinks {
-            return Ok(Explanation::default());
-        }
-        let Sighting { experiment, symptom } = sighting.cut(&self.oracle);
-        explain(&sighting.cheap_oracle(&self.oracle), &experiment, &symptom)
-    }
-
-    /// Whether a symptom at a known path has a cause of a class that no finding has.
-    fn hides_another(&self, fault: usize, sighting: &Sighting) -> Result<bool> {
-        let known = &self.faults[fault].finding;
-        if known.kind != Kind::Mismatch
-            || !RECHECKED_HITS.contains(&(known.detail.hits + 1))
-            || confirmed(&known.causes).next().is_none()
-        {
-            return Ok(false);
-        }
-        let causes = self.causes(sighting)?.causes;
-        let is_known = |class: &str| {
-            self.findings()
-                .flat_map(|finding| &finding.causes)
-                .any(|cause| cause.class.to_string() == class)
-        };
-        Ok(confirmed(&causes).next().is_some()
-            && confirmed(&causes).all(|(.., class)| !is_known(&class)))
-    }
-
-    /// The finding of this sighting's kind that has one of these confirmed causes.
-    fn sharing_cause(&self, sighting: &Sighting, causes: &[Cause]) -> Option<usize> {
-        self.faults.iter().position(|fault| {
-            let is_alike = fault.finding.kind == sighting.symptom.kind
-                && fault.allowed_by == sighting.symptom.allowed_by;
-            let known = &fault.finding.causes;
-            let shares_line =
-                confirmed(known).any(|own| confirmed(causes).any(|cause| cause == own));
-            is_alike
-                && (shares_line
-                    || causes.iter().any(|cause| is_of_builds(cause) && known.contains(cause)))
-        })
-    }
-
-    fn investigate(&mut self, first: Sighting, origin: Origin<'_>) -> Result<usize> {
-        let game = &self.oracle.lineup.game;
-        let has_explained_peer = self.findings().any(|finding| {
-            finding.kind == first.symptom.kind && confirmed(&finding.causes).next().is_some()
-        });
-        if has_explained_peer
-            && let Some(fault) = self.sharing_cause(&first, &self.causes(&first)?.causes)
-        {
-            return Ok(self.hit(fault));
-        }
-        let started = Instant::now();
-        let (sighting, is_lean_safe) = match origin {
-            Origin::File(_) => (first.clone(), true),
-            Origin::Search { .. } => {
-                (self.listener)(Event::Working(&format!(
-                    "minimizing a {} in {}",
-                    first.symptom.kind, game.name
-                )));
-                let budget_ticks = match self.faults.len() {
-                    _ if !self.shrinks => 0,
-                    ..FULLY_SHRUNK => USUAL_BUDGET,
-                    _ => USUAL_BUDGET / 16,
-                };
-                first.minimized(&self.oracle, budget_ticks)?
-            }
-        };
-        let shrink_seconds = started.elapsed().as_secs_f64();
-        if let Some(failure) = sighting.symptom.failure().filter(|_| is_lean_safe) {
-            self.lean_limits = lean(self.lean_limits, failure.how);
-        }
-        let explanation = self.causes(&sighting)?;
-        let fault = match self.sharing_cause(&sighting, &explanation.causes) {
-            Some(fault) => self.hit(fault),
-            None => {
-                let mut finding = describe::finding(&self.oracle, &sighting, explanation)?;
-                self.place_panics(&mut finding);
-                match origin {
-                    Origin::File(path) => finding.repro = Some(self.project.relative(path)),
-                    Origin::Search { cases, seconds } => {
-                        let case = &first.experiment.case;
-                        finding.detail.shrunk_from = Some(Size {
-                            ticks: case.ticks,
-                            changes: case.entries(&game.schema).count(),
-                        });
-                        (finding.detail.found_after_cases, finding.detail.found_after_seconds) =
-                            (cases, seconds);
-                        finding.detail.shrink_seconds = shrink_seconds;
-                    }
-                }
-                self.add(finding, &sighting)?
-            }
-        };
-        self.known.entry(identity(&sighting)).or_insert(fault);
-        Ok(fault)
-    }
-
-    /// A Rust panic names its file from the crate's workspace, and a cause does from the project.
-    fn place_panics(&self, finding: &mut Finding) {
-        let Some(rust) = &self.oracle.lineup.game.sources.rust else { return };
-        let files = finding.causes.iter_mut().filter_map(|cause| cause.file.as_mut());
-        for file in files.filter(|file| file.ends_with(".rs")) {
-            let mut paths = rust.folder.ancestors().map(|folder| folder.join(&*file));
-            if let Some(path) = paths.find(|path| path.is_file()) {
-                *file = self.project.relative(&path);
-            }
-        }
-    }
-
-    fn add(&mut self, finding: Finding, sighting: &Sighting) -> Result<usize> {
-        let game = &self.oracle.lineup.game;
-        let (key, allowed_by) = (sighting.symptom.signature().key, sighting.symptom.allowed_by);
-        // One entry of `allow` accepts one finding, however many paths it covers.
-        if let Some(fault) = self
-            .faults
-            .iter()
-            .position(|fault| allowed_by.is_some() && fault.allowed_by == allowed_by)
-        {
-            return Ok(self.hit(fault));
-        }
-        let condition = sighting.experiment.variation.as_ref().map(|variation| variation.condition);
-        let mut new =
-            Fault { finding, condition, key, allowed_by, written: None, is_outranked: false };
-        if let Some(fault) = self.faults.iter().position(|known| known.outranks(&new)) {
-            return Ok(self.hit(fault));
-        }
-        if new.finding.repro.is_none() {
-            let label = new.finding.path.clone().unwrap_or_else(|| new.finding.kind.to_string());
-            let existing = Shelf::Repros.paths(self.project, game)?;
-            let path = Shelf::Repros.store(
-                self.project,
-                game,
-                &label,
-                &repro(game, &new.finding, &sighting.experiment),
+    /// Takes in whatever one experiment shows, as if it had been met `hits` times. Says if that is anything.
+    pub fn examine(
+        &mut self,
+        oracle: &Oracle<'_>,
+        experiment: &Experiment,
+        hits: u64,
+    ) -> Result<bool> {
+        let symptoms = oracle.judge_fully(experiment, None)?.1;
+        for symptom in &symptoms {
+            self.enter(
+                oracle,
+                Sighting::new(experiment.clone(), symptom.clone()),
+                Origin::Search(Met::default()),
             )?;
-            new.finding.repro = Some(self.project.relative(&path));
-            new.written = Some(path).filter(|path| !existing.contains(path));
+            self.fault(self.known[&identity(symptom)]).hits += hits - 1;
         }
-        for known in self.faults.iter_mut().filter(|known| new.outranks(known)) {
-            known.is_outranked = true;
-            known
-                .written
-                .take()
-                .map(|path| std::fs::remove_file(&path).map_err(Error::file(&path)))
-                .transpose()?;
-        }
-        self.faults.push(new);
-        Ok(self.faults.len() - 1)
+        Ok(!symptoms.is_empty())
     }
-}
 
-impl Fault {
-    /// Whether the other is this same fault, seen under a kind that says less about it.
-    fn outranks(&self, other: &Self) -> bool {
-        let (own, theirs) = (confirmed(&self.finding.causes), confirmed(&other.finding.causes));
-        let shares_line = own
-            .clone()
-            .any(|(file, line, _)| theirs.clone().any(|cause| (cause.0, cause.1) == (file, line)));
-        let is_unexplained = own.clone().next().is_none() || theirs.clone().next().is_none();
-        let is_same_fault = shares_line || self.key == other.key && is_unexplained;
-        let ranks_higher = match (self.condition, other.condition) {
-            (Some(own), _) => own.outranks().contains(&other.finding.kind),
-            (None, Some(theirs)) => {
-                self.finding.kind == Kind::Mismatch && theirs.yields_to_mismatch()
+    /// Forgets every drift with its repro, as when it turns out to be a change of shape.
+    pub fn forget_drift(&mut self) -> Result<()> {
+        for (_, mut fault) in self.faults.extract_if(.., |_, fault| fault.kind() == Kind::Drift) {
+            fault.remove_repro()?;
+        }
+        self.known.retain(|_, id| self.faults.contains_key(id));
+        self.suspects.clear();
+        Ok(())
+    }
+
+    fn fault(&mut self, id: FaultId) -> &mut Fault {
+        self.faults.get_mut(&id).expect("a fault's number is replaced wherever it is merged")
+    }
+
+    fn add(&mut self, oracle: &Oracle<'_>, sighting: &Sighting, origin: Origin<'_>) -> Result<()> {
+        let repro =
+            |path: &FilePath, is_replaceable| Some(Repro { path: path.into(), is_replaceable });
+        let mut fault = match origin {
+            Origin::Search(met) => Fault::new(oracle, sighting, Some(met), None),
+            Origin::File(path) => Fault::new(oracle, sighting, None, repro(path, false)),
+            Origin::Unfinished(path) => {
+                Fault::new(oracle, sighting, Some(Met::default()), repro(path, true))
             }
-            (None, None) => false,
         };
-        ranks_higher && is_same_fault && self.allowed_by.is_none() && other.allowed_by.is_none()
+        if fault.met.is_some() {
+            fault.sighting = sighting.cut(oracle);
+        }
+        fault.store(self.project)?;
+        (self.listener)(Event::Found(&describe::finding(self.project, &fault)));
+        if let (Some(passed), Some(failure)) = (&mut self.passed_limits, sighting.symptom.failure())
+        {
+            passed.insert(failure.how);
+        }
+        self.known.entry(identity(&sighting.symptom)).or_insert(self.faults_met);
+        self.faults.insert(self.faults_met, fault);
+        self.faults_met += 1;
+        Ok(())
+    }
+
+    /// Makes a fault part of another, and removes its repro.
+    fn merge(&mut self, id: FaultId, into: FaultId) -> Result<()> {
+        let Some(mut merged) = self.faults.remove(&id) else { return Ok(()) };
+        let references =
+            self.known.values_mut().chain(self.suspects.iter_mut().map(|suspect| &mut suspect.of));
+        references.filter(|known| **known == id).for_each(|known| *known = into);
+        let fault = self.fault(into);
+        fault.hits += merged.hits;
+        if merged.condition().is_none() {
+            let own: Vec<Path> = fault.fields().collect();
+            fault.spreads_to.extend(merged.fields().filter(|field| !own.contains(field)));
+        }
+        // Two faults may shrink to one case.
+        merged
+            .repro
+            .take_if(|repro| fault.repro.as_ref().is_some_and(|kept| kept.path == repro.path));
+        merged.remove_repro()
     }
 }
 
-fn identity(sighting: &Sighting) -> (Signature, bool) {
-    (sighting.symptom.signature(), sighting.symptom.allowed_by.is_some())
-}
-
-fn repro(game: &Game, finding: &Finding, experiment: &Experiment) -> StoredCase {
-    let condition =
-        experiment.variation.clone().map(|Variation { condition, runtime, choices }| {
-            ConditionNote {
-                name: condition.name().into(),
-                runtime,
-                ticks: choices.ticks,
-                options: choices.options,
-                other: choices.other,
-            }
-        });
-    let note = FindingNote {
-        id: finding.id.clone(),
-        kind: finding.kind.to_string(),
-        tick: finding.tick,
-        path: finding.path.clone(),
-        message: finding.message.clone(),
-    };
-    StoredCase {
-        finding: Some(note),
-        condition,
-        runtimes: finding.detail.runtimes.clone(),
-        ..StoredCase::plain(game, experiment.case.clone())
-    }
+fn identity(symptom: &Symptom) -> Identity {
+    (symptom.signature(), symptom.allowed_by.is_some())
 }
 
 /// Minimizes, explains and stores whatever one experiment shows.
@@ -332,10 +288,8 @@ pub fn minimize(
     oracle: &Oracle<'_>,
     experiment: &Experiment,
 ) -> Result<Vec<Finding>> {
-    let mut ledger = Ledger::new(project, oracle.clone(), &|_| {});
-    for symptom in oracle.judge_fully(experiment, None)?.1 {
-        let sighting = Sighting { experiment: experiment.clone(), symptom };
-        ledger.enter(sighting, oracle.limits, Origin::Search { cases: 0, seconds: 0.0 })?;
-    }
-    Ok(ledger.findings().cloned().collect())
+    let mut triage = Triage::new(project, &|_| {});
+    triage.examine(oracle, experiment, 1)?;
+    triage.refine(oracle, f64::INFINITY)?;
+    Ok(triage.findings())
 }

@@ -31,6 +31,15 @@ pub fn publish(project: &Project, outcome: &Outcome, summary: &str) {
         for finding in &outcome.findings {
             print_aside(annotation(finding, folder.unwrap_or(Path::new(""))));
         }
+        for edit in outcome.games.iter().flat_map(|game| &game.unexercised) {
+            let file =
+                property(&folder.unwrap_or(Path::new("")).join(&edit.file).to_string_lossy());
+            print_aside(format!(
+                "::warning file={file},line={},title=not exercised::{}",
+                edit.line,
+                message(&edit.message)
+            ));
+        }
         if let Some(error) = &outcome.error {
             print_aside(format!("::error title=samerun could not finish::{}", message(error)));
         }

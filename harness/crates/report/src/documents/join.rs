@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::stored::Part;
 use crate::event::{
-    Bump, ConditionSummary, CoveragePoint, Finding, GameSummary, Outcome, ReleaseSummary,
+    Bump, ConditionSummary, CoveragePoint, Finding, GameSummary, Outcome, Reach, ReleaseSummary,
     ScoreMove, Verdict,
 };
 use crate::files::sha256;
@@ -14,6 +14,7 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
     parts.sort_by_key(|part| part.outcome.shard.map(|shard| shard.index));
     let mut errors: Vec<String> = check(&parts).err().into_iter().collect();
     let is_alone = parts.len() == 1;
+    let is_sharded = parts.iter().any(|part| part.outcome.shard.is_some());
     let (mut games, mut findings) = (Vec::<GameSummary>::new(), Vec::new());
     for Part { file, outcome } in parts {
         if outcome.verdict == Verdict::Error {
@@ -27,6 +28,9 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
     let bumps = releases.filter_map(|release| release.bump.as_mut());
     for bump in bumps.filter(|bump| !bump.scores.is_empty()) {
         crate::event::rank(std::mem::take(&mut bump.scores), bump);
+    }
+    if errors.is_empty() && is_sharded {
+        errors.extend(games.iter().filter_map(|game| game.reach.as_ref()?.shortfall(&game.name)));
     }
     if errors.is_empty() && findings.is_empty() && games.iter().all(compared_nothing) {
         errors.push("these outcomes compared nothing".into());
@@ -157,6 +161,26 @@ fn add_game(game: &mut GameSummary, other: GameSummary) {
         }
         game.unreached.retain(|unreached| !unreached.lines.is_empty());
     }
+    game.unexercised.retain(|own| {
+        other.unexercised.iter().any(|theirs| (&theirs.file, theirs.line) == (&own.file, own.line))
+    });
+    match (&mut game.reach, other.reach) {
+        (Some(reach), Some(other)) => add_reach(reach, other),
+        (reach, other) => *reach = reach.take().or(other),
+    }
+    // Each shard has flags of its own.
+    game.ended.iter_mut().for_each(|ended| ended.repeat = None);
+    merge(
+        &mut game.timings,
+        other.timings,
+        |timing| (timing.phase, timing.runtime.clone()),
+        |own, theirs| {
+            own.seconds += theirs.seconds;
+            add(&mut own.runs, theirs.runs);
+        },
+    );
+    game.timings.sort_by_key(|timing| timing.phase);
+    add(&mut game.warm_cases, other.warm_cases);
     add(&mut game.cases, other.cases);
     add(&mut game.ticks, other.ticks);
     add(&mut game.replayed, other.replayed);
@@ -171,6 +195,9 @@ fn add_game(game: &mut GameSummary, other: GameSummary) {
         other.runtimes,
         |runtime| runtime.name.clone(),
         |own, theirs| {
+            for (own, theirs) in [(&mut own.cases, theirs.cases), (&mut own.ticks, theirs.ticks)] {
+                *own = own.zip(theirs).map(|(own, theirs)| own.saturating_add(theirs));
+            }
             if !own.version.contains(&theirs.version) {
                 own.version = format!("{}; {}", own.version, theirs.version);
             }
@@ -180,6 +207,24 @@ fn add_game(game: &mut GameSummary, other: GameSummary) {
     merge(&mut game.archive, other.archive, |release| release.version, add_release);
     unite(&mut game.skipped, other.skipped);
     unite(&mut game.notes, other.notes);
+}
+
+/// Shards do not say which lines they reached, so the larger count stands: a lower bound.
+fn add_reach(reach: &mut Reach, other: Reach) {
+    reach.best_score = reach.best_score.into_iter().chain(other.best_score).reduce(f64::max);
+    reach.longest_run = reach.longest_run.max(other.longest_run);
+    if reach.lines.is_none() {
+        reach.never_entered = other.never_entered;
+    } else if other.lines.is_some() {
+        reach.never_entered.retain(|function| other.never_entered.contains(function));
+    }
+    reach.lines = reach.lines.into_iter().chain(other.lines).max_by_key(|lines| lines.reached);
+    merge(
+        &mut reach.must_reach,
+        other.must_reach,
+        |entry| entry.target.clone(),
+        |own, theirs| own.met |= theirs.met,
+    );
 }
 
 fn add_condition(condition: &mut ConditionSummary, other: ConditionSummary) {

@@ -84,7 +84,12 @@ fn bump_blocks(game: &GameSummary, release: &ReleaseSummary, bump: &Bump) -> Vec
 
 /// What was left out of a game's run, so that a pass is not read as more than it is.
 fn remarks(game: &GameSummary) -> Vec<String> {
-    let mut remarks = game.notes.clone();
+    let mut remarks: Vec<String> =
+        game.unexercised.iter().map(|edit| format!("warning: {edit}")).collect();
+    remarks.extend(
+        crate::worth::rows(game).into_iter().map(|(label, text)| format!("{label}: {text}")),
+    );
+    remarks.extend(game.notes.iter().cloned());
     remarks.extend(game.skipped.iter().map(|s| format!("{} was skipped: {}", s.name, s.reason)));
     for condition in game.conditions.iter().filter(|condition| condition.runtimes.is_empty()) {
         let reason = condition.skipped.first().map(|skipped| &skipped.reason);

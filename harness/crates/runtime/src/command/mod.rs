@@ -56,6 +56,7 @@ impl Program {
             version: arguments.join(" "),
             code: Code::Command,
             can: Capabilities::default(),
+            execution: crate::Execution::Piped,
         };
         let mut program = Self {
             about,

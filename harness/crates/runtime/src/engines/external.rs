@@ -17,11 +17,13 @@ use super::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::files::MIB;
 use crate::host::{Lost, Pool, Process, Watchdog};
+use crate::instrument::Flavour;
 use crate::project::{Game, Limits};
-use crate::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, skipping};
+use crate::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, Start, World, skipping};
 
 /// How long a first pass may be silent, until the game has shown that it needs longer.
 const FIRST_PASS_TIME: Duration = Duration::from_millis(500);
+const LOAD_TIME: Duration = Duration::from_secs(20);
 const CAREFUL_AFTER_A_LOSS: u32 = 16;
 /// A page passes its worker's lines on by HTTP, which takes a while.
 const BROWSER_DELAY: Duration = Duration::from_millis(200);
@@ -35,6 +37,9 @@ pub struct External {
     /// Probes change an engine's built-ins, so they have workers of their own.
     plain: Pool<Worker>,
     probed: Pool<Worker>,
+    /// A worker holds one warm instance, so each flavour that stays warm has its own.
+    warm: Pool<Worker>,
+    warm_with_lines: Pool<Worker>,
     is_slow: AtomicBool,
     careful_turns: AtomicU32,
     stage: Stage,
@@ -79,14 +84,26 @@ impl External {
             flags: flags.into(),
             plain: Pool::new(1),
             probed: Pool::new(1),
+            warm: Pool::new(1),
+            warm_with_lines: Pool::new(1),
             is_slow: AtomicBool::new(false),
             careful_turns: AtomicU32::new(0),
             stage,
         }
     }
 
-    fn pool(&self, request: &Request<'_>) -> &Pool<Worker> {
-        if request.world.probes.is_some() { &self.probed } else { &self.plain }
+    /// The workers for a request, and whether they keep their instances.
+    fn pool(&self, request: &Request<'_>) -> (&Pool<Worker>, bool) {
+        let flavour = request.world.flavour;
+        let is_warm = request.start == Start::Warm
+            && self.about.can.stay_warm
+            && request.world == World { flavour, ..World::default() };
+        match flavour {
+            Flavour::Plain if is_warm => (&self.warm, true),
+            Flavour::OwnLines if is_warm => (&self.warm_with_lines, true),
+            _ if request.world.probes.is_some() => (&self.probed, false),
+            _ => (&self.plain, false),
+        }
     }
 
     fn start(&self, request: &Request<'_>) -> Result<Worker> {
@@ -134,7 +151,8 @@ impl External {
         let script = script.transpose()?;
         let source = script.as_deref().map_or(Source::Module(stage::MODULE), Source::Script);
         worker.process.forget_errors();
-        worker.process.send(order::line(&self.game, request, &source, careful).as_bytes());
+        let (pool, warm) = self.pool(request);
+        worker.process.send(order::line(&self.game, request, &source, careful, warm).as_bytes());
         let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
         let delay = if self.kind.is_browser { BROWSER_DELAY } else { Duration::ZERO };
         let for_a_call = watchdog.time + delay;
@@ -143,7 +161,8 @@ impl External {
             watchdog.time = match transcript.call {
                 Some(_) => for_a_call,
                 // Loading is no call into the game, so a lowered limit does not apply to it.
-                None if careful => for_a_call.max(Limits::default().time),
+                None if careful || !transcript.is_loaded => for_a_call.max(LOAD_TIME),
+                None if !transcript.has_begun => for_a_call,
                 None if self.is_slow.load(Relaxed) => for_a_call.max(FIRST_PASS_TIME),
                 None => for_a_call.min(FIRST_PASS_TIME),
             };
@@ -154,7 +173,7 @@ impl External {
             };
             if let Some(ending) = transcript.read(&self.about, request, line, observer)? {
                 if ending.is_clean {
-                    self.pool(request).put(worker);
+                    pool.put(worker);
                 }
                 return transcript.finish(&self.about, request.limits, ending).map(Ok);
             }
@@ -189,7 +208,7 @@ impl Runtime for External {
     }
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        let mut worker = self.pool(request).take().map_or_else(|| self.start(request), Ok)?;
+        let mut worker = self.pool(request).0.take().map_or_else(|| self.start(request), Ok)?;
         let take_turn = |turns: u32| turns.checked_sub(1);
         let careful = self.careful_turns.fetch_update(Relaxed, Relaxed, take_turn).is_ok();
         let is_light = careful && worker.is_light();

@@ -15,7 +15,7 @@ use wasmparser::{Parser, Payload};
 use self::external::External;
 use self::stage::Stage;
 use self::table::{KINDS, Kind};
-use super::{About, Capabilities, Code, Runtime};
+use super::{About, Capabilities, Code, Execution, Runtime};
 use crate::build::{Bundle, Module};
 use crate::error::{Error, Result};
 use crate::project::{Engine, Game};
@@ -84,12 +84,15 @@ pub fn open(
         }
     };
     let version = [&[kind.version(&program)], engine.flags.as_slice()].concat().join(" ");
+    let is_script = matches!(guest, Guest::JavaScript(_));
     let can = Capabilities {
-        vary_world: matches!(guest, Guest::JavaScript(_)),
+        vary_world: is_script,
         trace_tail_calls: !kind.drops_tail_calls,
+        stay_warm: is_script,
         ..Capabilities::default()
     };
-    let about = About { name, engine: Some(engine.name.clone()), version, code, can };
+    let execution = if is_script { Execution::Jit } else { Execution::WasmInEngine };
+    let about = About { name, engine: Some(engine.name.clone()), version, code, can, execution };
     Ok(Arc::new(External::new(about, game, kind, program, &engine.flags, stage)))
 }
 

@@ -16,7 +16,13 @@ pub enum Source<'a> {
 }
 
 /// One line of ASCII, since the shells read their input as Latin-1.
-pub fn line(game: &Game, request: &Request<'_>, source: &Source<'_>, careful: bool) -> String {
+pub fn line(
+    game: &Game,
+    request: &Request<'_>,
+    source: &Source<'_>,
+    careful: bool,
+    warm: bool,
+) -> String {
     let writer = Values { schema: &game.schema, is_encoded: matches!(source, Source::Module(_)) };
     let cases = request.cases.iter().enumerate();
     let cases: Vec<Json> =
@@ -35,6 +41,8 @@ pub fn line(game: &Game, request: &Request<'_>, source: &Source<'_>, careful: bo
         "rules": request.rules,
         "memoryBytes": request.limits.memory_bytes,
         "careful": careful,
+        "warm": warm,
+        "counts": request.world.flavour.has_counters(),
     });
     order["cases"] = cases.into();
     ascii(order.to_string()) + "\n"

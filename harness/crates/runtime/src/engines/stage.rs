@@ -76,7 +76,7 @@ impl Stage {
             return Ok(name.clone());
         }
         let name = format!("{}/{}", flavours.len(), Bundle::SCRIPT_NAME);
-        self.write(&name, instrument::javascript(&bundle.code, flavour)?.as_bytes())?;
+        self.write(&name, instrument::javascript(bundle, flavour)?.as_bytes())?;
         Ok(flavours.entry(flavour).or_insert(name).clone())
     }
 

@@ -2,6 +2,8 @@
 //!
 //! | line | meaning |
 //! |---|---|
+//! | `loaded`, `begun` | a fresh instance has run its modules; it has a game. Both may take long |
+//! | `counters BASE64` | what an instrumented build has counted |
 //! | `call HOOK TICK` | in a careful pass, the call that comes next |
 //! | `digests BASE64` | more digests, perhaps none: a sign of life |
 //! | `sight TICK OVER BASE64` | a state or a picture, in the SDK's encoding |
@@ -29,12 +31,14 @@ pub struct Transcript {
     pub call: Option<(Hook, u32)>,
     /// How many sights the observer has had.
     pub sights: usize,
+    pub is_loaded: bool,
+    pub has_begun: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Ending {
-    /// Whether nothing of the game is left in the worker.
+    /// Whether the worker can take another request.
     pub is_clean: bool,
     tick: u32,
     has_nan: bool,
@@ -77,6 +81,9 @@ impl Transcript {
         let number = |text: &str| text.parse::<u32>().map_err(|_| garbled());
         let bytes = |text: &str| BASE64_STANDARD.decode(text).map_err(|_| garbled());
         match word {
+            "loaded" => self.is_loaded = true,
+            "begun" => (self.is_loaded, self.has_begun) = (true, true),
+            "counters" => self.run.counters = bytes(first)?,
             "call" => {
                 let hook = Hook::deserialize(first.into_deserializer());
                 self.call = Some((hook.map_err(|_: WordError| garbled())?, number(rest)?));

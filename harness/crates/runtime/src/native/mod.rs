@@ -80,7 +80,8 @@ impl Native {
             engine: None,
             version: format!("{cpu} {system}{}", compiler.unwrap_or_default()),
             code: Code::Native,
-            can: Capabilities::default(),
+            can: Capabilities { stay_warm: true, ..Capabilities::default() },
+            execution: crate::Execution::Native,
         };
         Ok(Arc::new(Self {
             about,

@@ -66,7 +66,9 @@ impl QuickJs {
                 isolate: true,
                 vary_world: true,
                 trace_tail_calls: true,
+                stay_warm: false,
             },
+            execution: crate::Execution::Interpreted,
         };
         Ok(Self {
             about,
@@ -82,7 +84,7 @@ impl QuickJs {
         if let Some(bytecode) = flavours.get(&flavour) {
             return Ok(bytecode.clone());
         }
-        let code = instrument::javascript(&self.bundle.code, flavour)?;
+        let code = instrument::javascript(&self.bundle, flavour)?;
         let bytecode = context::compile(Bundle::SCRIPT_NAME, &code).map_err(|reason| {
             let place = self
                 .bundle
@@ -131,6 +133,9 @@ impl Runtime for QuickJs {
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
         let mut instance = self.instantiate(&request.rules, request.limits, &request.world)?;
         let mut run = drive(&self.about.name, &mut instance, &self.game.schema, request, observer)?;
+        if request.world.flavour.has_counters() {
+            instance.with_counters(|counters| run.counters = counters.into());
+        }
         if request.world.probes.is_some() {
             run.probed = instance.probed();
         }

@@ -66,8 +66,9 @@ impl Wasm {
                 count_work: true,
                 isolate: true,
                 vary_world: true,
-                trace_tail_calls: false,
+                ..Capabilities::default()
             },
+            execution: crate::Execution::Compiled,
         };
         let template = template
             .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;
@@ -104,7 +105,7 @@ impl Runtime for Wasm {
             // WASI's clock follows the tick, which the host cannot see within a leap.
             instance.leaps = leaps && !matches!(self.about.code, Code::Wasm { uses_wasi: true });
             let run = drive(&self.about.name, &mut instance, &self.game.schema, request, observer)?;
-            Ok((run, instance.failed_in_leap))
+            Ok((Run { fuel: instance.exports.work_done, ..run }, instance.failed_in_leap))
         };
         let mut seen = 0;
         let (run, failed_in_leap) = attempt(true, &mut |sight| {

@@ -81,7 +81,7 @@ pub fn verify(
         let (effect, new_score) = successor.play(&replay.case, Some(&replay), known)?;
         Ok(Replayed { replay, ticks, effect, new_score })
     };
-    let (mut tally, mut replays) = (Tally::default(), 0);
+    let (mut effects, mut replays) = (Effects::default(), 0);
     let lines = stream::share(context.options.shard, release.lines());
     stream::for_each(
         context.options.jobs,
@@ -92,20 +92,20 @@ pub fn verify(
             replays += 1;
             summary.ticks += u64::from(replayed.ticks);
             if successor.is_some() {
-                tally.add(replayed);
+                effects.add(replayed);
             }
             Ok(())
         },
     )?;
     let bump = successor
-        .map(|successor| successor.conclude(context, tally, &mut summary.notes))
+        .map(|successor| successor.conclude(context, effects, &mut summary.notes))
         .transpose()?;
     summary.archive.push(ReleaseSummary { version, replays, bump });
     Ok(())
 }
 
 #[derive(Default)]
-struct Tally {
+struct Effects {
     changed: u64,
     unplayable: u64,
     earliest: Option<(u32, Case)>,
@@ -113,7 +113,7 @@ struct Tally {
     scores: Vec<ScoreMove>,
 }
 
-impl Tally {
+impl Effects {
     fn add(&mut self, Replayed { replay, effect, new_score, .. }: Replayed) {
         self.changed += u64::from(!matches!(effect, Effect::Same));
         match effect {
@@ -183,28 +183,29 @@ impl Successor<'_> {
     fn conclude(
         &self,
         context: &Context<'_>,
-        tally: Tally,
+        effects: Effects,
         notes: &mut Vec<String>,
     ) -> Result<Bump> {
         let (old, new) = (self.release.game.version, self.today.game.version);
-        let mut bump = Bump { to_version: new, replays_changed: tally.changed, ..Bump::default() };
-        if let Some((tick, case)) = &tally.earliest {
+        let mut bump =
+            Bump { to_version: new, replays_changed: effects.changed, ..Bump::default() };
+        if let Some((tick, case)) = &effects.earliest {
             (bump.first_tick, bump.first_path) = (Some(*tick), self.first_path(case)?);
         }
         let is_whole = context.options.shard.is_none_or(|shard| shard.count == 1);
         if !is_whole {
-            bump.scores.clone_from(&tally.scores);
+            bump.scores.clone_from(&effects.scores);
         }
-        crate::event::rank(tally.scores, &mut bump);
+        crate::event::rank(effects.scores, &mut bump);
         let changes = declared::rule_changes(&self.release.game, &self.today.game);
         notes.extend(changes.iter().map(|change| format!("from version {old} to {new}, {change}")));
-        if tally.unplayable > 0 {
+        if effects.unplayable > 0 {
             notes.push(format!(
                 "{} of the replays of version {old} have a value that version {new} does not allow{}",
-                tally.unplayable, context.in_shard()
+                effects.unplayable, context.in_shard()
             ));
         }
-        if is_whole && tally.changed + bump.scores_changed == 0 && changes.is_empty() {
+        if is_whole && effects.changed + bump.scores_changed == 0 && changes.is_empty() {
             notes.push(if self.changes_a_retired_repro(context)? {
                 format!("version {new} changes no archived replay of version {old}, but it does change a retired drift repro")
             } else {

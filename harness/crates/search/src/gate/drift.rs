@@ -1,28 +1,24 @@
 //! Holds today's builds to the release of the same version.
 
 use super::archive::{self, Change, Example, Pass};
-use super::blame::blame;
-use super::budget::Budget;
 use super::pair::Pair;
 use super::play::score_text;
-use super::reshape::Reshaping;
-use super::{Context, declared, repros};
+use super::reshape::{Reshaping, ShapeChange};
+use super::{Context, declared, repros, unexercised};
 use crate::case::Case;
 use crate::corpus::release::Release;
 use crate::error::Result;
 use crate::event::{Cause, Class, Event, Finding, GameSummary, Group, Kind, ReleaseSummary};
+use crate::interrupt;
 use crate::oracle::{Experiment, Oracle};
-use crate::project::{Game, Project};
+use crate::project::Game;
 use crate::runtime::Lineup;
-use crate::search::{self, Options};
-use crate::state::Path;
+use crate::search::{self, Budget, Options, Results};
 
+/// What changed besides the rules, whose changes are findings.
 #[derive(Default)]
 pub struct Drift {
-    /// Changed rules.
-    pub findings: Vec<Finding>,
-    /// Fields that were added or removed, and these in words.
-    pub shape: Option<(Finding, String)>,
+    pub shape: Option<ShapeChange>,
     /// Whether the declaration changed in ways that are no rules of play.
     pub is_redeclared: bool,
 }
@@ -30,6 +26,7 @@ pub struct Drift {
 /// Replays the archive and searches against the frozen builds. The work is added to `summary`.
 pub fn find(
     context: &Context<'_>,
+    results: &mut Results<'_>,
     today: &Lineup,
     release: &Release,
     budget: Budget,
@@ -41,7 +38,8 @@ pub fn find(
         summary.notes.push(format!(
             "the replays of version {version} were not run, since its declaration changed"
         ));
-        return Ok(Drift { findings: vec![redeclared(game, changes)], ..Drift::default() });
+        results.other_findings.push(redeclared(game, changes));
+        return Ok(Drift::default());
     }
     // Only the order of the fields can differ, and both sides of a pair must number them alike.
     let mut release = release.clone();
@@ -49,7 +47,7 @@ pub fn find(
     let pairs = Pair::all(project, today, &release)?;
     let mut reshaping = Reshaping::new(today, &release, pairs.first())?;
     // Each round but the last masks at least one more of the finitely many fields.
-    let (pass, searched) = loop {
+    let (pass, unexplained, searches) = loop {
         let masked = reshaping.masked();
         (context.listener)(Event::Working(&format!("{}: replaying version {version}", game.name)));
         let pass = archive::replay(context, today, &release, &pairs, &masked)?;
@@ -61,20 +59,37 @@ pub fn find(
         if !cases.is_empty() && reshaping.learn(pair, cases)? {
             continue;
         }
+        let changed = pairs
+            .iter()
+            .filter(|pair| pair.is_searched())
+            .map(|pair| pair.ignoring(&masked))
+            .collect();
+        let mut comparison = ReleaseComparison { context, results, pairs: &pairs, changed, budget };
+        let unexplained = comparison.examine(&pass, &reshaping)?;
         let stops = context.options.fail_fast && pass.changed > 0;
-        let minimized = minimize(context, today, &pairs, &masked, &pass)?;
-        let mut searched = Hunt { findings: minimized, ..Hunt::default() };
-        if stops || !searched.search(context, &pairs, &mut reshaping, budget)? {
-            break (pass, searched);
+        match if stops {
+            Some(GameSummary::default())
+        } else {
+            comparison.search(&mut reshaping)?
+        } {
+            Some(searches) => break (pass, unexplained, searches),
+            None => results.triage.forget_drift()?,
         }
     };
+    for example in unexplained.into_iter().map(|position| &pass.examples[position]) {
+        let mut finding = of_archive_alone(game, example);
+        if results.other_findings.iter().all(|known| known.id != finding.id) {
+            repros::attach(project, game, &mut finding, example.case.cut(example.tick))?;
+            results.other_findings.push(finding);
+        }
+    }
     summary.archive.push(ReleaseSummary {
         version,
         replays: pass.replays,
         ..ReleaseSummary::default()
     });
-    summary.ticks += pass.ticks + searched.ticks;
-    summary.inconclusive += pass.inconclusive + searched.inconclusive;
+    summary.ticks += pass.ticks + searches.ticks;
+    summary.inconclusive += pass.inconclusive + searches.inconclusive;
     if pass.changed > 0 {
         summary.notes.push(format!(
             "{} of {} archived replays changed{}",
@@ -86,42 +101,15 @@ pub fn find(
     if release.is_digests_only() {
         summary.notes.push(format!("version {version} is archived as digests only, so a change that no replay reaches is not found"));
     }
-    summary.notes.extend(searched.notes);
+    summary.notes.extend(searches.notes);
+    if !results.has_open() {
+        unexercised::find(context, results, today, &release, &pairs, summary)?;
+    }
     let keys = declared::other_changes(&release.game, game);
     if !keys.is_empty() {
-        summary.notes.push(format!(
-            "version {version} keeps the `{}` that it was released with, until `samerun release --accept-shape`",
-            keys.join("`, `")
-        ));
+        summary.notes.push(format!("version {version} keeps the `{}` that it was released with, until `samerun release --accept-shape`", keys.join("`, `")));
     }
-    let shape = reshaping.finding(project, pairs.first())?.zip(reshaping.words());
-    let findings = by_cause(project, &pairs, &reshaping.masked(), searched.findings)?;
-    Ok(Drift { findings, shape, is_redeclared: !keys.is_empty() })
-}
-
-/// One edit may show first in several fields, and is still one finding.
-fn by_cause(
-    project: &Project,
-    pairs: &[Pair],
-    masked: &[Path],
-    found: Vec<Finding>,
-) -> Result<Vec<Finding>> {
-    let changed = pairs.iter().filter(|pair| pair.is_representative && !pair.is_byte_identical);
-    let lineups: Vec<Lineup> = changed.map(|pair| pair.ignoring(masked)).collect();
-    let mut findings: Vec<Finding> = Vec::new();
-    for mut finding in found {
-        blame(project, &lineups, &mut finding)?;
-        let Some(known) = findings.iter_mut().find(|known| known.id == finding.id) else {
-            findings.push(finding);
-            continue;
-        };
-        let hits = known.detail.hits + finding.detail.hits;
-        if (finding.changes, finding.tick) < (known.changes, known.tick) {
-            *known = finding;
-        }
-        known.detail.hits = hits;
-    }
-    Ok(findings)
+    Ok(Drift { shape: reshaping.change(pairs.first())?, is_redeclared: !keys.is_empty() })
 }
 
 /// Whether any of today's builds will be searched against a frozen one.
@@ -147,38 +135,8 @@ fn redeclared(game: &Game, changes: Vec<String>) -> Finding {
     finding
 }
 
-/// One finding for each way in which archived replays changed.
-fn minimize(
-    context: &Context<'_>,
-    today: &Lineup,
-    pairs: &[Pair],
-    masked: &[Path],
-    pass: &Pass,
-) -> Result<Vec<Finding>> {
-    let (project, game, mut findings) = (context.project, &today.game, Vec::new());
-    for example in &pass.examples {
-        let mut found = Vec::new();
-        if let Change::Shown { pair, .. } = example.change {
-            let lineup = pairs[pair].ignoring(masked);
-            found = crate::triage::minimize(
-                project,
-                &Oracle::new(&lineup, Kind::Drift),
-                &Experiment::plain(example.case.clone()),
-            )?;
-        }
-        if found.is_empty() {
-            let mut finding = unexplained(game, example);
-            repros::attach(project, game, &mut finding, example.case.cut(example.tick))?;
-            found.push(finding);
-        }
-        found.iter_mut().for_each(|finding| finding.detail.hits = example.hits);
-        gather(project, game, &mut findings, found)?;
-    }
-    Ok(findings)
-}
-
 /// The finding for a change that no two runtimes can be made to show.
-fn unexplained(game: &Game, Example { change, tick, replay, .. }: &Example) -> Finding {
+fn of_archive_alone(game: &Game, Example { change, tick, replay, hits, .. }: &Example) -> Finding {
     let sides = |runtime: &String, new: String, old: String| {
         let archive = format!("archive@v{}", game.version);
         vec![
@@ -195,6 +153,7 @@ fn unexplained(game: &Game, Example { change, tick, replay, .. }: &Example) -> F
         );
         finding.path = Some(game.score_path().to_string());
         finding.groups = sides(runtime, score_text(*new), score_text(*old));
+        finding.detail.hits = *hits;
         return finding;
     }
     let mut finding = repros::drift(
@@ -206,103 +165,92 @@ fn unexplained(game: &Game, Example { change, tick, replay, .. }: &Example) -> F
     if let Change::Digests { runtime } = change {
         finding.groups = sides(runtime, "another state".into(), "the released state".into());
     }
+    finding.detail.hits = *hits;
     finding
 }
 
-/// Adds the findings that are new. A failure of today's build stays one, since no bump would cure
-/// it. Where the frozen build alone fails, the rules differ.
-fn gather(
-    project: &Project,
-    game: &Game,
-    findings: &mut Vec<Finding>,
-    found: Vec<Finding>,
-) -> Result<()> {
-    for mut finding in found {
-        if matches!(finding.kind, Kind::Crash | Kind::Hang)
-            && finding.groups.first().is_some_and(|today| today.value == Group::NO_FAILURE)
-            && !finding.allowed
-        {
-            finding.kind = Kind::Drift;
-            finding.id += "-drift";
-            // Only a repro that is marked as drift is replayed against the release.
-            if let Some(case) = repros::case_of(game, &finding) {
-                repros::attach(project, game, &mut finding, case)?;
+/// Today's builds beside a release's, for one known shape of the state.
+struct ReleaseComparison<'a, 'r> {
+    context: &'a Context<'a>,
+    results: &'a mut Results<'r>,
+    pairs: &'a [Pair],
+    /// The lineups of the builds that changed, in which an edit may be traced.
+    changed: Vec<Lineup>,
+    budget: Budget,
+}
+
+/// `pair` stands in where no build that a release keeps has changed.
+fn oracle<'a>(pair: &'a Lineup, changed: &'a [Lineup]) -> Oracle<'a> {
+    Oracle::against_release(
+        pair,
+        if changed.is_empty() { std::slice::from_ref(pair) } else { changed },
+    )
+}
+
+impl ReleaseComparison<'_, '_> {
+    /// Makes findings of the ways in which archived replays changed, and gives the positions of the
+    /// examples that no two runtimes show.
+    fn examine(&mut self, pass: &Pass, reshaping: &Reshaping<'_>) -> Result<Vec<usize>> {
+        let (triage, mut unexplained) = (&mut self.results.triage, Vec::new());
+        let shrinking = self.budget.share(2);
+        for (position, example) in pass.examples.iter().enumerate() {
+            let Change::Shown { pair, .. } = example.change else {
+                unexplained.push(position);
+                continue;
+            };
+            let lineup = self.pairs[pair].ignoring(&reshaping.masked());
+            let oracle = oracle(&lineup, &self.changed);
+            if !triage.examine(&oracle, &Experiment::plain(example.case.clone()), example.hits)? {
+                unexplained.push(position);
             }
+            interrupt::within(shrinking.time(), || triage.refine(&oracle, f64::INFINITY))?;
+            triage.conclude()?;
         }
-        if finding.kind == Kind::Drift {
-            finding.detail.help = Some(repros::bump_help(game));
-        }
-        if findings.iter().all(|known| known.id != finding.id) {
-            findings.push(finding);
-        }
+        Ok(unexplained)
     }
-    Ok(())
-}
 
-/// The searches against a release's builds.
-#[derive(Default)]
-struct Hunt {
-    findings: Vec<Finding>,
-    ticks: u64,
-    inconclusive: u64,
-    notes: Vec<String>,
-}
-
-impl Hunt {
-    /// Searches each build that changed. It stops and says so if it learns more about the shape.
-    fn search(
-        &mut self,
-        context: &Context<'_>,
-        pairs: &[Pair],
-        reshaping: &mut Reshaping<'_>,
-        budget: Budget,
-    ) -> Result<bool> {
-        let pairs = || pairs.iter().filter(|pair| pair.is_representative);
-        let mut left = pairs().filter(|pair| !pair.is_byte_identical).count();
-        for pair in pairs() {
+    /// Searches each build that changed, and sums up the work. It stops and gives `None` if it learns
+    /// more about the shape.
+    fn search(&mut self, reshaping: &mut Reshaping<'_>) -> Result<Option<GameSummary>> {
+        let (context, mut total) = (self.context, GameSummary::default());
+        let mut lineups = self.changed.iter();
+        for pair in self.pairs.iter().filter(|pair| pair.is_representative) {
             let (new, old) = (&pair.today().about().name, &pair.frozen().about().name);
-            if pair.is_byte_identical {
-                self.notes.push(format!(
+            let time = self.budget.share(lineups.len()).time();
+            let Some(lineup) = pair.is_searched().then(|| lineups.next()).flatten() else {
+                total.notes.push(format!(
                     "{new} runs the same bytes as {old}, so no drift was searched for there"
                 ));
                 continue;
-            }
-            let options = Options {
-                conditions: false,
-                time: budget.share(left).time(),
-                ..context.options.clone()
             };
-            left -= 1;
-            let lineup = pair.ignoring(&reshaping.masked());
-            let searched = search::check_from(
-                context.project,
-                Oracle::new(&lineup, Kind::Drift),
+            let (options, known) = (
+                Options { conditions: false, time, ..context.options.clone() },
+                self.results.findings(),
+            );
+            let searched = search::check(
+                self.results,
+                oracle(lineup, &self.changed),
                 reshaping.sample(),
                 &options,
-                context.listener,
-            )?;
-            let is_new = |finding: &&Finding| {
-                finding.kind == Kind::Drift
-                    && self.findings.iter().all(|known| known.id != finding.id)
+            );
+            searched.ending?;
+            let is_new = |finding: &Finding| {
+                finding.kind == Kind::Drift && known.iter().all(|known| known.id != finding.id)
             };
-            let cases: Vec<Case> = searched
-                .findings
-                .iter()
-                .filter(is_new)
-                .filter_map(|finding| repros::case_of(&lineup.game, finding))
-                .collect();
+            let found = self.results.findings().into_iter().filter(is_new);
+            let cases: Vec<Case> =
+                found.filter_map(|finding| repros::case_of(&lineup.game, &finding)).collect();
             if !cases.is_empty() && reshaping.learn(Some(pair), cases)? {
-                return Ok(true);
+                return Ok(None);
             }
-            self.ticks += searched.summary.ticks;
-            self.inconclusive += searched.summary.inconclusive;
-            self.notes.push(format!(
+            total.ticks += searched.summary.ticks;
+            total.inconclusive += searched.summary.inconclusive;
+            total.notes.push(format!(
                 "{new} was searched against {old} in {} cases{}",
                 searched.summary.cases,
                 context.in_shard()
             ));
-            gather(context.project, &lineup.game, &mut self.findings, searched.findings)?;
         }
-        Ok(false)
+        Ok(Some(total))
     }
 }

@@ -2,16 +2,16 @@
 
 use super::play::score_text;
 use super::recorder::Recorder;
-use super::{Budget, Context, add, add_findings, bump, current, drift, has_open, reshape, stream};
+use super::{Context, add, bump, current, drift, reshape, stream};
 use crate::case::{Case, generate};
 use crate::corpus::Shelf;
 use crate::corpus::release::{self as releases, Draft, Line, Release};
 use crate::error::{Error, Result};
-use crate::event::{Event, Kind, ReleaseSummary};
+use crate::event::{Event, GameSummary, Kind, ReleaseSummary};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::Game;
 use crate::runtime::Lineup;
-use crate::search::{self, Searched};
+use crate::search::{self, Budget, Results, Searched};
 
 /// Plain cases among the candidates, for a search that discovered little.
 const FRESH_CASES: usize = 16;
@@ -20,46 +20,48 @@ const MOST_RECORDED_CANDIDATES: usize = 256;
 
 /// Releases each game that has no open finding. It sends `GameFinished` for each.
 pub fn release(context: &Context<'_>, games: &[&Game], accepts_shape: bool) -> Result<()> {
-    context.for_each_game(games, |today, budget| {
+    context.for_each_game(games, |today, budget, results| {
         let (project, game) = (context.project, &today.game);
         let _lock = releases::lock_for_writing(project, &game.name)?;
         let releases = releases::open_all(project, &game.name)?;
         let released = current(&releases, game);
-        let mut searched = context.check(today, released, budget)?;
-        let done = crate::interrupt::check().and_then(|()| match released {
-            Some(release) => revisit(context, today, release, accepts_shape, budget, &mut searched),
-            None if has_open(&searched.findings) || accepts_shape => Ok(()),
-            None => freeze(context, today, &releases, &mut searched),
+        let Searched { mut summary, discoveries, ending } =
+            context.check(results, today, released, budget)?;
+        let falls_short = results.measurer.has_unmet_targets();
+        let done = ending.and_then(|()| crate::interrupt::check()).and_then(|()| match released {
+            Some(release) => {
+                revisit(context, results, today, release, accepts_shape, budget, &mut summary)
+            }
+            None if results.has_open() || accepts_shape || falls_short => Ok(()),
+            None => freeze(context, results, today, &releases, discoveries, &mut summary),
         });
-        if released.is_none() && has_open(&searched.findings) {
-            searched.summary.notes.push(format!(
-                "version {} is not released, since it has open findings",
-                game.version
-            ));
-        } else if released.is_none() && accepts_shape {
-            searched.summary.notes.push(format!(
-                "version {} is not released, so it has no shape to accept",
-                game.version
-            ));
+        let obstacles = [
+            (results.has_open(), "since it has open findings"),
+            (accepts_shape, "so it has no shape to accept"),
+            (falls_short, "since play fell short of `must_reach`"),
+        ];
+        if let Some((_, why)) = obstacles.iter().find(|(holds, _)| *holds && released.is_none()) {
+            summary.notes.push(format!("version {} is not released, {why}", game.version));
         }
-        Ok((searched, done))
+        Ok((summary, done))
     })
 }
 
 fn freeze(
     context: &Context<'_>,
+    results: &mut Results<'_>,
     today: &Lineup,
     releases: &[Release],
-    searched: &mut Searched,
+    discoveries: Vec<Case>,
+    summary: &mut GameSummary,
 ) -> Result<()> {
     let (project, game) = (context.project, &today.game);
     if let Some(previous) = releases.iter().rfind(|release| release.game.version < game.version) {
-        bump::verify(context, previous, Some(today), &mut searched.summary)?;
+        bump::verify(context, previous, Some(today), summary)?;
     }
     (context.listener)(Event::Working(&format!("{}: choosing replays", game.name)));
     let recorder = Recorder::new(context, today)?;
-    let cases =
-        choose(context, today, std::mem::take(&mut searched.discoveries), recorder.keeps_marks)?;
+    let cases = choose(context, today, discoveries, recorder.keeps_marks)?;
     let mut draft = Draft::new(project, game, &recorder.builds)?;
     let (mut kept, mut disputed) = (Vec::new(), Vec::new());
     let work = |case| recorder.record(case);
@@ -78,36 +80,31 @@ fn freeze(
         },
     )?;
     for case in &disputed {
-        let found = crate::triage::minimize(
-            project,
-            &Oracle::new(today, Kind::Mismatch),
-            &Experiment::plain(case.clone()),
-        )?;
-        if found.is_empty() {
+        let oracle = Oracle::new(today, Kind::Mismatch);
+        if !results.triage.examine(&oracle, &Experiment::plain(case.clone()), 1)? {
             return Err(recorder.disagreement());
         }
-        add_findings(searched, found);
-        if has_open(&searched.findings) {
+        results.triage.refine(&oracle, f64::INFINITY)?;
+        if results.has_open() {
             return Ok(());
         }
     }
     if !disputed.is_empty() {
-        searched.summary.notes.push(format!(
+        summary.notes.push(format!(
             "{} of the chosen cases show an allowed finding, and are left out",
             disputed.len()
         ));
     }
     recorder.describe_shape(&mut draft, &reshape::sample(kept.into_iter()).collect::<Vec<_>>())?;
     let replays = draft.commit()?;
-    searched.summary.archive.push(ReleaseSummary { version: game.version, replays, bump: None });
+    summary.archive.push(ReleaseSummary { version: game.version, replays, bump: None });
     let name = Release::open(project, &game.name, game.version)?.name().to_owned();
     let how = if recorder.keeps_marks {
         " as digests only, since there is no wasm or JavaScript build"
     } else {
         ""
     };
-    searched
-        .summary
+    summary
         .notes
         .push(format!("released version {} in {name}{how}; commit that folder", game.version));
     Ok(())
@@ -146,36 +143,40 @@ fn choose(
 /// `release` on a version that is released: its rules must be the same.
 fn revisit(
     context: &Context<'_>,
+    results: &mut Results<'_>,
     today: &Lineup,
     release: &Release,
     accepts_shape: bool,
     budget: Budget,
-    searched: &mut Searched,
+    summary: &mut GameSummary,
 ) -> Result<()> {
     let version = today.game.version;
-    let notes_before = searched.summary.notes.len();
-    let drift = drift::find(context, today, release, budget, &mut searched.summary)?;
+    // What is said of the old shape is out of date once a new one is accepted.
+    let mut of_old_shape = summary.clone();
+    let drift = drift::find(context, results, today, release, budget, &mut of_old_shape)?;
     crate::interrupt::check()?;
-    add_findings(searched, drift.findings);
-    let (shape, words) = drift.shape.unzip();
-    if accepts_shape && !has_open(&searched.findings) && (words.is_some() || drift.is_redeclared) {
-        let words = words.unwrap_or_else(|| "the declaration".into());
+    if accepts_shape && !results.has_open() && (drift.shape.is_some() || drift.is_redeclared) {
+        let words = drift
+            .shape
+            .as_ref()
+            .map_or_else(|| "the declaration".into(), |shape| shape.words.clone());
         replace(context, today, release, &words)?;
-        // It would only show the shape that is now the release's.
-        if let Some(repro) = shape.and_then(|finding| finding.repro) {
-            let path = context.project.root.join(repro);
-            std::fs::remove_file(&path).map_err(Error::file(&path))?;
-        }
-        searched.summary.notes.truncate(notes_before);
-        searched.summary.notes.push(format!(
+        drift
+            .shape
+            .into_iter()
+            .try_for_each(|shape| shape.remove_repro(context.project, &today.game))?;
+        *summary = GameSummary { notes: std::mem::take(&mut summary.notes), ..of_old_shape };
+        summary.notes.push(format!(
             "version {version} has today's shape now ({words}); commit {}",
             release.name()
         ));
         return Ok(());
     }
-    add_findings(searched, shape);
-    let summary = &mut searched.summary;
-    if has_open(&searched.findings) {
+    *summary = of_old_shape;
+    if let Some(shape) = drift.shape {
+        results.other_findings.push(shape.into_finding(context.project, &today.game)?);
+    }
+    if results.has_open() {
         summary.notes.push(format!("version {version} is already released, and is left as it was"));
         return Ok(());
     }

@@ -5,8 +5,7 @@
 
 mod add;
 mod archive;
-mod blame;
-mod budget;
+
 mod bump;
 mod declared;
 mod drift;
@@ -21,25 +20,24 @@ mod repros;
 mod reshape;
 mod shape;
 mod stream;
+mod unexercised;
 
 use std::time::Instant;
 
 pub use add::add_replays;
-pub use blame::blame;
+
 pub use freeze::release;
 pub use merge::{Merged, merge};
 pub use replay::lineup_for_drift;
 pub use repros::{retired_folder, retirement};
 
-use self::budget::Budget;
-use crate::build::Builder;
 use crate::corpus::release::{self as releases, Release};
 use crate::error::{Error, Result};
-use crate::event::{Event, Finding, Kind, Listener, Shard};
-use crate::oracle::{Oracle, conditions};
+use crate::event::{GameSummary, Kind, Listener, Shard};
+use crate::oracle::Oracle;
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Selection};
-use crate::search::{self, Options, Searched};
+use crate::search::{self, Budget, Options, Results, Searched};
 
 /// What every step of one command shares.
 pub struct Context<'a> {
@@ -66,13 +64,15 @@ pub fn gate(context: &Context<'_>, games: &[&Game], allows_unreleased: bool) -> 
             unreleased.join(", or of ")
         )));
     }
-    context.for_each_game(games, |today, budget| {
+    context.for_each_game(games, |today, budget, results| {
         let game = &today.game;
         let _lock = releases::lock_for_reading(project, &game.name)?;
         let releases = releases::open_all(project, &game.name)?;
-        let mut searched = context.check(today, current(&releases, game), budget)?;
-        let held = hold(context, today, &releases, budget, &mut searched);
-        Ok((searched, held))
+        let Searched { mut summary, ending, .. } =
+            context.check(results, today, current(&releases, game), budget)?;
+        let held =
+            ending.and_then(|()| hold(context, results, today, &releases, budget, &mut summary));
+        Ok((summary, held))
     })
 }
 
@@ -82,39 +82,37 @@ fn current<'a>(releases: &'a [Release], game: &Game) -> Option<&'a Release> {
 
 fn hold(
     context: &Context<'_>,
+    results: &mut Results<'_>,
     today: &Lineup,
     releases: &[Release],
     budget: Budget,
-    searched: &mut Searched,
+    summary: &mut GameSummary,
 ) -> Result<()> {
     let version = today.game.version;
     if current(releases, &today.game).is_none() {
-        searched
-            .summary
+        summary
             .notes
             .push(format!("version {version} is not released, so nothing holds it to its rules"));
     }
     let previous =
         releases.iter().map(|release| release.game.version).filter(|&old| old < version).max();
     for release in releases {
-        if context.options.fail_fast && has_open(&searched.findings) {
-            searched
-                .summary
+        if context.options.fail_fast && results.has_open() {
+            summary
                 .notes
                 .push(format!("--fail-fast left version {} unchecked", release.game.version));
         } else if release.game.version == version {
-            let drift = drift::find(context, today, release, budget, &mut searched.summary)?;
-            add_findings(
-                searched,
-                drift.findings.into_iter().chain(drift.shape.map(|(finding, _)| finding)),
-            );
+            let drift = drift::find(context, results, today, release, budget, summary)?;
+            if let Some(shape) = drift.shape {
+                results.other_findings.push(shape.into_finding(context.project, &today.game)?);
+            }
         } else {
             let today = Some(today).filter(|_| previous == Some(release.game.version));
-            bump::verify(context, release, today, &mut searched.summary)?;
+            bump::verify(context, release, today, summary)?;
         }
         let strays = release.strays()?;
         if !strays.is_empty() {
-            searched.summary.notes.push(format!(
+            summary.notes.push(format!(
                 "the manifest of {} does not list {}",
                 release.name(),
                 strays.join(", ")
@@ -124,19 +122,6 @@ fn hold(
     Ok(())
 }
 
-fn has_open(findings: &[Finding]) -> bool {
-    findings.iter().any(|finding| !finding.allowed)
-}
-
-/// A fault of the game itself shows both in `check` and against the frozen build.
-fn add_findings(searched: &mut Searched, found: impl IntoIterator<Item = Finding>) {
-    for finding in found {
-        if searched.findings.iter().all(|known| known.id != finding.id) {
-            searched.findings.push(finding);
-        }
-    }
-}
-
 impl Context<'_> {
     /// The end of a note whose numbers are one shard's, since joined shards keep each note once.
     fn in_shard(&self) -> String {
@@ -144,40 +129,42 @@ impl Context<'_> {
         self.options.shard.map(name).unwrap_or_default()
     }
 
-    /// Builds the games, and gives each its share of the time. `work` gives what it found, which
-    /// is reported, and then whether it could finish.
+    /// Builds the games, and gives each its share of the time. `work` gives its summary, which is
+    /// reported with the results, and then whether it could finish.
     fn for_each_game(
         &self,
         games: &[&Game],
-        work: impl Fn(&Lineup, Budget) -> Result<(Searched, Result<()>)>,
+        work: impl Fn(&Lineup, Budget, &mut Results<'_>) -> Result<(GameSummary, Result<()>)>,
     ) -> Result<()> {
-        self.selection.check_names(games)?;
-        let mut builder = Builder::new(self.project, self.listener);
-        let assemble = |game: &&Game| {
-            let mut lineup = Lineup::assemble(&mut builder, game, &self.selection)?;
-            if self.options.conditions {
-                conditions::prepare(conditions::ALL, &mut lineup, &mut builder)?;
-            }
-            Ok(lineup)
-        };
-        let lineups: Vec<Lineup> = games.iter().map(assemble).collect::<Result<_>>()?;
-        let (budget, count) = (Budget::starting_now(self.options.time), lineups.len());
+        let lineups =
+            search::assemble(self.project, games, &self.selection, &self.options, self.listener)?;
+        let (budget, count) =
+            (Budget::starting_now(self.options.time_after(&lineups)), lineups.len());
+        let mut shortfalls = Vec::new();
         for (position, lineup) in lineups.into_iter().enumerate() {
             let started = Instant::now();
-            let (Searched { mut summary, findings, .. }, finished) =
-                work(&lineup, budget.share(count - position))?;
-            summary.seconds = started.elapsed().as_secs_f64();
-            (self.listener)(Event::GameFinished { game: &summary, findings: &findings });
-            finished.and_then(|()| crate::interrupt::check())?;
-            if self.options.fail_fast && has_open(&findings) {
+            let mut results = Results::new(self.project, &lineup, &self.options, self.listener);
+            let (mut summary, finished) =
+                work(&lineup, budget.share(count - position), &mut results)?;
+            let concluded = results.triage.conclude();
+            summary.seconds = (started.elapsed() + lineup.load_time).as_secs_f64();
+            shortfalls.extend(results.report(summary, &self.options));
+            finished.and(concluded).and_then(|()| crate::interrupt::check())?;
+            if self.options.fail_fast && results.has_open() {
                 break;
             }
         }
-        Ok(())
+        search::require_reach(shortfalls)
     }
 
     /// `check`, which leaves half of the time if a search against `release` is to follow.
-    fn check(&self, today: &Lineup, release: Option<&Release>, budget: Budget) -> Result<Searched> {
+    fn check(
+        &self,
+        results: &mut Results<'_>,
+        today: &Lineup,
+        release: Option<&Release>,
+        budget: Budget,
+    ) -> Result<Searched> {
         let retired = repros::retire(self.project, &today.game)?;
         let drift_follows =
             release.map_or(Ok(false), |release| drift::needs_search(today, release))?;
@@ -185,12 +172,8 @@ impl Context<'_> {
             time: budget.share(1 + usize::from(drift_follows)).time(),
             ..self.options.clone()
         };
-        let mut searched = search::check(
-            self.project,
-            Oracle::new(today, Kind::Mismatch),
-            &options,
-            self.listener,
-        )?;
+        let mut searched =
+            search::check(results, Oracle::new(today, Kind::Mismatch), &[], &options);
         if retired > 0 {
             let folder = self.project.relative(&retired_folder(self.project, &today.game));
             searched

@@ -51,21 +51,23 @@ pub struct Pair {
     pub lineup: Lineup,
     /// Whether this pair stands for its build. `check` has compared the build's other runtimes with it.
     pub is_representative: bool,
-    pub is_byte_identical: bool,
+    is_byte_identical: bool,
 }
 
 impl Pair {
     /// One for each of today's runtimes, or none where the release has no builds.
     pub fn all(project: &Project, today: &Lineup, release: &Release) -> Result<Vec<Self>> {
         let mut runtimes: Vec<&Arc<dyn Runtime>> = today.runtimes.iter().collect();
-        runtimes.sort_by_key(|runtime| !runtime.about().can.count_work);
+        runtimes.sort_by_key(|runtime| {
+            (
+                runtime.about().bundle().is_some(),
+                today.preference(runtime.about(), today.game.schema.ticks),
+            )
+        });
         let engine = runtimes
             .iter()
             .find_map(|runtime| runtime.about().bundle().and(runtime.about().engine.as_ref()));
-        let engine = engine.map(|name| {
-            let declared = today.game.engines.iter().flatten().find(|engine| engine.name == *name);
-            declared.cloned().unwrap_or_else(|| Engine::plain(name))
-        });
+        let engine = engine.map(|name| today.game.engine(name));
         let frozen = frozen_runtimes(project, &release.game, &release.builds, engine)?;
         let mut pairs: Vec<Self> = Vec::new();
         for runtime in runtimes {
@@ -118,12 +120,15 @@ impl Pair {
         let mut game = today.game.clone();
         game.rules = ignoring(&release.game.rules, &unstable);
         (game.every_tick, game.draws) = (release.game.every_tick, None);
-        let mut lineup = today.clone();
-        lineup.runtimes = vec![renamed(runtime, ""), frozen.clone()];
+        let mut lineup = today.with_runtimes(vec![renamed(runtime, ""), frozen.clone()]);
         (lineup.game, lineup.builds) = (game, builds);
-        lineup.variants.clear();
-        lineup.skipped.clear();
+
         Ok(Self { lineup, is_representative: false, is_byte_identical })
+    }
+
+    /// Whether it stands for a build that has changed.
+    pub fn is_searched(&self) -> bool {
+        self.is_representative && !self.is_byte_identical
     }
 
     pub fn today(&self) -> &dyn Runtime {

@@ -1,8 +1,8 @@
 //! A drift repro outside the gate, for `replay` and `shrink`.
 
+use super::declared;
 use super::pair::Pair;
 use super::reshape::{self, Reshaping};
-use super::{declared, repros};
 use crate::corpus::StoredCase;
 use crate::corpus::release::{self as releases, Release};
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::event::{Event, Kind, Listener};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::Project;
 use crate::runtime::Lineup;
+use crate::triage::drift_id;
 
 /// For a drift repro of the current version: one of today's runtimes beside the frozen build.
 pub fn lineup_for_drift(
@@ -36,9 +37,7 @@ pub fn lineup_for_drift(
     release.game.schema = game.schema.clone();
     let pairs = Pair::all(project, today, &release)?;
     // These were found against the archive's digests and scores, and not against a build.
-    if pairs.is_empty()
-        || ["digests", "score"].iter().any(|key| note.id == repros::drift_id(game, key))
-    {
+    if pairs.is_empty() || ["digests", "score"].iter().any(|key| note.id == drift_id(game, key)) {
         listener(Event::Warning(&format!(
             "only today's builds are compared here; `samerun gate` says whether they still drift from {}",
             release.name()
@@ -46,7 +45,7 @@ pub fn lineup_for_drift(
         return Ok(None);
     }
     let mut reshaping = Reshaping::new(today, &release, pairs.first())?;
-    if note.id != repros::drift_id(game, reshape::KEY) {
+    if note.id != drift_id(game, reshape::KEY) {
         reshaping.learn(pairs.first(), vec![file.case.clone()])?;
     }
     let mut lineups: Vec<Lineup> =

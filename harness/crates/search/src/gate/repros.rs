@@ -12,6 +12,7 @@ use crate::error::{Error, Result, Source};
 use crate::event::{Detail, Finding, Kind};
 use crate::files;
 use crate::project::{Game, Project};
+use crate::triage::{drift_help, drift_id};
 
 pub const RETIRED: &str = "retired";
 
@@ -29,20 +30,8 @@ pub fn drift(game: &Game, key: &str, tick: u32, message: String) -> Finding {
         allowed: false,
         id: drift_id(game, key),
         message,
-        detail: Detail { help: Some(bump_help(game)), hits: 1, ..Detail::default() },
+        detail: Detail { help: Some(drift_help(game)), hits: 1, ..Detail::default() },
     }
-}
-
-pub fn drift_id(game: &Game, key: &str) -> String {
-    let identity = serde_json::json!([game.name, game.version, Kind::Drift, key]);
-    files::sha256(identity.to_string().as_bytes())[..12].into()
-}
-
-pub fn bump_help(game: &Game) -> String {
-    format!(
-        "undo the change or, if it is meant, set `version = {}` and run `samerun release`",
-        game.version.saturating_add(1)
-    )
 }
 
 /// Stores a case as a finding's repro.
@@ -51,13 +40,7 @@ pub fn attach(project: &Project, game: &Game, finding: &mut Finding, case: Case)
     finding.detail.case = file::to_json(&game.name, &game.schema, &case);
     let mut stored = StoredCase::plain(game, case);
     stored.runtimes.clone_from(&finding.detail.runtimes);
-    stored.finding = Some(FindingNote {
-        id: finding.id.clone(),
-        kind: finding.kind.to_string(),
-        tick: finding.tick,
-        path: finding.path.clone(),
-        message: finding.message.clone(),
-    });
+    stored.finding = Some(FindingNote::of(finding));
     let path =
         Shelf::Repros.store(project, game, finding.path.as_deref().unwrap_or("drift"), &stored)?;
     finding.repro = Some(project.relative(&path));

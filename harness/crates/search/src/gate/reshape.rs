@@ -7,10 +7,10 @@ use super::{declared, repros};
 use crate::build::Builds;
 use crate::case::Case;
 use crate::corpus::release::Release;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::{Cause, Class, FieldDifference, Finding, Kind};
 use crate::oracle::group;
-use crate::project::Project;
+use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Runtime};
 use crate::state::{self, Path, Value};
 
@@ -24,6 +24,29 @@ struct ChangedField {
     is_added: bool,
     /// It ends where the field first has a value.
     case: Case,
+}
+
+/// Fields that were added or removed.
+pub struct ShapeChange {
+    /// Such as "added `a`; removed `b`".
+    pub words: String,
+    finding: Finding,
+    /// The earliest sight of one of them.
+    case: Case,
+}
+
+impl ShapeChange {
+    /// One finding for all the fields. Its repro is stored.
+    pub fn into_finding(mut self, project: &Project, game: &Game) -> Result<Finding> {
+        repros::attach(project, game, &mut self.finding, self.case)?;
+        Ok(self.finding)
+    }
+
+    /// Removes the repro that an earlier `gate` may have stored, which has the same name as a new one.
+    pub fn remove_repro(self, project: &Project, game: &Game) -> Result<()> {
+        let path = project.root.join(self.into_finding(project, game)?.repro.unwrap_or_default());
+        std::fs::remove_file(&path).map_err(Error::file(&path))
+    }
 }
 
 pub struct Reshaping<'a> {
@@ -95,8 +118,7 @@ impl<'a> Reshaping<'a> {
         Ok(self.fields.len() > known)
     }
 
-    /// Such as "added `a`; removed `b`", if anything was.
-    pub fn words(&self) -> Option<String> {
+    fn words(&self) -> Option<String> {
         let list = |(is_added, verb): (bool, &str)| {
             let fields = self.fields.iter().filter(|field| field.is_added == is_added);
             let names: Vec<String> = fields.map(|field| format!("`{}`", field.path)).collect();
@@ -107,8 +129,7 @@ impl<'a> Reshaping<'a> {
         (!lists.is_empty()).then(|| lists.join("; "))
     }
 
-    /// One finding for all the fields, with the earliest sight of one as its repro.
-    pub fn finding(&self, project: &Project, pair: Option<&Pair>) -> Result<Option<Finding>> {
+    pub fn change(&self, pair: Option<&Pair>) -> Result<Option<ShapeChange>> {
         let earliest =
             self.fields.iter().min_by_key(|field| (field.case.ticks, field.case.tape.len()));
         let (Some(field), Some(words)) = (earliest, self.words()) else { return Ok(None) };
@@ -119,7 +140,7 @@ impl<'a> Reshaping<'a> {
         finding.path = Some(field.path.to_string());
         finding.causes.push(Cause {
             class: Class::ShapeChange,
-            message: words,
+            message: words.clone(),
             confirmed: true,
             ..Cause::default()
         });
@@ -133,8 +154,7 @@ impl<'a> Reshaping<'a> {
         if let Some(first) = finding.detail.fields.first() {
             (finding.path, finding.groups) = (Some(first.path.clone()), first.groups.clone());
         }
-        repros::attach(project, game, &mut finding, field.case.clone())?;
-        Ok(Some(finding))
+        Ok(Some(ShapeChange { words, finding, case: field.case.clone() }))
     }
 
     /// What each side has in the changed fields at the end of a case.

@@ -1,117 +1,181 @@
 //! Which conditions are tried on which runtimes, and in which cases.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 
+use super::schedule::Schedule;
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::{ConditionSummary, Skipped};
-use crate::oracle::{Condition, Experiment, Fit, Oracle, Variation, conditions};
-use crate::runtime::{About, Hook, Lineup};
+use crate::oracle::{Choices, Condition, Experiment, Fit, Oracle, Side, Variation, conditions};
+use crate::project::Limits;
+use crate::runtime::{Hook, Lineup, Operation, Report, Request, Runtime, Start, Stop, Watch};
 
 /// So many cases at the start are put through every condition.
 const THOROUGH_CASES: u64 = 3;
+/// Where a fresh instance costs more than this, the first cases share the conditions among them.
+pub const COSTLY_START_SECONDS: f64 = 0.2;
+/// So many passes show that warm instances are safe.
+const VOUCHING_PASSES: u64 = 2;
 
 /// One condition on one runtime.
 pub struct Pairing {
-    pub condition: &'static dyn Condition,
-    pub runtime: String,
+    condition: &'static dyn Condition,
+    runtime: String,
+    /// False where it was not asked for, and runs only to vouch for warm instances.
+    pub is_reported: bool,
+    /// Whether it runs in every case, for want of a second runtime.
+    is_constant: bool,
+    /// How often it runs when its turn comes. It is below 1 where it costs far more than a plain case.
+    chance: f64,
+    /// Whether its runtime may not use warm instances until it has passed.
+    vouches: bool,
     fit: Fit,
     lacks: Option<Hook>,
     runs: u64,
+    passes: u64,
 }
 
+/// How one run of a pairing went.
+#[derive(Clone, Copy)]
+pub struct Tried {
+    pub pairing: usize,
+    pub lacks: Option<Hook>,
+    pub has_passed: bool,
+}
+
+#[derive(Default)]
 pub struct Plan {
     pub pairings: Vec<Pairing>,
-    /// The conditions that were asked for.
-    conditions: &'static [&'static dyn Condition],
-    /// A lone runtime is compared with a repeat of itself in every case.
-    always_repeats: bool,
-}
-
-/// One runtime for each build, since a condition tests the game's code and not the engine.
-pub fn homes(lineup: &Lineup) -> Vec<&About> {
-    let mut runtimes: Vec<&About> = lineup.runtimes.iter().map(|runtime| runtime.about()).collect();
-    runtimes.sort_by_key(|about| !about.can.count_work);
-    let mut homes: Vec<&About> = Vec::new();
-    for about in runtimes {
-        if !homes.iter().any(|home| home.shares_build(about)) {
-            homes.push(about);
-        }
-    }
-    homes
+    starts_slowly: bool,
 }
 
 impl Plan {
-    pub fn new(oracle: &Oracle<'_>, wants_conditions: bool) -> Result<Self> {
-        let lineup = oracle.lineup;
-        let always_repeats = lineup.runtimes.len() == 1;
-        let conditions = match (wants_conditions, always_repeats) {
-            (true, _) => conditions::ALL,
-            (false, true) => &[conditions::SELF_COMPARISON],
-            (false, false) => &[],
-        };
-        let mut plan = Self { pairings: Vec::new(), conditions, always_repeats };
-        for home in homes(lineup) {
-            for &condition in conditions {
-                let fit = condition.fit(lineup, home);
-                let mut pairing =
-                    Pairing { condition, runtime: home.name.clone(), fit, lacks: None, runs: 0 };
-                if fit == Fit::Applies && !condition.needs().is_empty() {
-                    let mut trial = pairing.experiment(
-                        lineup,
-                        Case::idle(&lineup.game.schema, 1),
-                        &mut Rng::with_seed(0),
-                    );
-                    trial
-                        .variation
-                        .iter_mut()
-                        .for_each(|variation| variation.choices.ticks = vec![0, 1]);
-                    pairing.lacks = oracle.judge(&trial, None)?.lacks;
+    /// Conditions run on the fastest runtime of each build, since they test the game and not the engine.
+    pub fn new(lineup: &Lineup, schedule: &Schedule, wants_conditions: bool) -> Result<Self> {
+        let ticks = lineup.game.schema.ticks;
+        let wanted = if wants_conditions { conditions::of_game(&lineup.game)? } else { Vec::new() };
+        let mut plan = Self::default();
+        for host in lineup.fastest_of_each_build(ticks) {
+            let about = host.about();
+            plan.starts_slowly |= lineup.cost(about).fresh_start > COSTLY_START_SECONDS;
+            let mut peers = lineup.runtimes.iter().map(|peer| peer.about());
+            let stays_warm = peers.any(|peer| peer.shares_build(about) && peer.can.stay_warm);
+            for &condition in conditions::ALL {
+                let is_constant = schedule.has_lone_regular()
+                    && condition.name() == conditions::SELF_COMPARISON.name();
+                let is_reported =
+                    is_constant || wanted.iter().any(|own| own.name() == condition.name());
+                let vouches = stays_warm && condition.vouches_for_warm_instances();
+                if !is_reported && !vouches {
+                    continue;
                 }
-                plan.pairings.push(pairing);
+                let fit = condition.fit(lineup, about);
+                let asked_before = plan.pairings.iter().find(|other| {
+                    other.runtime == about.name && other.condition.needs() == condition.needs()
+                });
+                let lacks = match asked_before {
+                    Some(other) => other.lacks,
+                    None => missing_hook(lineup, host.as_ref(), condition.needs())?,
+                };
+                let variation = Variation {
+                    condition,
+                    runtime: about.name.clone(),
+                    choices: Choices::default(),
+                };
+                let cost = Side { runtime: host.as_ref(), variation: Some(&variation) }.cost(
+                    lineup,
+                    ticks,
+                    Start::Warm,
+                );
+                let chance = (2.0 * schedule.regular.of(ticks) + 0.01) / cost;
+                plan.pairings.push(Pairing {
+                    condition,
+                    runtime: variation.runtime,
+                    is_reported,
+                    is_constant,
+                    chance,
+                    vouches,
+                    fit,
+                    lacks,
+                    runs: 0,
+                    passes: 0,
+                });
             }
         }
         Ok(plan)
     }
 
-    /// The pairings for the case with this number. Each runtime's take turns, `turns` to a case.
-    pub fn for_case(&self, number: u64, turns: u64) -> Vec<usize> {
-        let possible: Vec<usize> =
-            (0..self.pairings.len()).filter(|&at| self.pairings[at].obstacle().is_none()).collect();
-        if number < THOROUGH_CASES {
-            return possible;
-        }
-        let mut chosen = Vec::new();
+    /// Whether some runtime keeps instances, and no earlier run was seen to change a later one.
+    pub fn vouches_for_warm_instances(&self) -> bool {
+        let mut vouching = self.pairings.iter().filter(|pairing| pairing.vouches).peekable();
+        vouching.peek().is_some()
+            && vouching
+                .all(|pairing| pairing.passes >= VOUCHING_PASSES && pairing.passes == pairing.runs)
+    }
+
+    fn possible(&self, is_wanted: impl Fn(&Pairing) -> bool) -> Vec<usize> {
+        let pairings = self.pairings.iter().enumerate();
+        pairings
+            .filter(|(_, pairing)| pairing.obstacle().is_none() && is_wanted(pairing))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
+    /// Every pairing that was asked for.
+    pub fn all(&self) -> Vec<usize> {
+        self.possible(|pairing| pairing.is_reported)
+    }
+
+    /// The pairings without which a case would be compared with nothing.
+    pub fn essential(&self) -> Vec<usize> {
+        self.possible(|pairing| pairing.is_constant)
+    }
+
+    /// The pairings for the case with this number. Each runtime's take turns.
+    pub fn for_case(&self, number: u64) -> Vec<usize> {
+        let mut chosen = self.possible(|pairing| {
+            pairing.is_constant || pairing.vouches && pairing.runs < VOUCHING_PASSES
+        });
+        let mut in_turn = self.all();
+        in_turn.retain(|&at| !self.pairings[at].is_constant);
         // Fresh and guided cases alternate, and each condition must meet both.
-        let first = Rng::with_seed(number).usize(..1 << 20);
-        for own in possible.chunk_by(|&a, &b| self.pairings[a].runtime == self.pairings[b].runtime)
-        {
-            let (always, in_turn) = own.split_at(usize::from(self.always_repeats));
-            chosen.extend(always);
-            chosen.extend(
-                in_turn
-                    .iter()
-                    .cycle()
-                    .skip(first % in_turn.len().max(1))
-                    .take(in_turn.len().min(turns as usize)),
-            );
+        let mut rng = Rng::with_seed(number);
+        let (first, luck) = (rng.usize(..1 << 20), rng.f64());
+        for own in in_turn.chunk_by(|&a, &b| self.pairings[a].runtime == self.pairings[b].runtime) {
+            match number {
+                0 | 1 if self.starts_slowly => {
+                    chosen.extend(own.iter().skip(number as usize).step_by(2))
+                }
+                ..THOROUGH_CASES if !self.starts_slowly => chosen.extend(own),
+                _ => {
+                    chosen.extend(Some(own[first % own.len()]).filter(|&at| {
+                        luck < self.pairings[at].chance || self.pairings[at].runs == 0
+                    }))
+                }
+            }
         }
+        chosen.sort_unstable();
+        chosen.dedup();
         chosen
     }
 
-    pub fn record(&mut self, pairing: usize, lacks: Option<Hook>) {
+    pub fn record(&mut self, Tried { pairing, lacks, has_passed }: Tried) {
         let pairing = &mut self.pairings[pairing];
         pairing.lacks = pairing.lacks.or(lacks);
         pairing.runs += 1;
+        pairing.passes += u64::from(has_passed);
     }
 
     pub fn summaries(&self) -> Vec<ConditionSummary> {
         let summary = |condition: &&dyn Condition| {
             let mut summary =
                 ConditionSummary { name: condition.name().into(), ..ConditionSummary::default() };
-            for pairing in
-                self.pairings.iter().filter(|pairing| pairing.condition.name() == condition.name())
-            {
+            let own = self.pairings.iter().filter(|pairing| {
+                pairing.is_reported && pairing.condition.name() == condition.name()
+            });
+            for pairing in own {
                 let unplayed = (pairing.runs == 0).then(|| "no case got far enough".into());
                 match pairing.obstacle().or(unplayed) {
                     Some(reason) => {
@@ -123,10 +187,33 @@ impl Plan {
                     }
                 }
             }
-            summary
+            (summary.runs > 0 || !summary.skipped.is_empty()).then_some(summary)
         };
-        self.conditions.iter().map(summary).collect()
+        conditions::ALL.iter().filter_map(summary).collect()
     }
+}
+
+/// The first of these hooks that a game lacks.
+fn missing_hook(lineup: &Lineup, runtime: &dyn Runtime, hooks: &[Hook]) -> Result<Option<Hook>> {
+    let call = |hook: &Hook| match hook {
+        Hook::Save => Operation::Save,
+        Hook::Load => Operation::Load(None),
+        _ => Operation::Play { case: 0, until: 1, watched: false, renders: 1 },
+    };
+    if hooks.is_empty() {
+        return Ok(None);
+    }
+    let (game, case) = (&lineup.game, Case::idle(&lineup.game.schema, 1));
+    // A hang is the search's to find.
+    let limits = Limits {
+        work: game.limits.work.min(Limits::default().work / 10),
+        time: game.limits.time.min(Duration::from_secs(1)),
+        ..game.limits
+    };
+    let mut request = Request::new(Watch::last(Report::Digest), &game.rules, limits).start(&case);
+    request.start = Start::Warm;
+    request.operations.extend(hooks.iter().map(call));
+    Ok(if let Some(Stop::Lacks(hook)) = runtime.run(&request)?.stop { Some(hook) } else { None })
 }
 
 impl Pairing {
@@ -139,15 +226,25 @@ impl Pairing {
         }
     }
 
-    pub fn experiment(&self, lineup: &Lineup, case: Case, rng: &mut Rng) -> Experiment {
+    pub fn condition(&self) -> &'static dyn Condition {
+        self.condition
+    }
+
+    /// Draws the details of the change. On a heavy game it is made fewer times in a case.
+    pub fn experiment(&self, oracle: &Oracle<'_>, case: Case, rng: &mut Rng) -> Experiment {
+        let lineup = oracle.lineup;
         let choices = self.condition.choose(&lineup.game.schema, &case, rng);
-        Experiment {
-            case,
-            variation: Some(Variation {
-                condition: self.condition,
-                runtime: self.runtime.clone(),
-                choices,
-            }),
+        let mut variation =
+            Variation { condition: self.condition, runtime: self.runtime.clone(), choices };
+        if let Some(runtime) = lineup.runtime(&self.runtime).map(AsRef::as_ref) {
+            let cost = |variation: Option<&Variation>| {
+                Side { runtime, variation }.cost(lineup, case.ticks, Start::Fresh)
+            };
+            let allowance = (2.0 * cost(None)).max(0.5);
+            while variation.choices.ticks.len() > 1 && cost(Some(&variation)) > allowance {
+                variation.choices.ticks.remove(rng.usize(..variation.choices.ticks.len()));
+            }
         }
+        Experiment { case, variation: Some(variation) }
     }
 }

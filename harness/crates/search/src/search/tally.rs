@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::trial::Verdicts;
 use crate::error::{Error, Result};
 use crate::event::GameSummary;
+use crate::project::Game;
 use crate::runtime::Lineup;
-use crate::triage::Ledger;
+use crate::triage::Triage;
 
 pub struct Tally {
     pub summary: GameSummary,
@@ -26,6 +27,10 @@ impl Tally {
             skipped: lineup.skipped.clone(),
             ..GameSummary::default()
         };
+        summary
+            .runtimes
+            .iter_mut()
+            .for_each(|runtime| (runtime.cases, runtime.ticks) = (Some(0), Some(0)));
         if let [lone] = &summary.runtimes[..] {
             summary.notes.push(format!(
                 "{} is the only runtime, so it was compared with a repeat of itself",
@@ -35,10 +40,23 @@ impl Tally {
         Self { summary, states: BTreeSet::new(), states_seen: 0, conclusive: 0, has_nan: false }
     }
 
-    pub fn add(&mut self, verdicts: &Verdicts) {
+    /// Stored cases add their ticks, and are no cases of the search.
+    pub fn add(&mut self, verdicts: &Verdicts, is_case: bool) {
+        self.summary.cases += u64::from(is_case);
+        self.summary.warm_cases += u64::from(is_case && verdicts.was_warm);
+        for runtime in &mut self.summary.runtimes {
+            if let Some((_, ticks)) = verdicts.played.iter().find(|(name, _)| *name == runtime.name)
+            {
+                runtime.cases = runtime.cases.map(|cases| cases + u64::from(is_case));
+                runtime.ticks = runtime.ticks.map(|all| all + u64::from(*ticks));
+            }
+        }
         self.summary.ticks += u64::from(verdicts.ticks);
         self.summary.inconclusive += u64::from(verdicts.inconclusive);
-        self.conclusive += u64::from(!verdicts.inconclusive);
+        // One runtime agrees with itself only once a condition has played the case again.
+        let was_compared =
+            verdicts.played.len() > 1 || !verdicts.is_partial || !verdicts.tried.is_empty();
+        self.conclusive += u64::from(was_compared && !verdicts.inconclusive);
         self.has_nan |= verdicts.has_nan;
         self.states_seen += verdicts.states.len();
         if self.states.len() < 2 {
@@ -72,15 +90,12 @@ impl Tally {
     }
 
     /// Things that the user should know, which fail nothing.
-    pub fn warnings(&self, ledger: &Ledger<'_>) -> Vec<String> {
-        let game = &ledger.oracle.lineup.game;
+    pub fn warnings(&self, game: &Game, triage: &Triage<'_>) -> Vec<String> {
         let nan = (self.has_nan && game.rules.signed_zero).then(|| {
             format!("the state of {} held a NaN, whose bits engines are free to choose", game.name)
         });
-        let no_tick = (self.summary.cases > 0
-            && self.summary.ticks == 0
-            && ledger.findings().next().is_none())
-        .then(|| format!("{} was over before its first tick in every case", game.name));
+        let no_tick = (self.summary.cases > 0 && self.summary.ticks == 0 && triage.count() == 0)
+            .then(|| format!("{} was over before its first tick in every case", game.name));
         nan.into_iter().chain(no_tick).collect()
     }
 }

@@ -1,15 +1,27 @@
-//! One case put to every runtime, and then to its share of the conditions.
+//! One case put to its runtimes, and then to its share of the conditions.
 
 use fastrand::Rng;
 
-use super::plan::Plan;
+use super::plan::{COSTLY_START_SECONDS, Plan, Tried};
+use super::reach::{Measurer, Reached};
+use super::schedule::{Players, Schedule};
 use crate::case::Case;
-use crate::error::Result;
-use crate::oracle::{Experiment, Oracle, Symptom, Variation};
-use crate::runtime::Hook;
+use crate::error::{Error, Result};
+use crate::event::{Kind, Phase};
+use crate::oracle::{Comparison, Experiment, Oracle, Symptom, Variation};
+use crate::project::Limits;
+use crate::runtime::{How, Run, Start};
+use crate::timings;
+use crate::triage::{Known, Past, Sighting, touched_fields};
+
+/// The most new symptoms that one case is searched for behind its first.
+const MOST_FOLLOWERS: usize = 8;
 
 pub struct Trial {
     pub case: Case,
+    pub players: Players,
+    /// Whether it is kept from warm instances, even where they are trusted.
+    pub is_fresh: bool,
     /// Conditions whose choices are given, as a repro's are.
     pub variations: Vec<Variation>,
     /// Positions in the plan, whose choices are drawn from `seed`.
@@ -17,80 +29,285 @@ pub struct Trial {
     pub seed: u64,
 }
 
+/// What the trials of one round share.
+pub struct Setting<'a> {
+    /// With the game's own limits, and warm instances if they are trusted.
+    pub oracle: Oracle<'a>,
+    /// Lower than the game's where it is known to pass those.
+    pub limits: Limits,
+    pub plan: &'a Plan,
+    pub schedule: &'a Schedule,
+    pub known: Known,
+    /// `None` for a case that is examined by itself, and not as part of a search.
+    pub measurer: Option<&'a Measurer>,
+}
+
 #[derive(Default)]
 pub struct Verdicts {
     /// The plain comparison's come first.
-    pub symptoms: Vec<(Experiment, Symptom)>,
+    pub sightings: Vec<Sighting>,
     /// How many ticks the runtimes were compared for.
     pub ticks: u32,
+    /// The same for each runtime that played.
+    pub played: Vec<(String, u32)>,
     pub inconclusive: bool,
     pub has_nan: bool,
     /// The digests of the first state, and of the first that differs from it or else the last.
     pub states: Vec<u64>,
-    /// The pairings that ran, each with the hook for want of which it could not.
-    pub pairings: Vec<(usize, Option<Hook>)>,
+    pub tried: Vec<Tried>,
+    pub reached: Reached,
+    pub was_warm: bool,
+    /// Whether warm instances showed something that fresh ones do not.
+    pub warm_instances_differ: bool,
+    /// Whether lowered limits stopped a run that the game's own let pass.
+    pub limits_were_too_low: bool,
+    /// Whether an interrupt or a deadline came after the runtimes were compared, and before the rest.
+    pub is_partial: bool,
+}
+
+/// A trial in progress.
+struct Progress<'a> {
+    trial: &'a Trial,
+    setting: &'a Setting<'a>,
+    /// For the trial's players and instances.
+    oracle: Oracle<'a>,
+    verdicts: Verdicts,
 }
 
 impl Trial {
-    pub fn run(&self, oracle: &Oracle<'_>, plan: &Plan) -> Result<Verdicts> {
-        let lineup = oracle.lineup;
-        let plain = Experiment::plain(self.case.clone());
-        let (comparison, symptoms) = oracle.judge_fully(&plain, None)?;
-        let digests = comparison
-            .runs
-            .iter()
-            .map(|run| &run.digests[..])
-            .find(|digests| !digests.is_empty())
-            .unwrap_or_default();
-        let mut verdicts = Verdicts {
-            ticks: symptoms.iter().map(|symptom| symptom.tick).fold(comparison.ticks, u32::max),
-            inconclusive: comparison.inconclusive,
-            has_nan: comparison.runs.iter().any(|run| run.has_nan),
-            states: digests
-                .first()
-                .into_iter()
-                .chain(
-                    digests.iter().skip(1).find(|digest| **digest != digests[0]).or(digests.get(1)),
-                )
-                .copied()
-                .collect(),
-            ..Verdicts::default()
+    pub fn run(&self, setting: &Setting<'_>) -> Result<Verdicts> {
+        let start = if self.is_fresh { Start::Fresh } else { setting.oracle.start };
+        let mut players = self.players.whole.clone();
+        if setting.limits != setting.oracle.limits {
+            players = setting.schedule.with_counting(&players, self.case.ticks);
+        }
+        let oracle = setting.oracle.clone().starting(start).among(Some(players));
+        let verdicts = Verdicts { was_warm: start == Start::Warm, ..Verdicts::default() };
+        let mut progress = Progress { trial: self, setting, oracle, verdicts };
+        let (plain, symptoms) = progress.compare_runtimes()?;
+        match progress.follow_up(&plain, &symptoms) {
+            Err(Error::Interrupted) => progress.verdicts.is_partial = true,
+            followed => followed?,
+        }
+        let Progress { mut verdicts, oracle, .. } = progress;
+        verdicts
+            .played
+            .extend(oracle.only.into_iter().flatten().map(|name| (name, verdicts.ticks)));
+        Ok(verdicts)
+    }
+}
+
+impl<'a> Progress<'a> {
+    /// Judges cheaply. What is new is judged again on fresh instances, under the game's own limits.
+    fn judge(
+        &mut self,
+        oracle: &Oracle<'a>,
+        experiment: &Experiment,
+        baseline: Option<&Run>,
+    ) -> Result<(Comparison, Vec<Symptom>)> {
+        let Setting { limits, known, schedule, .. } = self.setting;
+        let (comparison, symptoms) =
+            oracle.clone().within(*limits).judge_fully(experiment, baseline)?;
+        let Some(new) =
+            symptoms.iter().find(|symptom| !known.has(symptom) && !known.has_spread_to(symptom))
+        else {
+            return Ok((comparison, symptoms));
         };
-        let is_clean = symptoms.is_empty() && !comparison.inconclusive;
-        // A condition is tried only as far as nothing else is wrong, so that a fault has one kind.
+        let is_at_limit =
+            new.failure().is_some_and(|failure| matches!(failure.how, How::Hang | How::Memory));
+        let players =
+            oracle.only.as_ref().filter(|_| is_at_limit && experiment.variation.is_none());
+        let players = players
+            .map(|players| schedule.with_counting(players, experiment.case.ticks))
+            .or(oracle.only.clone());
+        let was_lowered = is_at_limit && *limits != oracle.limits;
+        if oracle.start == Start::Fresh && !was_lowered && players == oracle.only {
+            return Ok((comparison, symptoms));
+        }
+        let exact = oracle.thorough().starting(Start::Fresh).among(players);
+        let (comparison, confirmed) = exact.judge_fully(experiment, None)?;
+        if confirmed.len() < symptoms.len() {
+            self.verdicts.limits_were_too_low |= was_lowered;
+            self.verdicts.warm_instances_differ |= !was_lowered && oracle.start == Start::Warm;
+        }
+        Ok((comparison, confirmed))
+    }
+
+    fn report(&mut self, experiment: &Experiment, symptoms: &[Symptom]) {
+        let sighting = |symptom: &Symptom| Sighting::new(experiment.clone(), symptom.clone());
+        self.verdicts.sightings.extend(symptoms.iter().map(sighting));
+    }
+
+    fn compare_runtimes(&mut self) -> Result<(Comparison, Vec<Symptom>)> {
+        let experiment = Experiment::plain(self.trial.case.clone());
+        let (comparison, symptoms) = self.judge(&self.oracle.clone(), &experiment, None)?;
+        self.report(&experiment, &symptoms);
+        let verdicts = &mut self.verdicts;
+        verdicts.ticks =
+            symptoms.iter().map(|symptom| symptom.tick).fold(comparison.ticks, u32::max);
+        verdicts.inconclusive = comparison.inconclusive;
+        verdicts.has_nan = comparison.runs.iter().any(|run| run.has_nan);
+        verdicts.states = two_states(&comparison);
+        Ok((comparison, symptoms))
+    }
+
+    fn follow_up(&mut self, plain: &Comparison, symptoms: &[Symptom]) -> Result<()> {
+        let Setting { known, measurer, schedule, .. } = self.setting;
+        let open = symptoms.iter().find(|symptom| symptom.allowed_by.is_none());
+        if let Some(measurer) = measurer {
+            // On a heavy game, what follows would keep a new finding waiting.
+            let is_heavy = schedule.regular.of(self.trial.case.ticks)
+                + schedule.regular.fresh_start
+                > COSTLY_START_SECONDS;
+            if open.is_some_and(|open| is_heavy && !known.has(open)) {
+                return Ok(());
+            } else if let Some(open) = open.filter(|_| self.oracle.disagreement != Kind::Drift) {
+                self.compare_past(open)?;
+            }
+            let (oracle, compared) = (
+                self.oracle.clone().within(self.setting.limits),
+                self.trial.case.cut(self.verdicts.ticks),
+            );
+            self.verdicts.reached = measurer.measure(
+                &oracle,
+                &compared,
+                self.trial.is_fresh || self.trial.seed.is_multiple_of(4),
+            )?;
+        }
+        self.compare_partial_players(plain.ticks, open.is_none())?;
+        timings::in_phase(Phase::Conditions, || self.try_conditions(plain, symptoms))
+    }
+
+    /// Compares the ticks and fields that a symptom does not touch.
+    fn compare_past(&mut self, first: &Symptom) -> Result<()> {
+        let known = &self.setting.known;
+        let mut fields = touched_fields(first);
+        if fields.is_empty() && first.kind != Kind::Invariant {
+            return Ok(());
+        }
+        fields.extend(known.fields.iter().cloned());
+        let (experiment, mut past) = (
+            Experiment::plain(self.trial.case.clone()),
+            Past { earlier: first.signature(), fields },
+        );
+        for _ in 0..MOST_FOLLOWERS {
+            let (comparison, mut symptoms) =
+                self.judge(&past.oracle(&self.oracle), &experiment, None)?;
+            // With every field that changes left out, nothing is compared.
+            if !matches!(two_states(&comparison)[..], [one, other] if one == other) {
+                self.verdicts.ticks = self.verdicts.ticks.max(comparison.ticks);
+            }
+            let Some(symptom) = symptoms
+                .pop()
+                .filter(|symptom| symptom.allowed_by.is_none() && !known.has_spread_to(symptom))
+            else {
+                break;
+            };
+            let touched = touched_fields(&symptom);
+            self.verdicts.sightings.push(Sighting {
+                experiment: experiment.clone(),
+                symptom,
+                past: Some(past.clone()),
+            });
+            if touched.iter().all(|field| past.fields.contains(field)) {
+                break;
+            }
+            past.fields.extend(touched);
+        }
+        Ok(())
+    }
+
+    /// Each is compared with the fastest runtime of its build, as far as the others agreed.
+    fn compare_partial_players(&mut self, agreed_ticks: u32, is_sound: bool) -> Result<()> {
+        let lineup = self.oracle.lineup;
+        for (name, ticks) in
+            self.trial.players.partial.iter().filter(|_| is_sound || agreed_ticks > 0)
+        {
+            let peer = lineup
+                .runtime(name)
+                .and_then(|own| lineup.fastest_like(own.about(), lineup.game.schema.ticks));
+            let pair =
+                peer.iter().map(|peer| peer.about().name.clone()).chain([name.clone()]).collect();
+            let experiment = Experiment::plain(self.trial.case.cut(agreed_ticks.min(*ticks)));
+            if !self.oracle.only.iter().flatten().any(|whole| whole == name) {
+                let (comparison, symptoms) =
+                    self.judge(&self.oracle.clone().among(Some(pair)), &experiment, None)?;
+                self.report(&experiment, &symptoms);
+                self.verdicts.played.push((name.clone(), comparison.ticks));
+            }
+        }
+        Ok(())
+    }
+
+    /// A condition is tried only as far as nothing else is wrong, so that a fault has one kind. Once a
+    /// mismatch is known for what it is, it stops only the conditions that would show it again.
+    fn try_conditions(&mut self, plain: &Comparison, symptoms: &[Symptom]) -> Result<()> {
+        let (Trial { case, variations, pairings, seed, .. }, Setting { plan, known, .. }) =
+            (self.trial, self.setting);
+        let is_clean = symptoms.is_empty() && !plain.inconclusive;
         let has_sound_part = is_clean
-            || comparison.ticks > 0
+            || plain.ticks > 0
             || symptoms
                 .iter()
                 .all(|symptom| symptom.allowed_by.is_some() && symptom.failure().is_none());
-        verdicts.symptoms.extend(symptoms.into_iter().map(|symptom| (plain.clone(), symptom)));
-        if !has_sound_part {
-            return Ok(verdicts);
+        let each_is_sound = matches!(symptoms, [only] if only.kind == Kind::Mismatch && known.has(only))
+            && !known.doubts_repeats
+            && plain.runs.iter().all(|run| run.stop.is_none());
+        let sound = has_sound_part.then(|| case.cut(plain.ticks));
+        let mut rng = Rng::with_seed(*seed);
+        let mut experiments = Vec::new();
+        for variation in variations {
+            experiments.extend(
+                sound
+                    .clone()
+                    .map(|case| (None, Experiment { case, variation: Some(variation.clone()) })),
+            );
         }
-        let sound = self.case.cut(comparison.ticks);
-        let mut rng = Rng::with_seed(self.seed);
-        let given = self.variations.iter().map(|variation| {
-            (None, Experiment { case: sound.clone(), variation: Some(variation.clone()) })
-        });
-        let planned = self
-            .pairings
-            .iter()
-            .map(|&at| (Some(at), plan.pairings[at].experiment(lineup, sound.clone(), &mut rng)));
-        for (pairing, experiment) in given.chain(planned) {
+        for &at in pairings {
+            let pairing = &plan.pairings[at];
+            let goes_on = each_is_sound && !pairing.condition().yields_to_mismatch();
+            let case = if goes_on { Some(case.cut(plain.runs[0].tick)) } else { sound.clone() };
+            experiments.extend(
+                case.map(|case| (Some(at), pairing.experiment(&self.oracle, case, &mut rng))),
+            );
+        }
+        let players = self.oracle.only.clone().unwrap_or_default();
+        for (pairing, experiment) in experiments {
             let runtime = experiment.variation.as_ref().map(|variation| &variation.runtime);
-            let mut runs = oracle.sides(&plain).into_iter().zip(&comparison.runs);
+            let mut runs = players.iter().zip(&plain.runs).filter(|(_, run)| {
+                run.tick == experiment.case.ticks && plain.runs.len() == players.len()
+            });
             let baseline = runs
-                .find(|(side, _)| is_clean && Some(&side.name()) == runtime)
+                .find(|(name, _)| (is_clean || each_is_sound) && Some(*name) == runtime)
                 .map(|(_, run)| run);
             // A flaky game's repro must not pass by luck.
-            let oracle = if pairing.is_none() { &oracle.thorough() } else { oracle };
-            let (varied, symptoms) = oracle.judge_fully(&experiment, baseline)?;
-            verdicts.inconclusive |= varied.inconclusive;
-            verdicts.pairings.extend(pairing.map(|pairing| (pairing, varied.lacks)));
-            verdicts
-                .symptoms
-                .extend(symptoms.into_iter().map(|symptom| (experiment.clone(), symptom)));
+            let oracle =
+                if pairing.is_none() { self.oracle.thorough() } else { self.oracle.clone() };
+            let (varied, symptoms) = self.judge(&oracle, &experiment, baseline)?;
+            let has_passed = symptoms.is_empty();
+            self.verdicts.tried.extend(pairing.map(|pairing| Tried {
+                pairing,
+                lacks: varied.lacks,
+                has_passed,
+            }));
+            if pairing.is_none_or(|at| plan.pairings[at].is_reported) {
+                self.verdicts.inconclusive |= varied.inconclusive;
+                self.report(&experiment, &symptoms);
+            }
         }
-        Ok(verdicts)
+        Ok(())
     }
+}
+
+/// The digests of the first state, and of the first that differs from it or else the second.
+fn two_states(comparison: &Comparison) -> Vec<u64> {
+    let mut runs = comparison.runs.iter().map(|run| &run.digests[..]);
+    let Some([first, later @ ..]) = runs.find(|digests| !digests.is_empty()) else {
+        return Vec::new();
+    };
+    [first]
+        .into_iter()
+        .chain(later.iter().find(|digest| *digest != first).or(later.first()))
+        .copied()
+        .collect()
 }

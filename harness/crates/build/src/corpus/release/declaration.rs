@@ -184,6 +184,8 @@ impl Declaration {
             leaderboards: project.game(name).map(|it| it.leaderboards.clone()).unwrap_or_default(),
             draws: self.draws.clone().map(|(path, per_tick)| Draws { path, per_tick }),
             allow: self.allow.iter().map(allow).collect::<Result<_, String>>()?,
+            must_reach: Vec::new(),
+            conditions: None,
             declaration: self.as_written.parse().map_err(|_| "has a malformed `as_written`")?,
         })
     }

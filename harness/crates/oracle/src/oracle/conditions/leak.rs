@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, unless_aside_fails};
+use super::{BaseRun, Choices, Condition, Effort, Exposes, unless_aside_fails};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
@@ -28,6 +28,17 @@ impl Condition for Leak {
     /// State that outlives a run also escapes a save.
     fn outranks(&self) -> &'static [Kind] {
         &[Kind::Restore]
+    }
+
+    fn vouches_for_warm_instances(&self) -> bool {
+        true
+    }
+
+    fn effort(&self, ticks: u32, choices: &Choices) -> Effort {
+        Effort {
+            fresh_starts: 1,
+            ticks: ticks + choices.other.as_ref().map_or(ticks, |other| other.ticks),
+        }
     }
 
     fn cross_check(&self, case: &Case, _: &About) -> Option<Choices> {

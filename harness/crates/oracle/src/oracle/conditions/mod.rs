@@ -15,8 +15,9 @@ pub use rollback::reloading;
 
 use crate::build::Builder;
 use crate::case::{Case, Schema};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, suggest};
 use crate::event::{Class, Kind};
+use crate::project::{Game, Placed};
 use crate::runtime::probes::Interval;
 use crate::runtime::{About, Hook, Lineup, Observer, Request, Run, Runtime, World};
 
@@ -86,6 +87,21 @@ pub trait Condition: Sync + std::fmt::Debug {
         None
     }
 
+    /// Whether its change means the same on a warm instance.
+    fn takes_warm_instance(&self) -> bool {
+        false
+    }
+
+    /// Whether passing it shows that warm instances are safe.
+    fn vouches_for_warm_instances(&self) -> bool {
+        false
+    }
+
+    /// What playing a case of this length under these choices takes.
+    fn effort(&self, ticks: u32, _choices: &Choices) -> Effort {
+        Effort { fresh_starts: (!self.takes_warm_instance()).into(), ticks }
+    }
+
     /// Draws the details of the change for one case.
     fn choose(&self, _schema: &Schema, _case: &Case, _rng: &mut Rng) -> Choices {
         Choices::default()
@@ -108,6 +124,12 @@ pub enum Exposes {
     Calls,
     /// What this interval of play does to state that is not compared.
     SideEffects(Interval),
+}
+
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub fresh_starts: u32,
+    pub ticks: u32,
 }
 
 /// Whether a condition can be tried on a runtime.
@@ -172,6 +194,27 @@ pub fn prepare(
 /// For an option that samerun did not write, as in an edited repro.
 fn unknown_option(condition: &dyn Condition, option: &str) -> Error {
     Error::Refused(format!("the condition `{}` has no option `{option}`", condition.name()))
+}
+
+/// The conditions that a game's declaration chooses.
+pub fn of_game(game: &Game) -> Result<Vec<&'static dyn Condition>> {
+    let Some(chosen) = &game.conditions else { return Ok(ALL.into()) };
+    if let Some(Placed { name, place }) = chosen.iter().find(|own| named(&own.name).is_none()) {
+        return Err(place.clone().saying(unknown(name)));
+    }
+    Ok(ALL
+        .iter()
+        .copied()
+        .filter(|condition| chosen.iter().any(|own| own.name == condition.name()))
+        .collect())
+}
+
+/// The message for a name that no condition has.
+pub fn unknown(name: &str) -> String {
+    format!(
+        "unknown condition `{name}`; {}",
+        suggest(name, ALL.iter().map(|condition| condition.name()))
+    )
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Condition> {

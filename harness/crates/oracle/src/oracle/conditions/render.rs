@@ -28,6 +28,10 @@ impl Condition for Render {
         Some(Exposes::SideEffects(Interval::Render))
     }
 
+    fn takes_warm_instance(&self) -> bool {
+        true
+    }
+
     fn needs(&self) -> &'static [Hook] {
         &[Hook::Render]
     }

@@ -23,6 +23,10 @@ impl Condition for Repeat {
         &[Kind::Mismatch, Kind::Leak, Kind::Restore, Kind::Render, Kind::Fragile, Kind::Ambient]
     }
 
+    fn takes_warm_instance(&self) -> bool {
+        true
+    }
+
     fn shows_by_chance(&self) -> bool {
         true
     }

@@ -4,7 +4,7 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, list_ticks, some_ticks};
+use super::{BaseRun, Choices, Condition, Effort, Exposes, list_ticks, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
@@ -25,6 +25,10 @@ impl Condition for Restore {
 
     fn exposes(&self) -> Option<Exposes> {
         Some(Exposes::SideEffects(Interval::BeforeLoad))
+    }
+
+    fn effort(&self, ticks: u32, choices: &Choices) -> Effort {
+        Effort { fresh_starts: 1 + choices.ticks.len() as u32, ticks }
     }
 
     fn needs(&self) -> &'static [Hook] {

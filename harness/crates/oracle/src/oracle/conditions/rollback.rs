@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, list_ticks, some_ticks, unless_aside_fails};
+use super::{
+    BaseRun, Choices, Condition, Effort, Exposes, list_ticks, some_ticks, unless_aside_fails,
+};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
@@ -27,6 +29,15 @@ impl Condition for Rollback {
 
     fn exposes(&self) -> Option<Exposes> {
         Some(Exposes::SideEffects(Interval::Detour))
+    }
+
+    fn takes_warm_instance(&self) -> bool {
+        true
+    }
+
+    fn effort(&self, ticks: u32, choices: &Choices) -> Effort {
+        let wrong = choices.other.as_ref().map_or(1, |wrong| wrong.ticks);
+        Effort { fresh_starts: 0, ticks: ticks + wrong * choices.ticks.len() as u32 }
     }
 
     fn needs(&self) -> &'static [Hook] {

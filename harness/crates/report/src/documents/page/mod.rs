@@ -88,13 +88,14 @@ fn game(game: &GameSummary, runtimes: &[&str], findings: &[Finding]) -> Value {
         }
     };
     context! {
-        cells => Value::from_iter(runtimes.iter().map(cell)),
-        charts => chart::coverage(&game.coverage),
-        unreached => Value::from_iter(game.unreached.iter().map(|Unreached { file, lines }| {
-            context! { file, lines => line_ranges(lines, '–').join(", ") }
-        })),
-        ..Value::from_serialize(game)
-    }
+            cells => Value::from_iter(runtimes.iter().map(cell)),
+            worth => crate::worth::rows(game),
+    charts => chart::coverage(&game.coverage),
+            unreached => Value::from_iter(game.unreached.iter().map(|Unreached { file, lines }| {
+                context! { file, lines => line_ranges(lines, '–').join(", ") }
+            })),
+            ..Value::from_serialize(game)
+        }
 }
 
 fn finding(project: &Project, finding: &Finding) -> Value {
@@ -116,31 +117,33 @@ fn finding(project: &Project, finding: &Finding) -> Value {
     let text = plain_text(finding);
     let command = finding.repro.as_ref().and_then(|_| text.rfind(" samerun replay "));
     context! {
-        game => finding.game,
-        kind => finding.kind,
-        tick => finding.tick,
-        path => finding.path,
-        allowed => finding.allowed,
-        message => clipped(&finding.message, LONGEST_VALUE),
-        changes => finding.changes,
-        command => command.map(|start| text[start..].trim()),
-        sides => Value::from_iter(finding.groups.iter().map(|group| group.runtimes.join(", "))),
-        causes => Value::from_iter(finding.causes.iter().map(cause)),
-        fields => Value::from_iter([&first].into_iter().chain(others).map(|f| field(f, &finding.groups))),
-        remark => detail.remark,
-        help => detail.help,
-        reason => detail.reason,
-        condition => detail.condition,
-        shrunk_from => detail.shrunk_from,
-        hits => detail.hits,
-        growth => detail.growth.as_ref().map(|growth| context! {
-            summary => growth.summary,
-            reaches_score => growth.reaches_score,
-            chart => chart::divergence(&growth.points),
-        }),
-        timeline => timeline::of(project, finding),
-        frames => (!detail.frames.is_empty()).then(|| Value::from_safe_string(frames)),
-    }
+            game => finding.game,
+            kind => finding.kind,
+            tick => finding.tick,
+            path => finding.path,
+            allowed => finding.allowed,
+            message => clipped(&finding.message, LONGEST_VALUE),
+            changes => finding.changes,
+            command => command.map(|start| text[start..].trim()),
+            sides => Value::from_iter(finding.groups.iter().map(|group| group.runtimes.join(", "))),
+            causes => Value::from_iter(finding.causes.iter().map(cause)),
+            fields => Value::from_iter([&first].into_iter().chain(others).map(|f| field(f, &finding.groups))),
+            remark => detail.remark,
+            help => detail.help,
+            reason => detail.reason,
+            condition => detail.condition,
+            shrunk_from => detail.shrunk_from,
+            hits => detail.hits,
+    spreads_to => detail.spreads_to,
+    unfinished => detail.unfinished,
+            growth => detail.growth.as_ref().map(|growth| context! {
+                summary => growth.summary,
+                reaches_score => growth.reaches_score,
+                chart => chart::divergence(&growth.points),
+            }),
+            timeline => timeline::of(project, finding),
+            frames => (!detail.frames.is_empty()).then(|| Value::from_safe_string(frames)),
+        }
 }
 
 /// A row of the diff: for each side its values, split where they stop being alike. A side has

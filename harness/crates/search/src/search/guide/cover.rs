@@ -1,22 +1,18 @@
-//! What given cases cover: a small set that covers as much, and the lines that none reaches.
+//! A small set of cases that covers as much as many.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
 
 use super::Guide;
 use super::atlas::Atlas;
 use super::habits::Character;
 use super::lookout::Feature;
 use super::scout::Scout;
-use crate::build::Bundle;
 use crate::case::Case;
 use crate::corpus::smallest_cover;
 use crate::error::Result;
-use crate::event::Unreached;
-use crate::instrument::{Flavour, js_coverage};
 use crate::parallel;
-use crate::project::{Game, Limits, Project};
-use crate::runtime::{Instance, Lineup, Report, Request, Runtime, Watch, World, drive};
+use crate::project::{Game, Project};
+use crate::runtime::{Lineup, Start};
 
 /// The positions of a smallest set of the cases that reaches all the code that they all reach, in the
 /// wasm build and in each JavaScript file, and gets as far on every measure of progress.
@@ -26,7 +22,7 @@ pub fn covering_set(
     cases: &[Case],
     jobs: usize,
 ) -> Result<Vec<usize>> {
-    let first = Scout::choose(project, lineup);
+    let first = Scout::choose(project, lineup, Start::Fresh);
     let others = Scout::javascript(lineup).skip(usize::from(matches!(first, Scout::QuickJs(_))));
     let mut covered: Vec<BTreeSet<(usize, Feature)>> = vec![BTreeSet::new(); cases.len()];
     for (number, scout) in [first].into_iter().chain(others).enumerate() {
@@ -77,81 +73,11 @@ fn features(
         features.retain(|feature| match feature {
             Feature::Block { .. } => true,
             Feature::Level(gauge, level) => furthest.get(gauge) == Some(level),
-            Feature::Step { .. } | Feature::Ending(..) | Feature::Meeting { .. } => false,
+            Feature::Step { .. }
+            | Feature::Ending(..)
+            | Feature::Meeting { .. }
+            | Feature::Target(_) => false,
         });
     }
     Ok(reached)
-}
-
-/// The lines of a game's own JavaScript that no case has reached yet.
-pub struct LineCoverage<'a> {
-    game: &'a Game,
-    files: Vec<File<'a>>,
-}
-
-struct File<'a> {
-    scout: Scout<'a>,
-    bundle: Arc<Bundle>,
-    /// The lines of the bundle behind each counter that has not risen.
-    unreached: Mutex<BTreeMap<usize, Vec<u32>>>,
-}
-
-impl<'a> LineCoverage<'a> {
-    pub fn new(lineup: &'a Lineup) -> Result<Self> {
-        let mut files = Vec::new();
-        for scout in Scout::javascript(lineup) {
-            let Scout::QuickJs(runtime) = &scout else { continue };
-            let Some(bundle) = runtime.about().bundle().cloned() else { continue };
-            let is_own = |line: &u32| bundle.place(*line).is_some_and(|place| !place.is_library());
-            let blocks = js_coverage::blocks(&bundle.code)?.into_iter().enumerate();
-            let unreached =
-                Mutex::new(blocks.filter(|(_, lines)| lines.iter().any(is_own)).collect());
-            files.push(File { scout, bundle, unreached });
-        }
-        Ok(Self { game: &lineup.game, files })
-    }
-
-    /// Plays a case, and calls each of the game's hooks at its end.
-    pub fn add(&self, case: &Case, limits: Limits) -> Result<()> {
-        for File { scout, unreached, .. } in &self.files {
-            let Scout::QuickJs(runtime) = scout else { continue };
-            if unreached.lock().is_ok_and(|unreached| unreached.is_empty()) {
-                continue;
-            }
-            let world = World { flavour: Flavour::Covered, ..World::default() };
-            let mut instance = runtime.instantiate(&self.game.rules, limits, &world)?;
-            let request =
-                Request::new(Watch::last(Report::State), &self.game.rules, limits).whole(case);
-            if drive("quickjs", &mut instance, &self.game.schema, &request, &mut |_| {})?
-                .stop
-                .is_none()
-            {
-                // A hook that is missing or fails is the comparison's to report.
-                let _ = (instance.invariant(), instance.render(), instance.draw().is_ok());
-                let _ = instance.save().and_then(|saved| instance.load(&saved));
-            }
-            if let Ok(mut unreached) = unreached.lock() {
-                instance.with_counters(|counters| {
-                    unreached.retain(|&counter, _| counters[counter] == 0)
-                });
-            }
-        }
-        Ok(())
-    }
-
-    pub fn unreached(self) -> Vec<Unreached> {
-        let mut by_file: BTreeMap<String, BTreeSet<u32>> = BTreeMap::new();
-        for File { bundle, unreached, .. } in self.files {
-            let lines = unreached.into_inner().unwrap_or_default().into_values().flatten();
-            for place in
-                lines.filter_map(|line| bundle.place(line)).filter(|place| !place.is_library())
-            {
-                by_file.entry(place.file).or_default().insert(place.line);
-            }
-        }
-        by_file
-            .into_iter()
-            .map(|(file, lines)| Unreached { file, lines: lines.into_iter().collect() })
-            .collect()
-    }
 }

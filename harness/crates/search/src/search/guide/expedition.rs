@@ -20,12 +20,14 @@ const RUN_LENGTHS: [u32; 6] = [4, 10, 24, 60, 150, 400];
 /// Runs in a row that end at once, after which the base is taken for a dead end.
 const DEAD_END_RUNS: u32 = 40;
 
+#[derive(Clone)]
 pub struct Expedition {
     pub from: Before,
     pub aim: Option<Aim>,
     pub task: Task,
 }
 
+#[derive(Clone)]
 pub enum Task {
     Explore {
         seed: u64,

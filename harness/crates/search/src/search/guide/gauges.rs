@@ -92,12 +92,12 @@ fn gauge_id(node: u64, aspect: Aspect) -> GaugeId {
 }
 
 /// The gauge of the number at a path.
-pub fn gauge_at(path: &Path) -> GaugeId {
+pub fn gauge_at(path: &Path, aspect: Aspect) -> GaugeId {
     let keys = path.0.iter().map(|step| match step {
         Step::Key(key) => Some(key.as_bytes()),
         _ => None,
     });
-    gauge_id(keys.fold(0, child_id), Aspect::Total)
+    gauge_id(keys.fold(0, child_id), aspect)
 }
 
 impl Node {
@@ -361,7 +361,7 @@ mod tests {
         let moved = movements(&mut gauges, json!({ "lives": 3, "score": 5 }));
         let moved: Vec<_> =
             moved.iter().map(|movement| (movement.gauge, movement.from, movement.to)).collect();
-        assert_eq!(moved, [(gauge_at(&"score".parse().unwrap()), 1.0, 5.0)]);
+        assert_eq!(moved, [(gauge_at(&"score".parse().unwrap(), Aspect::Total), 1.0, 5.0)]);
     }
 
     #[test]
@@ -369,7 +369,7 @@ mod tests {
         let state = json!({ "boss": { "health": 7, "x": 2 }, "units": { "u1": 3, "u2": 4 } });
         let moved = movements(&mut Gauges::new(), state);
         let reading = |path: &str| {
-            let gauge = gauge_at(&path.parse().unwrap());
+            let gauge = gauge_at(&path.parse().unwrap(), Aspect::Total);
             moved.iter().find(|movement| movement.gauge == gauge).map(|movement| movement.to)
         };
         assert_eq!(

@@ -27,6 +27,8 @@ pub enum Feature {
     Ending(GaugeId, i32),
     /// A gauge of progress moved while another stood at a level, as a combo does at its cap.
     Meeting { moved: GaugeId, standing: GaugeId, level: i32 },
+    /// The state meets the entry of `must_reach` at this position.
+    Target(u32),
 }
 
 /// What one gauge read from a tick on.
@@ -205,6 +207,9 @@ impl<'a> Lookout<'a> {
                 arrivals.push(arrival);
             }
         };
+        for (position, _) in atlas.unmet_targets().filter(|(_, target)| target.is_met_by(state)) {
+            arrive(Feature::Target(position), 0, false);
+        }
         let (mut rarest, weakness) = (None, FULL_VITALITY.saturating_sub(self.vitality));
         gauges.read(state, self.mask, |movement| {
             let gauge = movement.gauge;

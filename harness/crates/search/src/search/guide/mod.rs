@@ -21,7 +21,7 @@ mod trail;
 
 use std::cmp::Reverse;
 
-pub use cover::{LineCoverage, covering_set};
+pub use cover::covering_set;
 pub use expedition::{Expedition, Log};
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
@@ -34,7 +34,8 @@ use self::trail::{Before, Spot};
 use crate::case::{Case, generate};
 use crate::error::Result;
 use crate::project::{Game, Limits, Project};
-use crate::runtime::Lineup;
+use crate::runtime::{Lineup, Start};
+use crate::timings;
 
 const MOST_WAITING: usize = 256;
 const MOST_FAILURES: usize = 64;
@@ -61,11 +62,9 @@ struct Candidate {
 }
 
 impl<'a> Guide<'a> {
-    pub fn new(project: &Project, lineup: &'a Lineup, seed: u64) -> Self {
+    pub fn new(project: &Project, lineup: &'a Lineup, start: Start, seed: u64) -> Self {
         let game = &lineup.game;
-        let mut atlas = Atlas::default();
-        atlas.score = game.score.as_ref().map(gauges::gauge_at);
-        let scout = Scout::choose(project, lineup);
+        let (atlas, scout) = (Atlas::of(game), Scout::choose(project, lineup, start));
         Self {
             game,
             scout,
@@ -78,8 +77,9 @@ impl<'a> Guide<'a> {
         }
     }
 
-    pub fn sees_code(&self) -> bool {
-        !matches!(self.scout, Scout::Blind(_))
+    /// Why it sees no code, if it sees none.
+    pub fn blindness(&self) -> Option<&'static str> {
+        if let Scout::Blind(remote) = &self.scout { Some(remote.reason) } else { None }
     }
 
     /// Blocks of code, and features of the state.
@@ -111,7 +111,13 @@ impl<'a> Guide<'a> {
 
     /// Many threads may do this at once.
     pub fn explore(&self, expedition: Expedition, limits: Limits) -> Result<Log> {
-        expedition.run(&self.scout, self.game, limits, &self.atlas)
+        let run = || expedition.run(&self.scout, self.game, limits, &self.atlas);
+        match self.scout {
+            Scout::Wasm { .. } => timings::timed(&self.game.name, "wasm", run),
+            Scout::QuickJs(_) => timings::timed(&self.game.name, "quickjs", run),
+            // Its runtime times itself.
+            Scout::Blind(_) => run(),
+        }
     }
 
     pub fn absorb(&mut self, mut log: Log) {

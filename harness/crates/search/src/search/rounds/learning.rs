@@ -2,91 +2,92 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Done, FILES_AT_ONCE, Job, Search};
+use super::{FILES_AT_ONCE, Job, Search};
 use crate::case::Case;
 use crate::corpus::{Shelf, StoredCase};
 use crate::error::Result;
 use crate::event::Event;
-use crate::parallel;
-use crate::search::guide::{Guide, LineCoverage};
+use crate::search::guide::Guide;
+use crate::{interrupt, parallel};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
 
-pub struct Learning<'a> {
-    pub lines: LineCoverage<'a>,
-    last_checkpoint: Instant,
-}
-
-impl Search<'_> {
-    /// Makes the search resume from the corpus, add to it, and track the lines reached.
-    pub fn keep_learning(&mut self) -> Result<()> {
-        self.learning = Some(Learning {
-            lines: LineCoverage::new(self.lineup)?,
-            last_checkpoint: Instant::now(),
-        });
-        self.tally.summary.notes.push(format!("the seed was {}", self.options.seed));
-        Ok(())
+impl Search<'_, '_> {
+    /// Makes the search resume from the corpus, add to it, and list the lines that it does not reach.
+    pub fn keep_learning(&mut self) {
+        (self.last_checkpoint, self.intake.results.lists_lines) = (Some(Instant::now()), true);
+        self.intake.tally.summary.notes.push(format!("the seed was {}", self.options.seed));
     }
 
     pub(super) fn start_guide(&mut self) -> Result<()> {
+        let project = self.intake.results.project;
         let seed = self.seed_for("guide", self.options.shard.map_or(0, |shard| shard.index.into()));
-        let guide = Guide::new(self.project, self.lineup, seed);
-        if !guide.sees_code() {
-            self.tally.summary.notes.push(
-                "no build could be instrumented, so the search was guided by the state alone"
-                    .into(),
-            );
-        }
+        let guide = Guide::new(project, self.lineup, self.start(), seed);
+        interrupt::check()?;
+        let blindness = guide
+            .blindness()
+            .map(|why| format!("{why}, so the search was guided by the state alone"));
+        self.intake.tally.summary.notes.extend(blindness);
         self.guide = Some(guide);
-        self.follow(self.known.iter().cloned())?;
-        let shelves = if self.learning.is_some() { &Shelf::ALL[1..] } else { &[] };
+        let followed = self.follow_known_cases();
+        // These are in the corpus already.
+        self.guide.iter_mut().for_each(|guide| drop(guide.take_keepers()));
+        followed
+    }
+
+    fn follow_known_cases(&mut self) -> Result<()> {
+        self.follow(self.known.into())?;
+        let shelves = if self.last_checkpoint.is_some() { &Shelf::ALL[1..] } else { &[] };
         for shelf in shelves {
-            for paths in shelf.paths(self.project, &self.lineup.game)?.chunks(FILES_AT_ONCE) {
+            for paths in
+                shelf.paths(self.intake.results.project, &self.lineup.game)?.chunks(FILES_AT_ONCE)
+            {
                 // What was learned under other declarations is of no use, and no loss.
                 let (usable, stale): (Vec<_>, Vec<_>) =
                     paths.iter().map(|path| self.read(path)).partition(Result::is_ok);
                 for error in stale.into_iter().filter_map(Result::err).take(1) {
-                    (self.listener)(Event::Warning(&format!(
+                    (self.intake.results.listener)(Event::Warning(&format!(
                         "a learned case is left out: {error}"
                     )));
                 }
-                self.follow(usable.into_iter().flatten().map(|file| file.case))?;
+                let cases: Vec<Case> = usable.into_iter().flatten().map(|file| file.case).collect();
+                self.count_lines(&cases)?;
+                self.follow(cases)?;
             }
         }
-        // These are in the corpus already.
-        self.guide.iter_mut().for_each(|guide| drop(guide.take_keepers()));
         Ok(())
     }
 
-    fn follow(&mut self, cases: impl Iterator<Item = Case>) -> Result<()> {
-        let (cases, limits) = (Vec::from_iter(cases), self.ledger.lean_limits);
-        if let Some(Learning { lines, .. }) = &self.learning {
-            let add = |case| lines.add(case, limits);
-            let added = parallel::map(self.options.jobs, cases.iter().collect(), add);
-            added.into_iter().collect::<Result<()>>()?;
-        }
-        let jobs = cases.into_iter().map(|case| Job::Explore(Guide::follow(case))).collect();
-        for done in self.work(jobs, limits, None)? {
-            if let Done::Explored(log) = done {
-                self.absorb(log);
-            }
+    /// A resumed search does not go over old ground, so what earlier ones reached counts for it.
+    fn count_lines(&mut self, cases: &[Case]) -> Result<()> {
+        let oracle =
+            self.intake.oracle.clone().within(self.intake.terms().limits).starting(self.start());
+        let measurer = &self.intake.results.measurer;
+        for reached in parallel::map(self.options.jobs, cases.iter().collect(), |case| {
+            measurer.measure(&oracle, case, true)
+        }) {
+            self.intake.results.reached.add_lines(&reached?);
         }
         Ok(())
+    }
+
+    fn follow(&mut self, cases: Vec<Case>) -> Result<()> {
+        self.work(cases.into_iter().map(|case| Job::Explore(Guide::follow(case))).collect())
     }
 
     pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
-        let since = self.learning.as_ref().map(|learning| learning.last_checkpoint.elapsed());
-        if since >= Some(CHECKPOINT_EVERY) { self.checkpoint() } else { Ok(()) }
+        let is_due = self.last_checkpoint.is_some_and(|last| last.elapsed() >= CHECKPOINT_EVERY);
+        if is_due { self.checkpoint() } else { Ok(()) }
     }
 
     pub(super) fn checkpoint(&mut self) -> Result<()> {
-        let (Some(learning), Some(guide)) = (&mut self.learning, &mut self.guide) else {
+        let (Some(last), Some(guide)) = (&mut self.last_checkpoint, &mut self.guide) else {
             return Ok(());
         };
-        learning.last_checkpoint = Instant::now();
-        let game = &self.lineup.game;
+        *last = Instant::now();
+        let (project, game) = (self.intake.results.project, &self.lineup.game);
         guide.take_keepers().into_iter().try_for_each(|case| {
-            Shelf::Learned.store(self.project, game, "", &StoredCase::plain(game, case)).map(drop)
+            Shelf::Learned.store(project, game, "", &StoredCase::plain(game, case)).map(drop)
         })
     }
 }

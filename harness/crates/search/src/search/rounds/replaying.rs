@@ -1,86 +1,83 @@
 //! The start of every search: the stored repros and the recorded play.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use super::{Done, FILES_AT_ONCE, Job, Search};
+use super::intake::{Passing, Source};
+use super::{FILES_AT_ONCE, Job, Search};
 use crate::corpus::{Shelf, StoredCase};
 use crate::error::Result;
-use crate::event::Kind;
+use crate::event::{Kind, Phase};
+use crate::interrupt;
 use crate::search::stored;
-use crate::triage::Origin;
 
-impl Search<'_> {
-    /// Replays the repros and the recorded play.
-    pub fn replay_stored(&mut self) -> Result<()> {
-        let is_drift = self.ledger.oracle.disagreement == Kind::Drift;
-        for &shelf in if is_drift { &[Shelf::Repros][..] } else { &[Shelf::Repros, Shelf::Replays] }
+impl Search<'_, '_> {
+    /// Replays the repros, and then the recorded play for at most half of the time that is left.
+    pub(super) fn replay_stored(&mut self) -> Result<()> {
+        self.replay_shelf(Shelf::Repros)?;
+        self.has_replayed_repros = true;
+        let (before, time) =
+            (self.intake.tally.summary.replayed, interrupt::time_left().map(|left| left / 2));
+        if self.intake.oracle.disagreement != Kind::Drift
+            && interrupt::within(time, || self.replay_shelf(Shelf::Replays))?.is_none()
         {
-            let mut paths = shelf.paths(self.project, &self.lineup.game)?;
-            let mut positions = 0..;
-            paths.retain(|_| positions.next().is_some_and(|position| self.owns(position)));
-            for paths in paths.chunks(FILES_AT_ONCE) {
-                if !(self.options.fail_fast && self.has_failed()) {
-                    self.timed(|search, started| search.replay_files(shelf, paths, started))?;
-                }
-            }
+            let all = self.own_paths(Shelf::Replays)?.len();
+            let summary = &mut self.intake.tally.summary;
+            summary.notes.push(format!("the time allowed for only {} of the {all} recorded replays; with --cases, all are played", summary.replayed - before));
         }
         Ok(())
     }
 
     pub(super) fn read(&self, path: &Path) -> Result<StoredCase> {
-        StoredCase::read(path, &self.project.relative(path), |_| Ok(&self.lineup.game))
+        StoredCase::read(path, &self.intake.results.project.relative(path), |_| {
+            Ok(&self.lineup.game)
+        })
     }
 
-    fn replay_files(&mut self, shelf: Shelf, paths: &[PathBuf], started: Instant) -> Result<()> {
-        let (mut files, mut jobs) = (Vec::new(), Vec::new());
-        for path in paths {
-            let (file, name) = (self.read(path)?, self.project.relative(path));
-            // Drift shows only against a release, and a release only shows drift.
-            let is_drift = file
-                .finding
-                .as_ref()
-                .is_some_and(|finding| finding.kind == Kind::Drift.to_string());
-            if self.ledger.oracle.disagreement == Kind::Drift
-                && !(is_drift && file.version == Some(self.lineup.game.version))
-            {
-                continue;
-            }
-            let mut trial = stored::trial(self.lineup, &name, &file)?;
-            // Recorded play reaches places that the search may not, so every condition is tried on it.
-            trial.pairings =
-                self.plan.for_case(if shelf == Shelf::Replays { 0 } else { u64::MAX }, 0);
-            jobs.push(Job::Compare(trial));
-            files.push((path, name, file, is_drift));
-        }
-        let limits = self.ledger.lean_limits;
-        for ((path, name, file, is_drift), done) in
-            files.into_iter().zip(self.work(jobs, limits, None)?)
-        {
-            let Done::Compared(_, verdicts) = done else { continue };
-            self.tally.summary.replayed += 1;
-            let origin = if shelf == Shelf::Repros {
-                Origin::File(path)
-            } else {
-                Origin::Search {
-                    cases: 0,
-                    seconds: self.seconds() + started.elapsed().as_secs_f64(),
-                }
-            };
-            if shelf == Shelf::Repros
-                && verdicts.symptoms.is_empty()
-                && is_drift == (self.ledger.oracle.disagreement == Kind::Drift)
-            {
-                match &stored::absent_runtimes(self.lineup, &file)[..] {
-                    [] => self.tally.summary.fixed += 1,
-                    absent => self.tally.summary.notes.push(format!(
-                        "{name} passes, but was found with {}, which did not run",
-                        absent.join(", ")
-                    )),
-                }
-            }
-            self.take_in(verdicts, limits, origin)?;
+    fn own_paths(&self, shelf: Shelf) -> Result<Vec<PathBuf>> {
+        let paths = shelf.paths(self.intake.results.project, &self.lineup.game)?;
+        Ok((0..)
+            .zip(paths)
+            .filter(|(position, _)| self.owns(*position))
+            .map(|(_, path)| path)
+            .collect())
+    }
+
+    fn replay_shelf(&mut self, shelf: Shelf) -> Result<()> {
+        for paths in self.own_paths(shelf)?.chunks(FILES_AT_ONCE) {
+            self.intake.announce(Phase::Replaying);
+            let jobs = paths.iter().filter_map(|path| self.job(shelf, path).transpose());
+            self.work(jobs.collect::<Result<_>>()?)?;
         }
         Ok(())
+    }
+
+    fn job(&self, shelf: Shelf, path: &Path) -> Result<Option<Job>> {
+        let (file, name) = (self.read(path)?, self.intake.results.project.relative(path));
+        // Drift shows only against a release, and a release only shows drift.
+        let is_drift =
+            file.finding.as_ref().is_some_and(|finding| finding.kind == Kind::Drift.to_string());
+        let seeks_drift = self.intake.oracle.disagreement == Kind::Drift;
+        if seeks_drift && !(is_drift && file.version == Some(self.lineup.game.version)) {
+            return Ok(None);
+        }
+        let mut trial = stored::trial(self.lineup, &name, &file)?;
+        if shelf == Shelf::Replays {
+            // Recorded play reaches places that the search may not, so every condition is tried on it.
+            (trial.pairings, trial.players) =
+                (self.plan.all(), self.schedule.affordable(file.case.ticks));
+            return Ok(Some(Job::Compare(trial, Source::Recording)));
+        }
+        trial.pairings = self.plan.essential();
+        let passing = match &stored::absent_runtimes(self.lineup, &file)[..] {
+            _ if is_drift != seeks_drift => Passing::Expected,
+            [] => Passing::Fixed,
+            absent => Passing::Doubtful(format!(
+                "{name} passes, but was found with {}, which did not run",
+                absent.join(", ")
+            )),
+        };
+        let is_unfinished =
+            is_drift == seeks_drift && file.finding.is_some_and(|finding| finding.unfinished);
+        Ok(Some(Job::Compare(trial, Source::Repro { path: path.into(), is_unfinished, passing })))
     }
 }

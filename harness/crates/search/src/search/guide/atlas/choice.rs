@@ -11,6 +11,8 @@ use crate::search::guide::trail::Spot;
 
 /// How many levels behind the furthest are usually gone on from.
 const FRONT: usize = 16;
+/// How much likelier than an ordinary gauge one of `must_reach` is climbed.
+const SOUGHT_WEIGHT: f64 = 20.0;
 
 impl Atlas {
     pub fn choose_goal(&self, rng: &mut Rng) -> Option<Goal> {
@@ -19,7 +21,12 @@ impl Atlas {
         });
         let goals = ladders.flat_map(|(&gauge, ladder)| {
             let rising = ladder.habits.rising_share();
+            let sought =
+                self.sought_at(gauge).map(|target| target.rises().map_or(rising, f64::from));
             let (up, down, tidy) = match self.character(gauge) {
+                _ if let Some(rising) = sought => {
+                    (SOUGHT_WEIGHT * rising, SOUGHT_WEIGHT * (1.0 - rising), 0.0)
+                }
                 _ if ladder.is_grid => (0.0, 0.0, 6.0),
                 Character::Event => (1.0, 0.2, 0.0),
                 Character::Progress => (rising / 2.0, (1.0 - rising) / 2.0, 0.0),
@@ -42,7 +49,7 @@ impl Atlas {
     /// The climb that goes on along a ladder of progress.
     pub fn goal_for(&self, Aim { gauge, upwards, .. }: Aim) -> Option<Goal> {
         let is_climbable = ![CODE, SURVIVAL].contains(&gauge)
-            && self.character(gauge) == Character::Progress
+            && (self.character(gauge) == Character::Progress || self.sought_at(gauge).is_some())
             && !self.ladders.get(&gauge)?.is_grid;
         is_climbable.then_some(Goal { gauge, way: if upwards { Way::Up } else { Way::Down } })
     }
@@ -70,11 +77,14 @@ impl Atlas {
             }),
             rng,
         )?;
+        let sought = self.sought_at(gauge).and_then(|target| target.rises());
         let ladder = self.ladders.get_mut(&gauge)?;
-        let upwards = gauge == CODE
-            || gauge == SURVIVAL
-            || ladder.is_grid
-            || rng.f64() < ladder.habits.rising_share();
+        let upwards = sought.unwrap_or_else(|| {
+            gauge == CODE
+                || gauge == SURVIVAL
+                || ladder.is_grid
+                || rng.f64() < ladder.habits.rising_share()
+        });
         let mut rungs: Vec<(&i32, &Rung)> = ladder.rungs.iter().collect();
         if upwards {
             rungs.reverse();

@@ -3,6 +3,7 @@
 //! Each gauge has a *ladder* of the levels reached, and each level the best spot known for it.
 
 mod choice;
+mod targets;
 
 use std::collections::BTreeMap;
 
@@ -26,7 +27,9 @@ const STALE_TRIES: u32 = 3;
 pub struct Atlas {
     /// For each counter, a bit for each `how_often` that has been seen.
     pub blocks: Vec<u8>,
-    pub score: Option<GaugeId>,
+    score: Option<GaugeId>,
+    /// The entries of `must_reach` that no run has met, by their positions.
+    targets: BTreeMap<u32, targets::Sought>,
     /// Of two spots at one level, the one with more of this left is the better.
     pub vital: Option<GaugeId>,
     prices: FxHashMap<Feature, Price>,
@@ -89,8 +92,8 @@ pub struct Worth {
 impl Atlas {
     /// `None` for a feature that is new.
     pub fn price_to_beat(&self, feature: Feature) -> Option<Price> {
-        let unbeatable =
-            (self.prices.len() >= MOST_FEATURES).then_some(Price { untidiness: 0, tick: 0 });
+        let is_full = self.prices.len() >= MOST_FEATURES && !matches!(feature, Feature::Target(_));
+        let unbeatable = is_full.then_some(Price { untidiness: 0, tick: 0 });
         self.prices.get(&feature).copied().or(unbeatable)
     }
 
@@ -137,6 +140,7 @@ impl Atlas {
         match self.character(gauge) {
             Character::Noise => 0.0,
             Character::Fixed => 0.02,
+            _ if self.sought_at(gauge).is_some() => 6.0,
             _ if gauge == CODE || self.ladders.get(&gauge).is_some_and(|ladder| ladder.is_grid) => {
                 3.0
             }
@@ -183,7 +187,10 @@ impl Atlas {
                     ladder.events += 1;
                     (promise * 8.0 / f64::from(ladder.events + 4), 0.0)
                 }
-                Feature::Step { .. } | Feature::Ending(..) => continue,
+                Feature::Target(position) if self.targets.remove(&position).is_some() => {
+                    (targets::NOVELTY, 1.0)
+                }
+                Feature::Step { .. } | Feature::Ending(..) | Feature::Target(_) => continue,
             };
             if novelty > 0.0 {
                 worth.novelty = worth.novelty.max(novelty) + novelty.min(worth.novelty) / 16.0;

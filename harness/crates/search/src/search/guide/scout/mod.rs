@@ -4,16 +4,20 @@ mod counted;
 mod far;
 mod near;
 
+use std::sync::Arc;
+
 use self::counted::{CountedWasm, lasting_start};
-use self::far::Far;
+use self::far::{Far, Remote};
 use self::near::Near;
 use super::lookout::Lookout;
-use crate::build::Module;
+use crate::build::{Bundle, Module};
 use crate::case::Case;
 use crate::error::{Error, Result};
 use crate::instrument::{Flavour, wasm_coverage};
 use crate::project::{Game, Limits, Project};
-use crate::runtime::{Call, Lineup, QuickJs, Refusal, Runtime, Wasm, World};
+use crate::runtime::{
+    About, Call, Capabilities, Execution, Lineup, QuickJs, Refusal, Start, Wasm, World,
+};
 
 pub enum Scout<'a> {
     Wasm {
@@ -23,7 +27,7 @@ pub enum Scout<'a> {
     },
     QuickJs(Box<QuickJs>),
     /// A runtime that shows its states and not its code.
-    Blind(&'a dyn Runtime),
+    Blind(Remote<'a>),
 }
 
 /// One live copy of a game, which can return to a base and play on from there.
@@ -64,8 +68,16 @@ pub struct Spent {
 
 impl<'a> Scout<'a> {
     /// The fastest that the lineup allows.
-    pub fn choose(project: &Project, lineup: &'a Lineup) -> Self {
-        let blind = || Self::Blind(lineup.runtimes[0].as_ref());
+    pub fn choose(project: &Project, lineup: &'a Lineup, start: Start) -> Self {
+        let blind = || {
+            let is_heavy = lineup.builds.bundles.iter().any(|bundle| is_too_heavy(lineup, bundle));
+            let reason = if is_heavy {
+                "the game is too heavy to explore in QuickJS"
+            } else {
+                "no build could be instrumented"
+            };
+            Self::Blind(Remote::new(lineup, start, reason))
+        };
         Self::wasm(project, lineup)
             .or_else(|| Self::javascript(lineup).next())
             .unwrap_or_else(blind)
@@ -81,13 +93,14 @@ impl<'a> Scout<'a> {
             .filter(|scout| scout.can_play(&lineup.game))
     }
 
-    /// One for each JavaScript file that QuickJS can run.
+    /// One for each JavaScript file that QuickJS can run soon enough.
     pub fn javascript(lineup: &Lineup) -> impl Iterator<Item = Self> {
         let open = |bundle| QuickJs::new(&lineup.game, "quickjs", "quickjs".into(), bundle).ok();
         lineup
             .builds
             .bundles
             .iter()
+            .filter(|bundle| !is_too_heavy(lineup, bundle))
             .filter_map(open)
             .map(|runtime| Self::QuickJs(Box::new(runtime)))
             .filter(|scout| scout.can_play(&lineup.game))
@@ -127,9 +140,27 @@ impl<'a> Scout<'a> {
                     base,
                 ))
             }
-            Self::Blind(runtime) => {
-                Box::new(Far { runtime: *runtime, game, limits, base, spent: Spent::default() })
+            Self::Blind(remote) => {
+                Box::new(Far { remote: *remote, game, limits, base, spent: Spent::default() })
             }
         })
     }
+}
+
+/// Whether a case of a script takes so long in QuickJS that a compiling engine explores it better, even blind.
+fn is_too_heavy(lineup: &Lineup, bundle: &Arc<Bundle>) -> bool {
+    const MOST_SECONDS: f64 = 1.0;
+    let mut abouts = lineup.runtimes.iter().map(|runtime| runtime.about());
+    let compiling = abouts.find(|about| {
+        about.execution == Execution::Jit
+            && about.bundle().is_some_and(|own| Arc::ptr_eq(own, bundle))
+    });
+    compiling.is_some_and(|about| {
+        let interpreted = About {
+            execution: Execution::Interpreted,
+            can: Capabilities::default(),
+            ..about.clone()
+        };
+        lineup.cost(&interpreted).of(lineup.game.schema.ticks) > MOST_SECONDS
+    })
 }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-/// A search that got no time would compare nothing.
-const SHORTEST_SEARCH: Duration = Duration::from_millis(100);
+/// How far past its time a command may go for a first case, without which it would have compared nothing.
+pub const GRACE: Duration = Duration::from_millis(1500);
 
 /// When some work must end, if it must.
 #[derive(Clone, Copy)]
@@ -16,11 +16,10 @@ impl Budget {
 
     /// The next of `parts` equal parts of what is left. What it leaves unused goes to the rest.
     pub fn share(self, parts: usize) -> Self {
-        let left = self.0.map(|end| end.saturating_duration_since(Instant::now()));
-        Self::starting_now(left.map(|left| left / parts.max(1) as u32))
+        Self::starting_now(self.time().map(|left| left / parts.max(1) as u32))
     }
 
     pub fn time(self) -> Option<Duration> {
-        self.0.map(|end| end.saturating_duration_since(Instant::now()).max(SHORTEST_SEARCH))
+        self.0.map(|end| end.saturating_duration_since(Instant::now()))
     }
 }

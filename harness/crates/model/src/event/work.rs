@@ -1,0 +1,113 @@
+//! What a search says of its own work: how far it got, what ended it and where its time went.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Loading,
+    /// Stored cases and archives.
+    Replaying,
+    Comparing,
+    Conditions,
+    /// Measuring how far the compared cases get.
+    Reach,
+    Exploring,
+    Shrinking,
+    Explaining,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The time that workers spent on one runtime in one phase.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Timing {
+    pub phase: Phase,
+    pub runtime: String,
+    pub seconds: f64,
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SearchEnd {
+    pub by: SearchLimit,
+    /// The flags that search the same cases again. A search by `--time` has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SearchLimit {
+    Cases,
+    Time,
+    Interrupt,
+    FailFast,
+    /// So many cases hung that more would only have cost time.
+    Hangs,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reach {
+    /// The highest score that a case ended with.
+    pub best_score: Option<f64>,
+    /// In ticks.
+    pub longest_run: u32,
+    /// Of the game's own JavaScript. `None` for a game that has none.
+    pub lines: Option<Lines>,
+    /// The largest first, up to a limit.
+    pub never_entered: Vec<Function>,
+    pub must_reach: Vec<MustReach>,
+}
+
+impl Reach {
+    /// Why the run proves too little, if an entry of `must_reach` was not met.
+    pub fn shortfall(&self, game: &str) -> Option<String> {
+        let unmet = self.must_reach.iter().filter(|entry| !entry.met);
+        let unmet: Vec<String> = unmet.map(|entry| format!("`{}`", entry.target)).collect();
+        (!unmet.is_empty()).then(|| format!("no compared case of {game} reached {}, which `must_reach` requires; search for longer, or record play that gets there", unmet.join(" or ")))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lines {
+    pub reached: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    /// How many lines of code it has.
+    pub lines: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MustReach {
+    /// As the project has it.
+    pub target: String,
+    pub met: bool,
+}
+
+/// An edit that no compared case exercised.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unexercised {
+    pub file: String,
+    pub line: u32,
+    pub message: String,
+}
+
+impl fmt::Display for Unexercised {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.file, self.line, self.message)
+    }
+}

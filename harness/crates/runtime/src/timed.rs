@@ -1,0 +1,26 @@
+//! A runtime whose requests `--timings` accounts for.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::project::Game;
+use crate::{About, Observer, Request, Run, Runtime, timings};
+
+struct Timed {
+    game: String,
+    runtime: Arc<dyn Runtime>,
+}
+
+pub fn timed(game: &Game, runtime: Arc<dyn Runtime>) -> Arc<dyn Runtime> {
+    Arc::new(Timed { game: game.name.clone(), runtime })
+}
+
+impl Runtime for Timed {
+    fn about(&self) -> &About {
+        self.runtime.about()
+    }
+
+    fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        timings::timed(&self.game, &self.about().name, || self.runtime.observe(request, observer))
+    }
+}

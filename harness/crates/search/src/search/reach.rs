@@ -1,0 +1,319 @@
+//! How far play got in the cases that were compared.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+
+use crate::build::Bundle;
+use crate::case::Case;
+use crate::error::Result;
+use crate::event::{GameSummary, Kind, Lines, MustReach, Phase, Reach, Unreached};
+use crate::explain::tolerate;
+use crate::instrument::Flavour;
+use crate::instrument::line_map::LineMap;
+use crate::oracle::Oracle;
+use crate::runtime::{Hook, Lineup, Observer, Operation, Report, Request, Runtime, Stop, Watch};
+use crate::state::{Target, Value};
+use crate::timings;
+
+const FUNCTIONS_LISTED: usize = 10;
+
+/// Plays compared cases again, to see what they reach. Many threads may use it at once.
+pub struct Measurer {
+    scripts: Vec<Script>,
+    /// Each with whether it is known to be met, so that nobody need look for it.
+    targets: Vec<(Target, AtomicBool)>,
+    /// Whether the game declares no score, and a state was seen to have none.
+    lacks_score: AtomicBool,
+}
+
+struct Script {
+    bundle: Arc<Bundle>,
+    /// `None` if the bundle cannot be instrumented.
+    map: OnceLock<Option<LineMap>>,
+    /// Whether every line and function is known to be reached.
+    is_exhausted: AtomicBool,
+    lacks_render: AtomicBool,
+    lacks_draw: AtomicBool,
+}
+
+/// What some cases have reached.
+#[derive(Clone, Default)]
+pub struct Reached {
+    best_score: Option<f64>,
+    longest_run: u32,
+    /// Positions in `must_reach`.
+    targets: BTreeSet<usize>,
+    /// For each bundle's entry file, whether each counter has risen.
+    counters: BTreeMap<String, Vec<bool>>,
+}
+
+impl Reached {
+    pub fn add(&mut self, other: &Self) {
+        self.note_score(other.best_score);
+        self.note_run(other.longest_run);
+        self.targets.extend(&other.targets);
+        self.add_lines(other);
+    }
+
+    pub fn add_lines(&mut self, other: &Self) {
+        other
+            .counters
+            .iter()
+            .for_each(|(entry, risen)| self.note_counters(entry, risen.iter().copied()));
+    }
+
+    pub fn note_run(&mut self, ticks: u32) {
+        self.longest_run = self.longest_run.max(ticks);
+    }
+
+    /// `None` if the bundle was never measured.
+    pub fn has_run(&self, bundle: &Bundle, counter: usize) -> Option<bool> {
+        self.counters.get(&bundle.entry)?.get(counter).copied()
+    }
+
+    fn note_score(&mut self, score: Option<f64>) {
+        self.best_score = self
+            .best_score
+            .into_iter()
+            .chain(score.filter(|score| score.is_finite()))
+            .reduce(f64::max);
+    }
+
+    fn note_counters(&mut self, entry: &str, risen: impl ExactSizeIterator<Item = bool>) {
+        if risen.len() > 0 {
+            let known =
+                self.counters.entry(entry.into()).or_insert_with(|| vec![false; risen.len()]);
+            known.iter_mut().zip(risen).for_each(|(known, risen)| *known |= risen);
+        }
+    }
+}
+
+impl Measurer {
+    pub fn new(lineup: &Lineup) -> Self {
+        let script = |bundle: &Arc<Bundle>| Script {
+            bundle: bundle.clone(),
+            map: OnceLock::new(),
+            is_exhausted: false.into(),
+            lacks_render: false.into(),
+            lacks_draw: false.into(),
+        };
+        let targets = lineup.game.must_reach.iter().map(|target| (target.clone(), false.into()));
+        Self {
+            scripts: lineup.builds.bundles.iter().map(script).collect(),
+            targets: targets.collect(),
+            lacks_score: false.into(),
+        }
+    }
+
+    /// Spares later cases the search for what has been met.
+    pub fn settle(&self, reached: &Reached) {
+        reached.targets.iter().for_each(|&at| self.targets[at].1.store(true, Relaxed));
+        for script in &self.scripts {
+            let Some((Some(map), risen)) =
+                script.map.get().zip(reached.counters.get(&script.bundle.entry))
+            else {
+                continue;
+            };
+            let mut counters = map
+                .lines
+                .iter()
+                .map(|(_, counter)| counter)
+                .chain(map.functions.iter().map(|counted| &counted.counter));
+            script
+                .is_exhausted
+                .store(counters.all(|&counter| risen.get(counter) == Some(&true)), Relaxed);
+        }
+    }
+
+    pub fn has_unmet_targets(&self) -> bool {
+        self.targets.iter().any(|(_, is_met)| !is_met.load(Relaxed))
+    }
+
+    /// Plays a case on the builds that the oracle compares. `draw` takes a run of its own, so it is called only if `draws`.
+    pub fn measure(&self, oracle: &Oracle<'_>, case: &Case, draws: bool) -> Result<Reached> {
+        timings::in_phase(Phase::Reach, || {
+            let (lineup, mut reached) = (oracle.lineup, Reached::default());
+            let (score_path, ticks, mut last) =
+                (lineup.game.score_path(), lineup.game.schema.ticks, None);
+            let read_score = |state: &[u8]| {
+                Value::find(state, &score_path).ok().and_then(|value| value.number())
+            };
+            let hosts = lineup.fastest_of_each_build(ticks);
+
+            // An edit may be to a part of a line.
+            let seeks_edits = oracle.disagreement == Kind::Drift;
+            for script in self
+                .scripts
+                .iter()
+                .filter(|script| seeks_edits || !script.is_exhausted.load(Relaxed))
+            {
+                let runs_it = |host: &&&Arc<dyn Runtime>| {
+                    host.about().bundle().is_some_and(|own| Arc::ptr_eq(own, &script.bundle))
+                };
+                if let Some(host) = hosts.iter().find(runs_it) {
+                    script.count(
+                        oracle,
+                        host.as_ref(),
+                        case,
+                        draws,
+                        &mut reached,
+                        &mut |sight| {
+                            last = Some((read_score(sight.bytes), sight.tick));
+                        },
+                    )?;
+                }
+            }
+            let every_tick = self.has_unmet_targets();
+            if every_tick || last.is_none() && !self.lacks_score.load(Relaxed) {
+                // A release's build, which comes second, has no say in what today's reaches.
+                let runtime = if oracle.releases.is_empty() {
+                    lineup.fastest(ticks)
+                } else {
+                    &lineup.runtimes[0]
+                };
+                let request =
+                    blank(oracle, Watch { every_tick, ..Watch::last(Report::State) }).whole(case);
+                runtime.observe(&request, &mut |sight| {
+                    last = Some((read_score(sight.bytes), sight.tick));
+                    for (at, (target, is_met)) in self.targets.iter().enumerate() {
+                        if !is_met.load(Relaxed)
+                            && !reached.targets.contains(&at)
+                            && target.is_met_by(sight.bytes)
+                        {
+                            reached.targets.insert(at);
+                        }
+                    }
+                })?;
+            }
+            self.lacks_score
+                .fetch_or(lineup.game.score.is_none() && matches!(last, Some((None, _))), Relaxed);
+            let (score, ticks) = last.unwrap_or_default();
+            reached.note_score(score);
+            reached.note_run(ticks);
+            Ok(reached)
+        })
+    }
+
+    /// Puts what was reached into a summary, with every line that was not if `lists_lines`.
+    pub fn summarize(&self, reached: &Reached, summary: &mut GameSummary, lists_lines: bool) {
+        let must_reach = self.targets.iter().enumerate().map(|(at, (target, _))| MustReach {
+            target: target.text.clone(),
+            met: reached.targets.contains(&at),
+        });
+        let mut reach = Reach {
+            best_score: reached.best_score,
+            longest_run: reached.longest_run,
+            must_reach: must_reach.collect(),
+            ..Reach::default()
+        };
+        // Several bundles may hold one file, and one of them is enough to reach its lines.
+        let (mut lines, mut functions) = (BTreeMap::new(), BTreeMap::new());
+        for Script { bundle, map, .. } in &self.scripts {
+            let (Some(Some(map)), Some(risen)) = (map.get(), reached.counters.get(&bundle.entry))
+            else {
+                let was_tried = map.get().is_some();
+                summary.notes.extend(
+                    was_tried.then(|| {
+                        format!("which lines of {} ran could not be measured", bundle.entry)
+                    }),
+                );
+                continue;
+            };
+            let has_risen = |counter: usize| risen.get(counter) == Some(&true);
+            for (place, counter) in &map.lines {
+                *lines.entry(place).or_insert(false) |= has_risen(*counter);
+            }
+            for counted in map.functions.iter().filter(|counted| counted.made.is_none_or(has_risen))
+            {
+                let function = &counted.function;
+                functions
+                    .entry((Reverse(function.lines), &function.file, function.line, &function.name))
+                    .or_insert((function, false))
+                    .1 |= has_risen(counted.counter);
+            }
+        }
+        reach.lines = (!lines.is_empty()).then(|| Lines {
+            reached: lines.values().filter(|has_run| **has_run).count() as u64,
+            total: lines.len() as u64,
+        });
+        let never_entered = functions.into_values().filter(|(_, is_entered)| !is_entered);
+        reach.never_entered =
+            never_entered.map(|(function, _)| function.clone()).take(FUNCTIONS_LISTED).collect();
+        summary.reach = Some(reach);
+        let missed: Vec<_> = lines
+            .into_iter()
+            .filter(|(_, has_run)| lists_lines && !has_run)
+            .map(|(place, _)| place)
+            .collect();
+        let by_file = missed.chunk_by(|a, b| a.file == b.file);
+        summary.unreached = by_file
+            .map(|places| Unreached {
+                file: places[0].file.clone(),
+                lines: places.iter().map(|place| place.line).collect(),
+            })
+            .collect();
+    }
+}
+
+fn blank<'a>(oracle: &'a Oracle<'_>, watch: Watch) -> Request<'a> {
+    Request { start: oracle.start, ..Request::new(watch, &oracle.rules, oracle.limits) }
+}
+
+impl Script {
+    /// Plays a case with counters in the game's own lines, and calls each hook that the game has.
+    fn count(
+        &self,
+        oracle: &Oracle<'_>,
+        runtime: &dyn Runtime,
+        case: &Case,
+        draws: bool,
+        reached: &mut Reached,
+        last_state: Observer<'_>,
+    ) -> Result<()> {
+        if self.map.get_or_init(|| LineMap::of(&self.bundle).ok()).is_none() {
+            return Ok(());
+        }
+        // Says whether the game lacks the hook.
+        let mut run =
+            |mut request: Request<'_>, hook: Hook, observer: Observer<'_>| -> Result<bool> {
+                (request.world.flavour, request.limits) =
+                    (Flavour::OwnLines, request.limits.for_probes());
+                let run = tolerate(runtime.observe(&request, observer))?.unwrap_or_default();
+                reached
+                    .note_counters(&self.bundle.entry, run.counters.iter().map(|count| *count > 0));
+                Ok(run.stop == Some(Stop::Lacks(hook)))
+            };
+        let play = |until, renders| Operation::Play { case: 0, until, watched: false, renders };
+        loop {
+            let renders = u8::from(!self.lacks_render.load(Relaxed));
+            let mut request =
+                blank(oracle, Watch { invariant: true, ..Watch::last(Report::State) }).start(case);
+            let parts = [
+                play(case.ticks.min(1), renders),
+                play(case.ticks.saturating_sub(1), 0),
+                play(case.ticks, renders),
+            ];
+            request.operations.extend(parts.into_iter().chain([
+                Operation::Look,
+                Operation::Save,
+                Operation::Load(None),
+            ]));
+            if !run(request, Hook::Render, last_state)? {
+                break;
+            }
+            self.lacks_render.store(true, Relaxed);
+        }
+        if !self.lacks_draw.load(Relaxed) && draws {
+            let request = blank(oracle, Watch::last(Report::Picture))
+                .start(case)
+                .then(Operation::Look)
+                .then(play(case.ticks, 0))
+                .then(Operation::Look);
+            self.lacks_draw.fetch_or(run(request, Hook::Draw, &mut |_| {})?, Relaxed);
+        }
+        Ok(())
+    }
+}
