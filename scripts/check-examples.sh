@@ -13,7 +13,7 @@ if [ $# -eq 0 ] || [ ! -x "$1" ]; then
 fi
 samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
-[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess rapier-js fma
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess rapier-js showdown crowd fma
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
 copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
@@ -72,6 +72,9 @@ for example in "$@"; do
       ;;
     rapier-js)
       expect samerun.toml 3 0 'ran("node", "jsc") && games[0].skipped.some(({ name }) => name === "quickjs")'
+      ;;
+    showdown | crowd)
+      expect samerun.toml 3 0 'ran("quickjs", "node") && games[0].runtimes.every(({ ticks }) => ticks > 0) && games[0].reach.lines.reached > 0'
       ;;
     fma)
       expect samerun.toml 10 1 'parts(found("mismatch", /./), "native", "aarch64")'

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# What is too slow for CI: libFuzzer on its own instrumented build, and the benchmarks.
+#
+#   scripts/long-checks.sh [SECONDS-FOR-EACH-FUZZ-TARGET]
+#
+# Run .ci/run first, which installs the tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+fuzz/run.sh "${1:-60}"
+bench/all.sh
