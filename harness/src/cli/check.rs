@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::flags::SearchFlags;
-use super::session::{self, Filing};
-use super::{Shared, Status};
+use super::session::{self, Storing};
+use super::{CommonFlags, Status};
 use crate::error::Result;
 use crate::search::{self, Options};
 
@@ -20,29 +20,29 @@ pub struct Args {
     search: SearchFlags,
 }
 
-pub(super) fn check(args: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn check(args: Args, common: &CommonFlags) -> Result<Status> {
     let is_plain = args.search.cases.is_none() && args.search.time.is_none();
     let options =
-        Options { time_per_game: is_plain.then_some(TIME_PER_GAME), ..args.search.options(shared) };
-    run(&args.games, &options, false, shared)
+        Options { time_per_game: is_plain.then_some(TIME_PER_GAME), ..args.search.options(common) };
+    run(&args.games, &options, false, common)
 }
 
-pub(super) fn fuzz(args: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn fuzz(args: Args, common: &CommonFlags) -> Result<Status> {
     let seed = args.search.seed.unwrap_or_else(|| fastrand::u32(..).into());
     run(
         &args.games,
-        &Options { cases: args.search.cases, seed, ..args.search.options(shared) },
+        &Options { cases: args.search.cases, seed, ..args.search.options(common) },
         true,
-        shared,
+        common,
     )
 }
 
-fn run(games: &[String], options: &Options, learns: bool, shared: &Shared) -> Result<Status> {
-    session::run(shared, Filing::Reports(options.shard), |project, listener| {
+fn run(games: &[String], options: &Options, learns: bool, common: &CommonFlags) -> Result<Status> {
+    session::run(common, Storing::Reports(options.shard), |project, listener| {
         let lineups = search::assemble(
             project,
             &project.select(games)?,
-            &shared.selection(),
+            &common.selection(),
             options,
             listener,
         )?;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use super::{Shared, Status, session};
+use super::{CommonFlags, Status, session};
 use crate::build::Builder;
-use crate::corpus::{Shelf, release};
+use crate::corpus::{CaseKind, release};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener, OUTCOME_FORMAT};
 use crate::project::{Game, Project};
@@ -44,16 +44,16 @@ enum Action {
 }
 
 /// What is said of one game, to programs and to people.
-struct Answer {
+struct GameListing {
     json: Json,
     lines: Vec<String>,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    let project = shared.project()?;
-    let terminal = session::terminal(shared, &project);
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
+    let project = common.project()?;
+    let terminal = session::terminal(common, &project);
     let listener = |event: Event<'_>| terminal.show(&event);
-    let answers: Vec<Answer> = match args.action {
+    let answers: Vec<GameListing> = match args.action {
         Action::List { games } => project
             .select(&games)?
             .into_iter()
@@ -62,15 +62,15 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
         Action::Merge { folders } => merge(&project, &folders, &listener)?,
         Action::Prune { games } => {
             let (games, mut builder) = (project.select(&games)?, Builder::new(&project, &listener));
-            shared.selection().check_names(&games)?;
+            common.selection().check_names(&games)?;
             games
                 .into_iter()
-                .map(|game| prune(&mut builder, game, shared))
+                .map(|game| prune(&mut builder, game, common))
                 .collect::<Result<_>>()?
         }
     };
     drop(terminal);
-    if shared.json {
+    if common.json {
         let games: Vec<Json> = answers.into_iter().map(|answer| answer.json).collect();
         print(json!({ "format": OUTCOME_FORMAT, "games": games }));
     } else {
@@ -79,7 +79,7 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn list(project: &Project, game: &Game) -> Result<Answer> {
+fn list(project: &Project, game: &Game) -> Result<GameListing> {
     let row = |label: &str, text: String| format!("  {label:12} {text}");
     let mut lines = vec![format!("{} (version {})", game.name, game.version)];
     let (mut releases, mut repros) = (Vec::new(), Vec::new());
@@ -96,7 +96,7 @@ fn list(project: &Project, game: &Game) -> Result<Answer> {
         releases.push(json!({ "version": version, "replays": replays, "builds": builds, "folder": release.name() }));
     }
     let mut retired = files::list(&gate::retired_folder(project, game), "json")?.len();
-    for path in Shelf::Repros.paths(project, game)? {
+    for path in CaseKind::Repros.paths(project, game)? {
         // The next `gate` or `release` moves it, and today's declaration may not read it.
         if gate::retirement(project, game, &path).is_some() {
             retired += 1;
@@ -118,17 +118,22 @@ fn list(project: &Project, game: &Game) -> Result<Answer> {
         lines.push(row("repros", "0".into()));
     }
     let mut json = json!({ "name": game.name, "version": game.version, "releases": releases, "repros": repros });
-    let shelved = |shelf: Shelf| Ok::<_, Error>((shelf.name(), shelf.paths(project, game)?.len()));
-    for (name, number) in [shelved(Shelf::Replays)?, shelved(Shelf::Learned)?, ("retired", retired)]
+    let counted = |kind: CaseKind| Ok::<_, Error>((kind.name(), kind.paths(project, game)?.len()));
+    for (name, number) in
+        [counted(CaseKind::Replays)?, counted(CaseKind::Learned)?, ("retired", retired)]
     {
         json[name] = number.into();
         lines.push(row(name, grouped(number as u64)));
     }
-    Ok(Answer { json, lines })
+    Ok(GameListing { json, lines })
 }
 
-fn merge(project: &Project, folders: &[PathBuf], listener: Listener<'_>) -> Result<Vec<Answer>> {
-    let answer = |merged: gate::Merged| Answer {
+fn merge(
+    project: &Project,
+    folders: &[PathBuf],
+    listener: Listener<'_>,
+) -> Result<Vec<GameListing>> {
+    let answer = |merged: gate::Merged| GameListing {
         lines: vec![format!(
             "{}: took in {}, {} and {}; left out {}",
             merged.name,
@@ -142,16 +147,16 @@ fn merge(project: &Project, folders: &[PathBuf], listener: Listener<'_>) -> Resu
     Ok(gate::merge(project, folders, listener)?.into_iter().map(answer).collect())
 }
 
-fn prune(builder: &mut Builder<'_>, game: &Game, shared: &Shared) -> Result<Answer> {
+fn prune(builder: &mut Builder<'_>, game: &Game, common: &CommonFlags) -> Result<GameListing> {
     let project = builder.project;
     // Two prunes at once could each delete what the other keeps.
     let _lock = release::lock_for_writing(project, &game.name)?;
     let (paths, cases): (Vec<_>, Vec<_>) =
-        Shelf::Learned.read_usable(project, game, builder.listener)?.into_iter().unzip();
+        CaseKind::Learned.read_usable(project, game, builder.listener)?.into_iter().unzip();
     let mut kept = Vec::new();
     if !cases.is_empty() {
-        let lineup = Lineup::assemble(builder, game, &shared.selection())?;
-        kept = search::covering_set(project, &lineup, &cases, shared.jobs())?;
+        let lineup = Lineup::assemble(builder, game, &common.selection())?;
+        kept = search::covering_set(project, &lineup, &cases, common.jobs())?;
         crate::interrupt::check()?;
     }
     for (_, path) in
@@ -164,7 +169,7 @@ fn prune(builder: &mut Builder<'_>, game: &Game, shared: &Shared) -> Result<Answ
             _ => {}
         }
     }
-    Ok(Answer {
+    Ok(GameListing {
         json: json!({ "name": game.name, "kept": kept.len(), "deleted": paths.len() - kept.len() }),
         lines: vec![format!(
             "{}: kept {} of {}",

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Shared, Status};
+use super::{CommonFlags, Status};
 use crate::build;
 use crate::error::{Error, Result};
 use crate::event::OUTCOME_FORMAT;
@@ -17,7 +17,7 @@ use crate::runtime::{self, QuickJs, Wasm};
 pub struct Args {}
 
 #[derive(Default, Serialize)]
-struct Entry {
+struct ToolStatus {
     name: String,
     found: bool,
     version: Option<String>,
@@ -29,7 +29,7 @@ struct Entry {
     how_to_get: Option<String>,
 }
 
-impl Entry {
+impl ToolStatus {
     fn built_in(name: &str, version: String) -> Self {
         Self { name: name.into(), found: true, version: Some(version), ..Self::default() }
     }
@@ -47,29 +47,33 @@ impl Entry {
     }
 }
 
-pub(super) fn run(_: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn run(_: Args, common: &CommonFlags) -> Result<Status> {
     // A project only adds its own tools, so a missing or broken one matters only if it was named.
-    let folder = match shared.project() {
+    let folder = match common.project() {
         Ok(project) => project.root,
-        Err(error) if shared.config.is_some() => return Err(error),
+        Err(error) if common.config.is_some() => return Err(error),
         Err(_) => std::env::current_dir().map_err(Error::file(Path::new(".")))?,
     };
     let mut runtimes = vec![
-        Entry::built_in("native", format!("{} {}", std::env::consts::ARCH, std::env::consts::OS)),
-        Entry::built_in("wasm", Wasm::engine_version()),
-        Entry::built_in("quickjs", QuickJs::engine_version()),
+        ToolStatus::built_in(
+            "native",
+            format!("{} {}", std::env::consts::ARCH, std::env::consts::OS),
+        ),
+        ToolStatus::built_in("wasm", Wasm::engine_version()),
+        ToolStatus::built_in("quickjs", QuickJs::engine_version()),
     ];
     let engines = runtime::survey().into_iter();
-    runtimes
-        .extend(engines.map(|engine| Entry::outside(engine.name, engine.found, engine.how_to_get)));
-    let tools = build::survey(&folder).into_iter().map(|tool| Entry {
+    runtimes.extend(
+        engines.map(|engine| ToolStatus::outside(engine.name, engine.found, engine.how_to_get)),
+    );
+    let tools = build::survey(&folder).into_iter().map(|tool| ToolStatus {
         needed_for: Some(tool.needed_for),
-        ..Entry::outside(tool.name, tool.found, &tool.how_to_get)
+        ..ToolStatus::outside(tool.name, tool.found, &tool.how_to_get)
     });
-    let tools: Vec<Entry> = tools.collect();
+    let tools: Vec<ToolStatus> = tools.collect();
     crate::interrupt::check()?;
     let version = env!("CARGO_PKG_VERSION");
-    if shared.json {
+    if common.json {
         print(
             json!({ "format": OUTCOME_FORMAT, "version": version, "runtimes": runtimes, "tools": tools }),
         );
@@ -81,11 +85,11 @@ pub(super) fn run(_: Args, shared: &Shared) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn print_table(title: &str, entries: &[Entry]) {
+fn print_table(title: &str, entries: &[ToolStatus]) {
     let (bold, warning) = (Style::new().bold(), AnsiColor::Yellow.on_default());
     print(format!("\n{bold}{title}{bold:#}"));
     let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
-    for Entry { name, version, path, needed_for, how_to_get, .. } in entries {
+    for ToolStatus { name, version, path, needed_for, how_to_get, .. } in entries {
         let text = match version {
             Some(version) => {
                 printable(&format!("{version}  ({})", path.as_deref().unwrap_or("built in")))

@@ -12,7 +12,7 @@ use crate::runtime::Selection;
 use crate::search::{Options, Strategy};
 
 #[derive(clap::Args)]
-pub struct Shared {
+pub struct CommonFlags {
     /// The samerun.toml to use [default: the nearest, from the working folder up]
     #[arg(long, global = true, value_name = "PATH")]
     pub config: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Shared {
     pub timings: bool,
 }
 
-impl Shared {
+impl CommonFlags {
     pub fn project(&self) -> Result<Project> {
         self.config.as_ref().map_or_else(Project::discover, Project::load)
     }
@@ -73,7 +73,7 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
-    pub fn options(&self, shared: &Shared) -> Options {
+    pub fn options(&self, common: &CommonFlags) -> Options {
         Options {
             cases: self.cases.or(Options::default().cases.filter(|_| self.time.is_none())),
             time: self.time,
@@ -84,7 +84,7 @@ impl SearchFlags {
             conditions: !self.no_conditions,
             fail_fast: self.fail_fast,
             shrinks: !self.no_shrink,
-            jobs: shared.jobs(),
+            jobs: common.jobs(),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! `samerun gate`.
 
 use super::flags::SearchFlags;
-use super::session::{self, Filing};
-use super::{Shared, Status};
+use super::session::{self, Storing};
+use super::{CommonFlags, Status};
 use crate::error::Result;
 use crate::event::Listener;
-use crate::gate::{self, Context};
+use crate::gate::{self, Invocation};
 use crate::project::Project;
 use crate::runtime::Selection;
 
@@ -21,9 +21,9 @@ pub struct Args {
     search: SearchFlags,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    session::run(shared, Filing::Reports(args.search.shard), |project, listener| {
-        let context = context(project, shared, &args.search, listener);
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
+    session::run(common, Storing::Reports(args.search.shard), |project, listener| {
+        let context = context(project, common, &args.search, listener);
         gate::gate(&context, &project.select(&args.games)?, args.allow_unreleased)
     })
 }
@@ -31,10 +31,10 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
 /// Only declared engines take part, so that what is on PATH cannot change the verdict.
 pub(super) fn context<'a>(
     project: &'a Project,
-    shared: &Shared,
+    common: &CommonFlags,
     search: &SearchFlags,
     listener: Listener<'a>,
-) -> Context<'a> {
-    let selection = Selection { declared_only: true, ..shared.selection() };
-    Context { project, selection, options: search.options(shared), listener }
+) -> Invocation<'a> {
+    let selection = Selection { declared_only: true, ..common.selection() };
+    Invocation { project, selection, options: search.options(common), listener }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Shared, Status};
+use super::{CommonFlags, Status};
 use crate::error::Result;
 use crate::event::OUTCOME_FORMAT;
 use crate::report::{print, printable};
@@ -20,10 +20,10 @@ pub struct Args {
     template: Template,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
     let Written { files, to_ignore } = scaffold::write(args.template, &args.dir)?;
     let folder = args.dir.to_string_lossy();
-    if shared.json {
+    if common.json {
         print(
             json!({ "format": OUTCOME_FORMAT, "folder": folder, "files": files, "to_ignore": to_ignore }),
         );

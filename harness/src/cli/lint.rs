@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anstyle::AnsiColor;
 
-use super::{Shared, Status};
+use super::{CommonFlags, Status};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::lint::{self, Linted};
@@ -20,10 +20,10 @@ pub struct Args {
     sarif: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    let project = shared.project()?;
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
+    let project = common.project()?;
     let prints_sarif = args.sarif.as_ref().is_some_and(|path| path.as_os_str() == "-");
-    if prints_sarif && shared.json {
+    if prints_sarif && common.json {
         return Err(Error::Refused(
             "--json and --sarif both want standard output; give --sarif a path".into(),
         ));
@@ -46,7 +46,7 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
             files::write_output(path, (sarif + "\n").as_bytes())?
         }
     }
-    if shared.json {
+    if common.json {
         print(linted.to_json());
     } else if !prints_sarif {
         show(&linted, &project.folder_from(".".as_ref()));

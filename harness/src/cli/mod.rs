@@ -22,7 +22,7 @@ use anstyle::AnsiColor;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 
-use self::flags::Shared;
+use self::flags::CommonFlags;
 use crate::error::{Error, Result};
 use crate::event::Outcome;
 use crate::report::{print, print_aside, printable};
@@ -39,7 +39,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    shared: Shared,
+    common: CommonFlags,
 }
 
 #[derive(Subcommand)]
@@ -88,7 +88,7 @@ enum Status {
 
 /// Runs the command that this process was given.
 pub fn main() -> ExitCode {
-    let Cli { command, shared } = Cli::try_parse().unwrap_or_else(|misuse| {
+    let Cli { command, common } = Cli::try_parse().unwrap_or_else(|misuse| {
         if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
             print_failed_outcome(misuse.to_string().trim_start_matches("error: ").trim_end());
         }
@@ -99,13 +99,13 @@ pub fn main() -> ExitCode {
         // The worker forks, so it must start no thread.
         Command::Worker(args) => worker::run(args),
         #[cfg(feature = "serve")]
-        Command::Serve(args) => parallel::with_game_stack(|| serve::run(args, &shared)),
+        Command::Serve(args) => parallel::with_game_stack(|| serve::run(args, &common)),
         command => {
-            interrupt::listen().and_then(|()| parallel::with_game_stack(|| run(command, &shared)))
+            interrupt::listen().and_then(|()| parallel::with_game_stack(|| run(command, &common)))
         }
     };
     let status = status.unwrap_or_else(|error| {
-        if shared.json {
+        if common.json {
             print_failed_outcome(&error.to_string());
         }
         print_error(&error);
@@ -114,22 +114,22 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run(command: Command, shared: &Shared) -> Result<Status> {
+fn run(command: Command, common: &CommonFlags) -> Result<Status> {
     match command {
-        Command::Init(args) => init::run(args, shared),
-        Command::Check(args) => check::check(args, shared),
-        Command::Fuzz(args) => check::fuzz(args, shared),
-        Command::Replay(args) => replay::replay(args, shared),
-        Command::Shrink(args) => replay::shrink(args, shared),
-        Command::Corpus(args) => corpus::run(args, shared),
-        Command::Release(args) => release::run(args, shared),
-        Command::Gate(args) => gate::run(args, shared),
-        Command::Verify(args) => verify::run(args, shared),
+        Command::Init(args) => init::run(args, common),
+        Command::Check(args) => check::check(args, common),
+        Command::Fuzz(args) => check::fuzz(args, common),
+        Command::Replay(args) => replay::replay(args, common),
+        Command::Shrink(args) => replay::shrink(args, common),
+        Command::Corpus(args) => corpus::run(args, common),
+        Command::Release(args) => release::run(args, common),
+        Command::Gate(args) => gate::run(args, common),
+        Command::Verify(args) => verify::run(args, common),
         #[cfg(feature = "serve")]
-        Command::Serve(args) => serve::run(args, shared),
-        Command::Lint(args) => lint::run(args, shared),
-        Command::Doctor(args) => doctor::run(args, shared),
-        Command::Report(args) => report::run(args, shared),
+        Command::Serve(args) => serve::run(args, common),
+        Command::Lint(args) => lint::run(args, common),
+        Command::Doctor(args) => doctor::run(args, common),
+        Command::Report(args) => report::run(args, common),
         Command::Worker(args) => worker::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

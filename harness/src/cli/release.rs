@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::flags::SearchFlags;
 use super::gate::context;
-use super::session::{self, Filing};
-use super::{Shared, Status};
+use super::session::{self, Storing};
+use super::{CommonFlags, Status};
 use crate::error::{Error, Result};
 use crate::event::{Event, OUTCOME_FORMAT, Verdict};
 use crate::gate;
@@ -28,30 +28,30 @@ pub struct Args {
     search: SearchFlags,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
     if args.search.shard.is_some() {
         return Err(Error::Refused(
             "a release is made in one piece, so it takes no --shard; merge the shards' corpora first".into(),
         ));
     } else if !args.add.is_empty() {
-        return add(&args, shared);
+        return add(&args, common);
     }
-    session::run(shared, Filing::Nothing, |project, listener| {
-        let context = context(project, shared, &args.search, listener);
+    session::run(common, Storing::Nothing, |project, listener| {
+        let context = context(project, common, &args.search, listener);
         gate::release(&context, &project.select(&args.games)?, args.accept_shape)
     })
 }
 
-fn add(args: &Args, shared: &Shared) -> Result<Status> {
-    let project = shared.project()?;
-    let terminal = session::terminal(shared, &project);
+fn add(args: &Args, common: &CommonFlags) -> Result<Status> {
+    let project = common.project()?;
+    let terminal = session::terminal(common, &project);
     let listener = |event: Event<'_>| terminal.show(&event);
-    let context = context(&project, shared, &args.search, &listener);
+    let context = context(&project, common, &args.search, &listener);
     let releases = gate::add_replays(&context, &project.select(&args.games)?, &args.add)?;
     drop(terminal);
     let verdict =
         if releases.iter().any(|added| added.left_out > 0) { Verdict::Fail } else { Verdict::Pass };
-    if shared.json {
+    if common.json {
         print(json!({ "format": OUTCOME_FORMAT, "verdict": verdict, "releases": releases }));
         return Ok(verdict.into());
     }

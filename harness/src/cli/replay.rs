@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::session::{self, Filing};
-use super::{Shared, Status};
+use super::session::{self, Storing};
+use super::{CommonFlags, Status};
 use crate::build::Builder;
 use crate::corpus::StoredCase;
 use crate::error::{Error, Result};
@@ -59,11 +59,11 @@ fn open(
     project: &Project,
     path: &Path,
     all_conditions: bool,
-    shared: &Shared,
+    common: &CommonFlags,
     listener: Listener<'_>,
 ) -> Result<Opened> {
     let file = StoredCase::read(path, &path.to_string_lossy(), |name| project.game(name))?;
-    let (game, selection) = (project.game(&file.game)?, shared.selection());
+    let (game, selection) = (project.game(&file.game)?, common.selection());
     selection.check_names(&[game])?;
     let mut builder = Builder::new(project, listener);
     let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
@@ -85,9 +85,9 @@ fn open(
     Ok(Opened { path, file, lineup, disagreement })
 }
 
-pub(super) fn replay(args: ReplayArgs, shared: &Shared) -> Result<Status> {
-    session::run(shared, Filing::Nothing, |project, listener| {
-        let opened = open(project, &args.case, args.conditions, shared, listener)?;
+pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
+    session::run(common, Storing::Nothing, |project, listener| {
+        let opened = open(project, &args.case, args.conditions, common, listener)?;
         let (Opened { path, file, lineup, .. }, mut oracle) = (&opened, opened.oracle());
         let states = |oracle: &Oracle<'_>| {
             args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, file, tick))
@@ -152,9 +152,9 @@ fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<St
         .collect())
 }
 
-pub(super) fn shrink(args: ShrinkArgs, shared: &Shared) -> Result<Status> {
-    session::run(shared, Filing::Nothing, |project, listener| {
-        let opened = open(project, &args.case, true, shared, listener)?;
+pub(super) fn shrink(args: ShrinkArgs, common: &CommonFlags) -> Result<Status> {
+    session::run(common, Storing::Nothing, |project, listener| {
+        let opened = open(project, &args.case, true, common, listener)?;
         let Opened { path, file, disagreement, .. } = &opened;
         let examine = |conditions| {
             search::examine(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Shared, Status, print_error, session};
+use super::{CommonFlags, Status, print_error, session};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::project::Project;
@@ -18,10 +18,10 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub(super) fn run(mut args: Args, shared: &Shared) -> Result<Status> {
+pub(super) fn run(mut args: Args, common: &CommonFlags) -> Result<Status> {
     // A job that only joins shards may have no checkout. Its page then quotes no source.
     let project =
-        if shared.config.is_some() { shared.project()? } else { Project::discover_or_empty()? };
+        if common.config.is_some() { common.project()? } else { Project::discover_or_empty()? };
     if args.outcomes.is_empty() {
         let folder = project.reports_folder();
         if !folder.is_dir() {
@@ -38,12 +38,12 @@ pub(super) fn run(mut args: Args, shared: &Shared) -> Result<Status> {
     let folder = args.out.unwrap_or_else(|| project.reports_folder());
     let page = documents::write_into(&folder, &project, &outcome, is_joined)?;
 
-    let terminal = session::terminal(shared, &project);
+    let terminal = session::terminal(common, &project);
     for game in &outcome.games {
         let own = outcome.findings.iter().filter(|finding| finding.game == game.name);
         terminal.show(&Event::GameFinished { game, findings: &own.cloned().collect::<Vec<_>>() });
     }
-    if shared.json {
+    if common.json {
         print(serde_json::json!(outcome));
     } else {
         print(printable(&format!("wrote {} from {}", project.relative(&page), names.join(", "))));

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Shared, Status};
+use super::{CommonFlags, Status};
 use crate::error::Result;
 use crate::report::print;
-use crate::serve::{self, Clock, Options};
+use crate::serve::{self, Options, TimeSource};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,19 +38,19 @@ pub struct Args {
     clock_file: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    let project = shared.project()?;
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
+    let project = common.project()?;
     let options = Options {
         games: args.games,
         listen: SocketAddr::new(args.host, args.port),
         data: args.data.unwrap_or_else(|| project.root.join("referee-data")),
         trusted_proxies: args.trust_proxy,
         allowed_origins: args.allow_origin,
-        jobs: shared.jobs(),
+        jobs: common.jobs(),
         queue: args.queue.into(),
-        clock: args.clock_file.map_or(Clock::System, Clock::File),
+        clock: args.clock_file.map_or(TimeSource::System, TimeSource::File),
     };
-    serve::run(project, shared.runtime.clone(), options, |address| match shared.json {
+    serve::run(project, common.runtime.clone(), options, |address| match common.json {
         true => print(json!({ "url": format!("http://{address}") })),
         false => print(format!("listening on http://{address}")),
     })?;

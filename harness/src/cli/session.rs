@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Shared, Status, print_error};
+use super::{CommonFlags, Status, print_error};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener, Outcome, Shard, Verdict};
 use crate::project::Project;
@@ -10,27 +10,27 @@ use crate::report::{Terminal, documents, print};
 
 /// Whether an outcome goes to `reports/` too.
 #[derive(Clone, Copy)]
-pub enum Filing {
+pub enum Storing {
     Reports(Option<Shard>),
     Nothing,
 }
 
 /// A terminal for the events of a command on this project.
-pub fn terminal(shared: &Shared, project: &Project) -> Terminal {
-    Terminal::new(!shared.json, project.folder_from(".".as_ref()))
+pub fn terminal(common: &CommonFlags, project: &Project) -> Terminal {
+    Terminal::new(!common.json, project.folder_from(".".as_ref()))
 }
 
 /// Runs `work`, which sends `GameFinished` for each game, and prints the outcome.
 pub fn run(
-    shared: &Shared,
-    filing: Filing,
+    common: &CommonFlags,
+    filing: Storing,
     work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
 ) -> Result<Status> {
-    let project = shared.project()?;
-    if shared.timings {
+    let project = common.project()?;
+    if common.timings {
         samerun_model::timings::enable();
     }
-    let terminal = terminal(shared, &project);
+    let terminal = terminal(common, &project);
     let finished = Mutex::new((Vec::new(), Vec::new()));
     let result = work(&project, &|event| {
         terminal.show(&event);
@@ -48,7 +48,7 @@ pub fn run(
         error = None;
     }
     let mut outcome = Outcome::new(games, findings, error.as_ref().map(Error::to_string));
-    if let Filing::Reports(shard) = filing {
+    if let Storing::Reports(shard) = filing {
         outcome.shard = shard;
         if let (Err(failure), None) = (documents::write(&project, &outcome), &error) {
             (outcome.verdict, outcome.error) = (Verdict::Error, Some(failure.to_string()));
@@ -56,7 +56,7 @@ pub fn run(
         }
     }
     terminal.conclude(&outcome);
-    if shared.json {
+    if common.json {
         print(serde_json::json!(outcome));
     }
     error.iter().for_each(print_error);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Shared, Status};
+use super::{CommonFlags, Status};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::report::{count, grouped, print, print_aside, printable};
@@ -29,21 +29,21 @@ struct JsonLine<'a> {
     line: u64,
 }
 
-pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
-    let project = shared.project()?;
+pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
+    let project = common.project()?;
     let is_file = |path: &&PathBuf| *path != Path::new(STANDARD_INPUT);
     for path in args.files.iter().filter(is_file) {
         path.metadata().map_err(Error::file(path))?;
     }
-    let verifier = Verifier::with(project, shared.runtime.clone(), |event| {
+    let verifier = Verifier::with(project, common.runtime.clone(), |event| {
         if let Event::Warning(text) = event {
             print_aside(format!("warning: {}", printable(text)));
         }
     })?;
     let mut summary = Summary::default();
-    let finished = judge_files(&verifier, &args.files, shared.jobs(), |origin, judgement| {
+    let finished = judge_files(&verifier, &args.files, common.jobs(), |origin, judgement| {
         let file = args.files[origin.file].to_string_lossy();
-        if shared.json {
+        if common.json {
             let line = JsonLine { judgement: &judgement, file: &file, line: origin.line };
             print(serde_json::to_string(&line).expect("a judgement is JSON"));
         } else if !args.quiet || judgement.verdict != Verdict::Verified {
@@ -51,7 +51,7 @@ pub(super) fn run(args: Args, shared: &Shared) -> Result<Status> {
         }
         summary.add(&verifier, judgement);
     });
-    summary.lines().for_each(|line| if shared.json { print_aside(line) } else { print(line) });
+    summary.lines().for_each(|line| if common.json { print_aside(line) } else { print(line) });
     finished.and_then(|()| summary.status())
 }
 

@@ -9,13 +9,13 @@ use jiff::tz::TimeZone;
 use crate::error::{Error, Result};
 use crate::files;
 
-pub enum Clock {
+pub enum TimeSource {
     System,
     /// A file that holds the time, which a test rewrites to let minutes or days pass.
     File(PathBuf),
 }
 
-impl Clock {
+impl TimeSource {
     pub(super) fn now(&self) -> Result<Timestamp> {
         let Self::File(path) = self else { return Ok(Timestamp::now()) };
         files::read_text(path, files::MIB)?.trim().parse().map_err(|error| {

@@ -26,7 +26,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::mpsc::SyncSender;
 
-pub use clock::Clock;
+pub use clock::TimeSource;
 pub use server::run;
 
 use self::api_error::{ApiError, ApiResult};
@@ -47,7 +47,7 @@ pub struct Options {
     pub jobs: usize,
     /// How many submissions may wait for a worker.
     pub queue: usize,
-    pub clock: Clock,
+    pub clock: TimeSource,
 }
 
 /// What every request shares.
@@ -56,7 +56,7 @@ struct Referee {
     boards: Vec<Leaderboard>,
     store: Store,
     secrets: Secrets,
-    clock: Clock,
+    clock: TimeSource,
     trusted_proxies: Vec<IpAddr>,
     writes: Limiter<IpAddr>,
     /// By game and player.

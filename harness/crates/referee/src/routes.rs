@@ -84,7 +84,7 @@ struct Segments {
 }
 
 /// A request, but for its body.
-struct Call {
+struct RequestHead {
     referee: Arc<Referee>,
     pool: Arc<Pool>,
     head: Parts,
@@ -93,7 +93,7 @@ struct Call {
     now: Timestamp,
 }
 
-impl FromRequestParts<Shared> for Call {
+impl FromRequestParts<Shared> for RequestHead {
     type Rejection = ApiError;
 
     async fn from_request_parts(head: &mut Parts, shared: &Shared) -> ApiResult<Self> {
@@ -105,7 +105,7 @@ impl FromRequestParts<Shared> for Call {
     }
 }
 
-impl Call {
+impl RequestHead {
     fn board(&self) -> ApiResult<&Leaderboard> {
         self.referee.board(&self.path.game, &self.path.board)
     }
@@ -159,12 +159,12 @@ fn json_text(text: impl Into<Body>) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], text.into()).into_response()
 }
 
-async fn health(call: Call) -> Reply {
+async fn health(call: RequestHead) -> Reply {
     call.blocking(|call| Ok(call.referee.store.ping()?)).await?;
     Ok(json!({ "status": "ok" }).into())
 }
 
-async fn games(call: Call) -> Reply {
+async fn games(call: RequestHead) -> Reply {
     let describe = |boards: &[Leaderboard]| {
         let game = &boards[0].game;
         let board = |Leaderboard { name, settings, versions, .. }: &Leaderboard| {
@@ -189,7 +189,7 @@ async fn games(call: Call) -> Reply {
     Ok(json!({ "games": by_game.map(describe).collect::<Json>() }).into())
 }
 
-async fn pass(call: Call, body: Body) -> Reply {
+async fn pass(call: RequestHead, body: Body) -> Reply {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct PassRequest {
@@ -200,7 +200,7 @@ async fn pass(call: Call, body: Body) -> Reply {
     call.referee.issue_pass(&player, call.now).map(Into::into)
 }
 
-async fn leaderboard(call: Call) -> Reply {
+async fn leaderboard(call: RequestHead) -> Reply {
     call.blocking(|call| {
         let board = call.board()?;
         let period = match (board.settings.kind, call.query.period.as_deref()) {
@@ -224,7 +224,7 @@ async fn leaderboard(call: Call) -> Reply {
     .await
 }
 
-async fn daily(call: Call) -> Reply {
+async fn daily(call: RequestHead) -> Reply {
     let board = call.board()?;
     if board.settings.kind != LeaderboardKind::Daily {
         return Err(ApiError::not_found("this board is no daily"));
@@ -236,13 +236,13 @@ async fn daily(call: Call) -> Reply {
     Ok(json!({ "game": game.name, "version": game.version, "day": day.to_string(), "setup": setup }).into())
 }
 
-async fn token(call: Call, body: Body) -> Reply {
+async fn token(call: RequestHead, body: Body) -> Reply {
     let caller = call.writer()?;
     let request = call.json(body).await?;
     call.referee.issue_token(call.board()?, caller.player, request, call.now).map(Into::into)
 }
 
-async fn submit(call: Call, body: Body) -> ApiResult<Response> {
+async fn submit(call: RequestHead, body: Body) -> ApiResult<Response> {
     let caller = call.writer()?;
     let attestation = match (call.query.attestation, call.query.attested_sha256.clone()) {
         (None, None) => None,
@@ -288,7 +288,7 @@ async fn submit(call: Call, body: Body) -> ApiResult<Response> {
     Ok((status, axum::Json(stored.run)).into_response())
 }
 
-async fn record(call: Call) -> Reply {
+async fn record(call: RequestHead) -> Reply {
     let player = call.caller()?.player;
     call.blocking(move |call| {
         if call.referee.boards.iter().all(|board| board.game.name != call.path.game) {
@@ -300,7 +300,7 @@ async fn record(call: Call) -> Reply {
     .await
 }
 
-async fn ghost(call: Call) -> Reply {
+async fn ghost(call: RequestHead) -> Reply {
     call.blocking(|call| {
         let is_shared = call.board_of_run()?.settings.ghosts;
         let ghost = call.referee.store.ghost(call.path.run)?.filter(|_| is_shared);
@@ -309,27 +309,27 @@ async fn ghost(call: Call) -> Reply {
     .await
 }
 
-async fn rewards(call: Call) -> Reply {
+async fn rewards(call: RequestHead) -> Reply {
     access::require(&call.referee.secrets.backend, &call.head)?;
     let (after, limit) = (call.query.after.unwrap_or_default(), call.limit());
     let rewards = call.blocking(move |call| Ok(call.referee.store.rewards(after, limit)?)).await?;
     Ok(json!({ "rewards": rewards }).into())
 }
 
-async fn reviews(call: Call) -> Reply {
+async fn reviews(call: RequestHead) -> Reply {
     access::require(&call.referee.secrets.admin, &call.head)?;
     let (after, limit) = (call.query.after.unwrap_or_default(), call.limit());
     let runs = call.blocking(move |call| Ok(call.referee.store.held(after, limit)?)).await?;
     Ok(json!({ "runs": runs }).into())
 }
 
-async fn evidence(call: Call) -> ApiResult<Response> {
+async fn evidence(call: RequestHead) -> ApiResult<Response> {
     access::require(&call.referee.secrets.admin, &call.head)?;
     let payload = call.blocking(|call| Ok(call.referee.store.payload(call.path.run)?)).await?;
     payload.map(json_text).ok_or_else(|| ApiError::not_found("no such run was ever held"))
 }
 
-async fn review(call: Call, body: Body) -> Reply {
+async fn review(call: RequestHead, body: Body) -> Reply {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Decision {

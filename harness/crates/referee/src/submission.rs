@@ -69,7 +69,7 @@ impl Referee {
 
         // From here on the token is spent, so that nobody can try one tape after another on it.
         let replayed = self.verifier.resimulate(&receipt, version, case)?;
-        let pace = Pace::of(&replayed, token.as_ref(), now);
+        let pace = RunLength::of(&replayed, token.as_ref(), now);
         let run = assess(submission, &replayed, &pace).map(|(score, mut flags)| {
             flags.extend((!transcript_holds).then_some(Flag::TranscriptMismatch));
             flags.extend(attestation_flag(submission, &attempt.payload_sha256));
@@ -118,12 +118,12 @@ impl Referee {
 }
 
 /// A run's length in seconds: by its ticks, and from token to submission where that is known.
-struct Pace {
+struct RunLength {
     played: f64,
     elapsed: Option<f64>,
 }
 
-impl Pace {
+impl RunLength {
     fn of(replayed: &Resimulation<'_>, token: Option<&Token>, now: Timestamp) -> Self {
         // Not the receipt's own `ticks`, which could be padded past the end to excuse slow play.
         let ticks = f64::from(replayed.judgement.ticks.unwrap_or_default());
@@ -141,7 +141,7 @@ impl Pace {
 fn assess(
     submission: &Submission<'_>,
     replayed: &Resimulation<'_>,
-    pace: &Pace,
+    pace: &RunLength,
 ) -> ApiResult<(f64, Vec<Flag>)> {
     let settings = &submission.board.settings;
     let Judgement { verdict, score, reason, ticks, .. } = &replayed.judgement;

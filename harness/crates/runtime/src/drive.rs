@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use samerun_sdk::digest::digest;
 
-use super::{Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Stop};
+use super::{Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Stop};
 use crate::case::{Case, Scalar, Schema};
 use crate::error::{Error, Result};
 use crate::event::Place;
@@ -246,7 +246,7 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
             self.run.digests.push(digest.value);
             self.run.has_nan |= digest.has_nan;
         } else {
-            (self.observer)(Sight { tick, over, bytes });
+            (self.observer)(Snapshot { tick, over, bytes });
         }
         Ok(())
     }

@@ -38,7 +38,8 @@ pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
 pub use quickjs::{QuickJs, QuickJsInstance};
 pub use renamed::renamed;
 pub use request::{
-    Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Sight, Start, Stop, Watch,
+    Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Start, Stop,
+    Watch,
 };
 pub use wasm::Wasm;
 pub use world::World;
@@ -122,7 +123,7 @@ impl About {
 }
 
 /// For a second attempt at a request: passes on only what the first attempt did not.
-fn skipping(mut seen: usize, observer: Observer<'_>) -> impl FnMut(Sight<'_>) {
+fn skipping(mut seen: usize, observer: Observer<'_>) -> impl FnMut(Snapshot<'_>) {
     move |sight| match seen.checked_sub(1) {
         Some(left) => seen = left,
         None => observer(sight),

@@ -92,13 +92,13 @@ pub enum Report {
 
 /// A state or a picture, in the SDK's encoding.
 #[derive(Clone, Copy, Debug)]
-pub struct Sight<'a> {
+pub struct Snapshot<'a> {
     pub tick: u32,
     pub over: bool,
     pub bytes: &'a [u8],
 }
 
-pub type Observer<'a> = &'a mut dyn FnMut(Sight<'_>);
+pub type Observer<'a> = &'a mut dyn FnMut(Snapshot<'_>);
 
 impl<'a> Request<'a> {
     /// A request with no operations yet.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Verifier;
 use super::judge::{Peer, Resimulation};
-use crate::corpus::{Shelf, StoredCase};
+use crate::corpus::{CaseKind, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::Kind;
 use crate::oracle::{Experiment, Oracle, Signature};
@@ -43,7 +43,7 @@ impl Verifier {
             // The comparison is blind to it, as when `allow` covers the score, so it is kept whole.
             None => {
                 let whole = StoredCase::plain(game, replayed.case.clone());
-                Shelf::Repros.store(&self.project, game, "desync", &whole)?
+                CaseKind::Repros.store(&self.project, game, "desync", &whole)?
             }
         };
         let repro = self.project.relative(&self.set_aside_if_outdated(path, game)?);

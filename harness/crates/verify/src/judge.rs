@@ -29,14 +29,14 @@ pub(super) struct Peer<'a> {
 }
 
 /// How one runtime's replay ended.
-struct Ending {
+struct ReplayResult {
     /// Or what the runtime does instead, as the rest of a sentence.
     score: Result<Value, String>,
     ticks: u32,
     over: bool,
 }
 
-impl Ending {
+impl ReplayResult {
     fn supports(&self, receipt: &Receipt<'_>) -> bool {
         self.score
             .as_ref()
@@ -176,7 +176,7 @@ fn no_score(game: &Game, found: &Value) -> Error {
     ))
 }
 
-fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<Ending> {
+fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<ReplayResult> {
     let request = Request::new(Watch::last(Report::State), &game.rules, game.limits).whole(case);
     let (last, run) = read_last_state(
         &runtime.about().name,
@@ -190,5 +190,5 @@ fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<Ending> {
         (None, Some((score, over))) => (Ok(score), over),
         (None, None) => return Err(Error::runtime(&runtime.about().name, "gave no state")),
     };
-    Ok(Ending { score, ticks: run.tick, over })
+    Ok(ReplayResult { score, ticks: run.tick, over })
 }

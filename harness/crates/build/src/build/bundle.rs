@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::esbuild::{self, Output};
-use super::link::{Graph, Linked, Loaded, Module, link};
+use super::link::{EsModule, Graph, LinkedScript, Loaded, link};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::project::Project;
@@ -65,7 +65,7 @@ impl Bundle {
     }
 
     fn of_modules(entry: String, graph: &Graph) -> Result<Self> {
-        let Linked { code, first_lines } = link(graph)?;
+        let LinkedScript { code, first_lines } = link(graph)?;
         let files = graph.modules.iter().map(|module| module.file.clone()).collect();
         let stretches = (0..).zip(&graph.modules).zip(first_lines);
         let stretches = stretches.map(|((file, module), first_line)| {
@@ -76,7 +76,7 @@ impl Bundle {
     }
 
     fn of_output(entry: String, Output { text, places }: Output) -> Result<Self> {
-        let parsed = Module::parse(entry.clone(), text).and_then(|module| {
+        let parsed = EsModule::parse(entry.clone(), text).and_then(|module| {
             let Some((name, span)) = module.requests.first() else { return Ok(module) };
             Err(module
                 .mistake(*span, format!("`{name}` cannot be bundled; install it as a package")))
@@ -87,7 +87,7 @@ impl Bundle {
             let place = place.map_or_else(|| entry.clone(), Place::to_string);
             Error::Build(format!("{place}: {}", mistake.message))
         })?;
-        let Linked { code, first_lines } = link(&Graph::single(module))?;
+        let LinkedScript { code, first_lines } = link(&Graph::single(module))?;
         let mut bundle = Self { entry, code, files: Vec::new(), stretches: Vec::new() };
         for (line, place) in (first_lines[0]..).zip(places) {
             if let Some(place) = place {

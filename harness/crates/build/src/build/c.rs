@@ -24,11 +24,11 @@ pub struct Compiler {
     pub version: String,
     compile_flags: Vec<String>,
     link_flags: &'static [&'static str],
-    target: Target,
+    target: Platform,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Target {
+enum Platform {
     Native,
     Wasi,
     /// wasm32 with no C library.
@@ -43,7 +43,7 @@ impl Compiler {
         // Were its symbols visible, a game's own `step` or `index` would lose to the C library's.
         let compile_flags = words.chain(["-fPIC", "-fvisibility=hidden"]).map(Into::into).collect();
         let link_flags = sys::C_LIBRARY_FLAGS;
-        Ok(Self { program, version, compile_flags, link_flags, target: Target::Native })
+        Ok(Self { program, version, compile_flags, link_flags, target: Platform::Native })
     }
 
     pub fn wasm() -> Result<Self> {
@@ -57,9 +57,9 @@ impl Compiler {
         };
         let wasi = ["--target=wasm32-wasip1", "--target=wasm32-wasi"].into_iter().find(has_libc);
         let (target, compile_flags, link_flags): (_, &[&str], &[&str]) = match &wasi {
-            Some(flag) => (Target::Wasi, &[flag], &["-mexec-model=reactor", STACK]),
+            Some(flag) => (Platform::Wasi, &[flag], &["-mexec-model=reactor", STACK]),
             None => (
-                Target::Freestanding,
+                Platform::Freestanding,
                 // With bulk memory, copying a struct needs no `memcpy`.
                 &["--target=wasm32", "-ffreestanding", "-mbulk-memory"],
                 &["-nostdlib", "-Wl,--no-entry", STACK],
@@ -70,7 +70,7 @@ impl Compiler {
     }
 
     pub fn has_libc(&self) -> bool {
-        self.target != Target::Freestanding
+        self.target != Platform::Freestanding
     }
 
     /// The linker that clang would run for wasm, if there is one.
@@ -90,7 +90,7 @@ impl Compiler {
         let names: Vec<String> =
             sources.files.iter().map(|file| argument(project.relative(file))).collect();
         let (place, extension) = match self.target {
-            Target::Native => ("this machine", std::env::consts::DLL_EXTENSION),
+            Platform::Native => ("this machine", std::env::consts::DLL_EXTENSION),
             _ => ("wasm32", "wasm"),
         };
         let what = format!("{} for {place}", names.join(", "));
@@ -125,7 +125,7 @@ impl Compiler {
     fn advise(&self, error: Error) -> Error {
         let Error::Build(printed) = &error else { return error };
         let says = |texts: &[&str]| texts.iter().any(|text| printed.contains(text));
-        let advice = if self.target == Target::Native {
+        let advice = if self.target == Platform::Native {
             return error;
         } else if says(&["doesn't exist", "posix_spawn failed", "No available targets"]) {
             format!("this clang cannot make wasm; {GET_CLANG}")

@@ -15,9 +15,9 @@ use crate::event::{Event, Listener};
 use crate::files;
 use crate::project::{Game, Project};
 
-/// A folder of case files.
+/// What a stored case is for. Each kind has a folder.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shelf {
+pub enum CaseKind {
     /// Minimized findings, which stay as regression tests.
     Repros,
     /// Play that people or bots recorded.
@@ -26,7 +26,7 @@ pub enum Shelf {
     Learned,
 }
 
-impl Shelf {
+impl CaseKind {
     pub const ALL: [Self; 3] = [Self::Repros, Self::Replays, Self::Learned];
 
     pub fn name(self) -> &'static str {
@@ -45,7 +45,7 @@ impl Shelf {
         files::list(&self.folder(project, game), "json")
     }
 
-    /// Every case on the shelf. One that cannot be read is an error.
+    /// Every case in the folder. One that cannot be read is an error.
     pub fn read(self, project: &Project, game: &Game) -> Result<Vec<(PathBuf, StoredCase)>> {
         let read = |path: PathBuf| {
             Ok((path.clone(), StoredCase::read(&path, &project.relative(&path), |_| Ok(game))?))

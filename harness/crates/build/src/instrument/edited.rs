@@ -27,13 +27,13 @@ pub struct Exercise {
 
 /// What a constant's readers call it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Holder<'a> {
+struct ConstantName<'a> {
     name: &'a str,
     /// `None` for a field.
     symbol: Option<SymbolId>,
 }
 
-struct Code<'a, 's> {
+struct EditedBundle<'a, 's> {
     bundle: &'a Bundle,
     semantic: &'a Semantic<'s>,
     coverage: Coverage<'a>,
@@ -49,7 +49,7 @@ pub fn exercises(old: &Bundle, new: &Bundle) -> Result<BTreeSet<Exercise>> {
             own.binary_search(&coverage.lines.line(node.span().start)).is_ok()
         };
         let nodes = semantic.nodes().iter().filter(is_own).collect();
-        let code = Code { bundle: new, semantic, coverage, nodes };
+        let code = EditedBundle { bundle: new, semantic, coverage, nodes };
         let (mut found, mut constants) = (BTreeSet::new(), BTreeSet::new());
         let is_own = |bytes: &Range<u32>| {
             own.iter().any(|line| (code.line(bytes.start)..=code.line(bytes.end)).contains(line))
@@ -123,7 +123,7 @@ fn changed_bytes(old: &str, new: &str) -> Vec<Range<u32>> {
     changed
 }
 
-impl<'a, 's> Code<'a, 's> {
+impl<'a, 's> EditedBundle<'a, 's> {
     fn line(&self, offset: u32) -> u32 {
         self.coverage.lines.line(offset)
     }
@@ -142,9 +142,9 @@ impl<'a, 's> Code<'a, 's> {
     }
 
     /// The variable or field whose first value a node is part of.
-    fn holder(&self, node: &AstNode<'_>) -> Option<Holder<'a>> {
+    fn holder(&self, node: &AstNode<'_>) -> Option<ConstantName<'a>> {
         let field = |name| {
-            Some(Holder { name, symbol: None })
+            Some(ConstantName { name, symbol: None })
                 .filter(|field| self.readers(*field).next().is_some())
         };
         let ancestors = self.semantic.nodes().ancestor_kinds(node.id());
@@ -152,7 +152,7 @@ impl<'a, 's> Code<'a, 's> {
             |kind| match kind {
                 AstKind::VariableDeclarator(declarator) => {
                     let id = declarator.id.get_binding_identifier()?;
-                    Some(Holder { name: self.text(id), symbol: Some(id.symbol_id()) })
+                    Some(ConstantName { name: self.text(id), symbol: Some(id.symbol_id()) })
                 }
                 AstKind::ObjectProperty(property) => field(self.text(&property.key)),
                 AstKind::PropertyDefinition(property) => field(self.text(&property.key)),
@@ -161,7 +161,7 @@ impl<'a, 's> Code<'a, 's> {
         )
     }
 
-    fn readers(&self, holder: Holder<'a>) -> impl Iterator<Item = &'a AstNode<'s>> {
+    fn readers(&self, holder: ConstantName<'a>) -> impl Iterator<Item = &'a AstNode<'s>> {
         let scoping = self.semantic.scoping();
         // The linker declares each import anew, on a line of its own.
         let is_import =
@@ -195,7 +195,7 @@ impl<'a, 's> Code<'a, 's> {
     }
 
     /// A constant's readers, and those of the constants that modules work out from it as they load.
-    fn all_readers(&self, first: Holder<'a>) -> Vec<&'a AstNode<'s>> {
+    fn all_readers(&self, first: ConstantName<'a>) -> Vec<&'a AstNode<'s>> {
         let (mut pending, mut seen, mut all) = (vec![first], BTreeSet::from([first]), Vec::new());
         while let Some(holder) = pending.pop() {
             for reader in self.readers(holder) {

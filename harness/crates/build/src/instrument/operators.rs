@@ -21,7 +21,7 @@ const OPERATORS: [&str; 16] =
 
 pub fn instrument(code: &str, reach: Reach) -> Result<String> {
     syntax::rewrite(code, |semantic, edits| {
-        let mut rewriter = Rewriter { code, lines: Lines::new(code), reach, edits };
+        let mut rewriter = OperatorRewriter { code, lines: Lines::new(code), reach, edits };
         // Nodes are listed before those in them, which is the order that edits need.
         for node in semantic.nodes().iter() {
             end_with_semicolon(node.kind(), code, rewriter.edits);
@@ -37,14 +37,14 @@ pub fn instrument(code: &str, reach: Reach) -> Result<String> {
     })
 }
 
-struct Rewriter<'a> {
+struct OperatorRewriter<'a> {
     code: &'a str,
     lines: Lines,
     reach: Reach,
     edits: &'a mut Edits,
 }
 
-impl Rewriter<'_> {
+impl OperatorRewriter<'_> {
     /// The start of the call for an operator that lies in `gap`, if it is one to rewrite.
     fn call(&self, operator: &str, gap: Span) -> Option<String> {
         let wanted = if self.reach == Reach::All { &OPERATORS[..] } else { &OPERATORS[..1] };

@@ -27,7 +27,7 @@ pub fn instrument(wasm: &[u8]) -> Result<Covered> {
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::Build(format!("cannot add coverage to the wasm module: {cause}"))
     };
-    let mut rewriter = Rewriter::survey(wasm).map_err(|error| refuse(&error))?;
+    let mut rewriter = CounterInserter::survey(wasm).map_err(|error| refuse(&error))?;
     let mut module = Module::new();
     rewriter
         .parse_core_module(&mut module, Parser::new(0), wasm)
@@ -47,7 +47,7 @@ enum Addition {
 }
 
 /// A block that has not ended.
-enum Frame {
+enum OpenBlock {
     Block { branched_to: bool },
     If { has_else: bool, branched_to: bool },
     Loop,
@@ -60,7 +60,7 @@ fn additions(body: &FunctionBody<'_>) -> wasmparser::Result<Vec<(usize, Addition
     let mut frames = Vec::new();
     for (index, operator) in operators.iter().enumerate() {
         let mut branch = |depth: u32| {
-            if let Some(Frame::Block { branched_to } | Frame::If { branched_to, .. }) =
+            if let Some(OpenBlock::Block { branched_to } | OpenBlock::If { branched_to, .. }) =
                 frames.iter_mut().rev().nth(depth as usize)
             {
                 *branched_to = true;
@@ -78,29 +78,29 @@ fn additions(body: &FunctionBody<'_>) -> wasmparser::Result<Vec<(usize, Addition
                 targets.targets().try_for_each(|depth| depth.map(&mut branch))?;
             }
             Operator::Block { .. } | Operator::Try { .. } | Operator::TryTable { .. } => {
-                frames.push(Frame::Block { branched_to: false });
+                frames.push(OpenBlock::Block { branched_to: false });
             }
             Operator::Loop { .. } => {
-                frames.push(Frame::Loop);
+                frames.push(OpenBlock::Loop);
                 starts_block = true;
             }
             Operator::If { .. } => {
-                frames.push(Frame::If { has_else: false, branched_to: false });
+                frames.push(OpenBlock::If { has_else: false, branched_to: false });
                 starts_block = true;
             }
             Operator::Else => {
-                if let Some(Frame::If { has_else, .. }) = frames.last_mut() {
+                if let Some(OpenBlock::If { has_else, .. }) = frames.last_mut() {
                     *has_else = true;
                 }
                 starts_block = true;
             }
             Operator::End | Operator::Delegate { .. } => match frames.pop() {
-                Some(Frame::Block { branched_to }) => starts_block = branched_to,
-                Some(Frame::If { has_else, branched_to }) => {
+                Some(OpenBlock::Block { branched_to }) => starts_block = branched_to,
+                Some(OpenBlock::If { has_else, branched_to }) => {
                     additions.extend((!has_else).then_some((index, Addition::CountedElse)));
                     starts_block = branched_to;
                 }
-                Some(Frame::Loop) | None => {}
+                Some(OpenBlock::Loop) | None => {}
             },
             _ => {}
         }
@@ -124,7 +124,7 @@ fn only_traps(operators: &[Operator<'_>]) -> bool {
 }
 
 #[derive(Default)]
-struct Rewriter {
+struct CounterInserter {
     /// The index of the counters' memory, which comes after all of the game's.
     memory: u32,
     counters: usize,
@@ -133,7 +133,7 @@ struct Rewriter {
     exported: bool,
 }
 
-impl Rewriter {
+impl CounterInserter {
     /// The memory is declared before the code, so its size takes a pass of its own.
     fn survey(wasm: &[u8]) -> wasmparser::Result<Self> {
         let mut rewriter = Self::default();
@@ -163,7 +163,7 @@ impl Rewriter {
     }
 }
 
-impl Reencode for Rewriter {
+impl Reencode for CounterInserter {
     type Error = std::convert::Infallible;
 
     fn parse_memory_section(

@@ -32,7 +32,7 @@ const MUTATORS: [&str; 13] = [
 
 pub fn instrument(code: &str) -> Result<String> {
     syntax::rewrite(code, |semantic, edits| {
-        let mut rewriter = Rewriter { code, lines: Lines::new(code), semantic, edits };
+        let mut rewriter = WriteRewriter { code, lines: Lines::new(code), semantic, edits };
         for node in semantic.nodes().iter() {
             end_with_semicolon(node.kind(), code, rewriter.edits);
             rewriter.visit(node.id(), node.kind());
@@ -40,14 +40,14 @@ pub fn instrument(code: &str) -> Result<String> {
     })
 }
 
-struct Rewriter<'a, 's> {
+struct WriteRewriter<'a, 's> {
     code: &'a str,
     lines: Lines,
     semantic: &'a Semantic<'s>,
     edits: &'a mut Edits,
 }
 
-impl Rewriter<'_, '_> {
+impl WriteRewriter<'_, '_> {
     fn visit(&mut self, id: NodeId, node: AstKind<'_>) {
         match node {
             AstKind::AssignmentExpression(assignment) => {

@@ -10,13 +10,13 @@ use crate::syntax::range;
 /// How many names in a row are followed to what they stand for. It also ends a circle of them.
 pub const MOST_HOPS: usize = 16;
 
-pub struct Code<'s, 'a> {
+pub struct LintedFile<'s, 'a> {
     pub semantic: &'s Semantic<'a>,
     /// Whether the file's exports are the game's.
     has_hooks: bool,
 }
 
-impl<'s, 'a> Code<'s, 'a> {
+impl<'s, 'a> LintedFile<'s, 'a> {
     pub fn new(semantic: &'s Semantic<'a>, has_hooks: bool) -> Self {
         Self { semantic, has_hooks }
     }

@@ -18,9 +18,9 @@ use oxc_ast::ast::Expression;
 use oxc_span::{SourceType, Span};
 use serde::Serialize;
 
-use self::code::Code;
-use self::reach::Reach;
-use self::rules::{Rule, Sighting};
+use self::code::LintedFile;
+use self::reach::Flow;
+use self::rules::{PossibleHazard, Rule};
 use crate::error::{Error, Result, Source};
 use crate::project::{Game, Project};
 use crate::state::{Path as StatePath, Step};
@@ -58,7 +58,7 @@ pub struct Linted {
 /// What one file holds.
 #[derive(Default)]
 struct Scan {
-    hazards: Vec<(Hazard, Reach)>,
+    hazards: Vec<(Hazard, Flow)>,
     /// Each with whether it passes its exports on.
     imports: Vec<(PathBuf, bool)>,
     packages: Vec<String>,
@@ -128,9 +128,9 @@ fn implementation(
         let is_ignored = ignored.contains(&StatePath(vec![Step::Key(field.clone())]));
         (whole.state_picks_fields || is_ignored) && !whole.properties_read.contains(field)
     };
-    let matters = |reach: &Reach| match reach {
-        Reach::Fields(fields) => !fields.iter().all(is_hidden),
-        Reach::Anywhere => true,
+    let matters = |reach: &Flow| match reach {
+        Flow::Fields(fields) => !fields.iter().all(is_hidden),
+        Flow::Anywhere => true,
     };
     Ok(whole.hazards.iter().filter(|(_, reach)| matters(reach)).map(|(h, _)| h.clone()).collect())
 }
@@ -140,7 +140,7 @@ fn scan(path: &Path, file: &str, language: SourceType, has_hooks: bool) -> Resul
     let source = Source { name: file, text: &text };
     let language = language.with_jsx(language.is_jsx() || language.is_javascript());
     syntax::analyse(source, language, |semantic| {
-        let code = Code::new(semantic, has_hooks);
+        let code = LintedFile::new(semantic, has_hooks);
         let lines = Lines::new(&text);
         let suppressions = suppress::read(source, semantic, &lines)?;
         let mut scan = Scan {
@@ -148,10 +148,10 @@ fn scan(path: &Path, file: &str, language: SourceType, has_hooks: bool) -> Resul
             state_picks_fields: reach::state_picks_fields(&code),
             ..Scan::default()
         };
-        for sighting in rules::sightings(&code) {
-            let mut hazard = hazard(source, &lines, &sighting);
+        for possible in rules::possible_hazards(&code) {
+            let mut hazard = hazard(source, &lines, &possible);
             hazard.is_suppressed = suppressions.iter().any(|s| s.covers(hazard.rule, hazard.line));
-            scan.hazards.push((hazard, sighting.reach));
+            scan.hazards.push((hazard, possible.reach));
         }
         for (specifier, span, passes_on) in
             semantic.nodes().iter().filter_map(|n| request(n.kind()))
@@ -186,10 +186,10 @@ fn request(node: AstKind<'_>) -> Option<(&str, Span, bool)> {
     Some((literal.value.as_str(), literal.span, passes_on))
 }
 
-fn hazard(source: Source<'_>, lines: &Lines, sighting: &Sighting) -> Hazard {
+fn hazard(source: Source<'_>, lines: &Lines, possible: &PossibleHazard) -> Hazard {
     /// Longer lines are minified code, and are not shown.
     const LONGEST_LINE: usize = 2000;
-    let Sighting { rule, span, .. } = *sighting;
+    let PossibleHazard { rule, span, .. } = *possible;
     let line_start = lines.start(span.start) as usize;
     let first_line = |text: &'_ str| text.find('\n').unwrap_or(text.len());
     let (rest, marked) = (&source.text[line_start..], &source.text[range(span)]);
@@ -201,7 +201,7 @@ fn hazard(source: Source<'_>, lines: &Lines, sighting: &Sighting) -> Hazard {
         line: lines.line(span.start),
         column,
         end_column: column + marked[..first_line(marked)].chars().count(),
-        message: sighting.message.clone(),
+        message: possible.message.clone(),
         help: rule.help(),
         games: Vec::new(),
         line_text: line_text.unwrap_or_default().into(),

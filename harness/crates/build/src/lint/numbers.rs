@@ -4,7 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{BinaryOperator as Binary, UnaryOperator as Unary};
 use oxc_semantic::NodeId;
 
-use super::code::{Code, id};
+use super::code::{LintedFile, id};
 
 pub const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 pub const TWO_TO_32: f64 = (1u64 << 32) as f64;
@@ -49,11 +49,11 @@ impl Number {
 
 const SIGNED: Number = Number::Integer(i32::MIN as f64, i32::MAX as f64);
 
-pub fn of(code: &Code<'_, '_>, node: NodeId) -> Number {
+pub fn of(code: &LintedFile<'_, '_>, node: NodeId) -> Number {
     within(code, node, DEPTH)
 }
 
-fn within(code: &Code<'_, '_>, node: NodeId, depth: usize) -> Number {
+fn within(code: &LintedFile<'_, '_>, node: NodeId, depth: usize) -> Number {
     let Some(depth) = depth.checked_sub(1) else { return Number::Unknown };
     let of = |expression| within(code, id(expression), depth);
     let node = code.resolved(node);

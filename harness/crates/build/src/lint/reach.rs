@@ -9,67 +9,67 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{BindingPattern, UnaryOperator};
 use oxc_semantic::{NodeId, SymbolId};
 
-use super::code::{Code, id};
+use super::code::{LintedFile, id};
 
 /// How many uses of one value are followed before it is taken to go anywhere.
 const MOST_USES: usize = 200;
 
 #[derive(Clone, Debug)]
-pub enum Reach {
+pub enum Flow {
     /// Into these fields of the game at most. With none, the value is lost.
     Fields(Vec<String>),
     Anywhere,
 }
 
-pub fn of_value(code: &Code<'_, '_>, value: NodeId) -> Reach {
+pub fn of_value(code: &LintedFile<'_, '_>, value: NodeId) -> Flow {
     follow(code, vec![value])
 }
 
-pub fn of_variable(code: &Code<'_, '_>, symbol: SymbolId) -> Reach {
-    uses(code, symbol).map_or(Reach::Anywhere, |reads| follow(code, reads))
+pub fn of_variable(code: &LintedFile<'_, '_>, symbol: SymbolId) -> Flow {
+    uses(code, symbol).map_or(Flow::Anywhere, |reads| follow(code, reads))
 }
 
 /// For code that acts by changing something, and not by its value.
-pub fn of_effect(code: &Code<'_, '_>, node: NodeId) -> Reach {
+pub fn of_effect(code: &LintedFile<'_, '_>, node: NodeId) -> Flow {
     if only_draws(code, node, &mut HashSet::new()) {
-        Reach::Fields(Vec::new())
+        Flow::Fields(Vec::new())
     } else {
-        Reach::Anywhere
+        Flow::Anywhere
     }
 }
 
 /// What the next node out does with a value.
-enum Use {
+enum NextUse {
     Passes(Vec<NodeId>),
     Stores(String),
     Unknown,
 }
 
-fn follow(code: &Code<'_, '_>, mut pending: Vec<NodeId>) -> Reach {
+fn follow(code: &LintedFile<'_, '_>, mut pending: Vec<NodeId>) -> Flow {
     let (mut seen, mut fields) = (HashSet::new(), Vec::new());
     while let Some(value) = pending.pop() {
         if !seen.insert(value) {
             continue;
         } else if seen.len() > MOST_USES {
-            return Reach::Anywhere;
+            return Flow::Anywhere;
         }
         match next_use(code, value) {
-            Use::Passes(values) => pending.extend(values),
-            Use::Stores(field) => {
+            NextUse::Passes(values) => pending.extend(values),
+            NextUse::Stores(field) => {
                 fields.push(field);
                 pending.push(code.user(value));
             }
-            Use::Unknown if only_draws(code, value, &mut HashSet::new()) => {}
-            Use::Unknown => return Reach::Anywhere,
+            NextUse::Unknown if only_draws(code, value, &mut HashSet::new()) => {}
+            NextUse::Unknown => return Flow::Anywhere,
         }
     }
-    Reach::Fields(fields)
+    Flow::Fields(fields)
 }
 
-fn next_use(code: &Code<'_, '_>, value: NodeId) -> Use {
+fn next_use(code: &LintedFile<'_, '_>, value: NodeId) -> NextUse {
     let user = code.user(value);
-    let passes = |values: Option<Vec<NodeId>>| values.map_or(Use::Unknown, Use::Passes);
-    let (dropped, kept) = (Use::Passes(Vec::new()), Use::Passes(vec![user]));
+    let passes = |values: Option<Vec<NodeId>>| values.map_or(NextUse::Unknown, NextUse::Passes);
+    let (dropped, kept) = (NextUse::Passes(Vec::new()), NextUse::Passes(vec![user]));
     match code.kind(user) {
         AstKind::ExpressionStatement(_) => dropped,
         AstKind::UnaryExpression(it)
@@ -95,14 +95,14 @@ fn next_use(code: &Code<'_, '_>, value: NodeId) -> Use {
                 .arguments
                 .iter()
                 .any(|it| it.as_expression().is_none_or(|it| !it.is_literal()));
-            if takes_more || code.member(value).is_none() { Use::Unknown } else { kept }
+            if takes_more || code.member(value).is_none() { NextUse::Unknown } else { kept }
         }
         AstKind::CallExpression(call) => match code.global(id(&call.callee)).as_deref() {
             Some(name) if name.starts_with("console.") => dropped,
             Some("print") => dropped,
             Some("String" | "Number" | "BigInt" | "JSON.stringify") => kept,
             Some(name) if name.starts_with("Math.") => kept,
-            _ => Use::Unknown,
+            _ => NextUse::Unknown,
         },
         AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => {
             passes(it.id.get_binding_identifier().and_then(|name| uses(code, name.symbol_id())))
@@ -114,30 +114,32 @@ fn next_use(code: &Code<'_, '_>, value: NodeId) -> Use {
                 (Some(symbol), _) => {
                     passes(uses(code, symbol).map(|reads| [reads, vec![user]].concat()))
                 }
-                (None, (root, Some(field))) if is_the_game(code, root) => Use::Stores(field.into()),
-                _ => Use::Unknown,
+                (None, (root, Some(field))) if is_the_game(code, root) => {
+                    NextUse::Stores(field.into())
+                }
+                _ => NextUse::Unknown,
             }
         }
         AstKind::ReturnStatement(_) | AstKind::ArrowFunctionExpression(_) => {
             passes(calls(code, value))
         }
-        _ => Use::Unknown,
+        _ => NextUse::Unknown,
     }
 }
 
 /// Every read of a variable, unless other files can read it too.
-fn uses(code: &Code<'_, '_>, symbol: SymbolId) -> Option<Vec<NodeId>> {
+fn uses(code: &LintedFile<'_, '_>, symbol: SymbolId) -> Option<Vec<NodeId>> {
     (!code.is_declared_exported(symbol)).then(|| code.reads(symbol).take(MOST_USES + 1).collect())
 }
 
 /// Every call of the function that returns a value, unless it is also passed around.
-fn calls(code: &Code<'_, '_>, returned: NodeId) -> Option<Vec<NodeId>> {
+fn calls(code: &LintedFile<'_, '_>, returned: NodeId) -> Option<Vec<NodeId>> {
     let reads = uses(code, code.name_of(code.functions(returned).next()?)?)?;
     reads.into_iter().map(|read| Some(code.call_of(read)?.0)).collect()
 }
 
 /// Whether a name is the first parameter of `step` or `render`.
-fn is_the_game(code: &Code<'_, '_>, name: NodeId) -> bool {
+fn is_the_game(code: &LintedFile<'_, '_>, name: NodeId) -> bool {
     code.functions(name).any(|function| {
         let parameter = code.first_parameter(function).and_then(|it| it.get_binding_identifier());
         parameter.is_some_and(|parameter| code.symbol(name) == Some(parameter.symbol_id()))
@@ -146,7 +148,7 @@ fn is_the_game(code: &Code<'_, '_>, name: NodeId) -> bool {
 }
 
 /// Whether a node runs only under `draw` or `render`.
-fn only_draws(code: &Code<'_, '_>, node: NodeId, seen: &mut HashSet<NodeId>) -> bool {
+fn only_draws(code: &LintedFile<'_, '_>, node: NodeId, seen: &mut HashSet<NodeId>) -> bool {
     let Some(function) = code.functions(node).last() else { return false };
     let Some(name) = code.name_of(function).filter(|_| seen.len() < MOST_USES) else {
         return false;
@@ -162,7 +164,7 @@ fn only_draws(code: &Code<'_, '_>, node: NodeId, seen: &mut HashSet<NodeId>) -> 
 }
 
 /// The names of the properties whose values this file does something with.
-pub fn properties_read(code: &Code<'_, '_>) -> HashSet<String> {
+pub fn properties_read(code: &LintedFile<'_, '_>) -> HashSet<String> {
     let mut names = HashSet::new();
     for node in code.nodes() {
         let name = match (code.kind(node), code.member(node)) {
@@ -174,7 +176,7 @@ pub fn properties_read(code: &Code<'_, '_>) -> HashSet<String> {
             _ => None,
         };
         if let Some(name) = name.filter(|name| !names.contains(name.as_ref()))
-            && !matches!(of_value(code, node), Reach::Fields(fields) if fields.iter().all(|field| *field == name))
+            && !matches!(of_value(code, node), Flow::Fields(fields) if fields.iter().all(|field| *field == name))
         {
             names.insert(name.into_owned());
         }
@@ -182,7 +184,7 @@ pub fn properties_read(code: &Code<'_, '_>) -> HashSet<String> {
     names
 }
 
-pub fn state_picks_fields(code: &Code<'_, '_>) -> bool {
+pub fn state_picks_fields(code: &LintedFile<'_, '_>) -> bool {
     let mut functions = code.nodes().filter(|node| code.first_parameter(*node).is_some());
     let hook = functions.find(|function| code.hook(*function) == Some("state"));
     match hook.and_then(|hook| code.first_parameter(hook)) {

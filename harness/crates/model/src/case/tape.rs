@@ -136,17 +136,19 @@ impl<'de> Visitor<'de> for &mut List<'_, '_> {
             self.position = Some(self.tape.entries + 1);
             let added = match entries.next_element()? {
                 None => return Ok(()),
-                Some(Entry::Object { tick, player, input }) => self.object(tick, player, &input),
-                Some(Entry::Tuple(_)) if self.tape.dialect == Dialect::Case => {
+                Some(TapeEntry::Object { tick, player, input }) => {
+                    self.object(tick, player, &input)
+                }
+                Some(TapeEntry::Tuple(_)) if self.tape.dialect == Dialect::Case => {
                     return Err(de::Error::custom("expected an object; tuples are for receipts"));
                 }
-                Some(Entry::Tuple(items)) if items.len() != names.len() => {
+                Some(TapeEntry::Tuple(items)) if items.len() != names.len() => {
                     return Err(de::Error::custom(format!(
                         "a tuple must be [{}]",
                         names.join(", ")
                     )));
                 }
-                Some(Entry::Tuple(items)) => {
+                Some(TapeEntry::Tuple(items)) => {
                     let (head, inputs) = items.split_at(names.len() - schema.input.len());
                     self.tuple(head, inputs)
                 }
@@ -158,12 +160,12 @@ impl<'de> Visitor<'de> for &mut List<'_, '_> {
 }
 
 /// One entry, whose values are still JSON text.
-enum Entry<'a> {
+enum TapeEntry<'a> {
     Object { tick: &'a str, player: Option<&'a str>, input: Members<'a> },
     Tuple(Vec<&'a str>),
 }
 
-impl<'de> Deserialize<'de> for Entry<'de> {
+impl<'de> Deserialize<'de> for TapeEntry<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(EntryVisitor)
     }
@@ -172,13 +174,13 @@ impl<'de> Deserialize<'de> for Entry<'de> {
 struct EntryVisitor;
 
 impl<'de> Visitor<'de> for EntryVisitor {
-    type Value = Entry<'de>;
+    type Value = TapeEntry<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an entry")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entry<'de>, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<TapeEntry<'de>, A::Error> {
         const KEYS: [&str; 3] = ["tick", "player", "input"];
         let refuse = |message: String| Err(de::Error::custom(message));
         let (mut tick, mut player, mut input) = (None, None, None);
@@ -192,13 +194,13 @@ impl<'de> Visitor<'de> for EntryVisitor {
             }
         }
         match (tick, input) {
-            (Some(tick), Some(input)) => Ok(Entry::Object { tick, player, input }),
+            (Some(tick), Some(input)) => Ok(TapeEntry::Object { tick, player, input }),
             (None, _) => refuse("`tick` is missing".into()),
             (_, None) => refuse("`input` is missing".into()),
         }
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Entry<'de>, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<TapeEntry<'de>, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = seq.next_element::<&RawValue>()? {
             if items.len() == MAX_FIELDS + 2 {
@@ -206,6 +208,6 @@ impl<'de> Visitor<'de> for EntryVisitor {
             }
             items.push(item.get());
         }
-        Ok(Entry::Tuple(items))
+        Ok(TapeEntry::Tuple(items))
     }
 }

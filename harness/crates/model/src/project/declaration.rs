@@ -113,7 +113,7 @@ pub fn games(source: Source<'_>, root: &FilePath) -> Result<Vec<Game>> {
     if file.game.0.is_empty() {
         return Err(source.mistake(0..0, "no game is declared; add a `[game.NAME]` table"));
     }
-    let reader = Reader { source, root };
+    let reader = TableReader { source, root };
     let game = |(name, table): (Text, GameTable)| {
         let declaration = tables["game"][name.get_ref()].as_table().cloned().unwrap_or_default();
         let keys = placed.get_ref()["game"].get_ref().get(name.get_ref().as_str());
@@ -122,12 +122,12 @@ pub fn games(source: Source<'_>, root: &FilePath) -> Result<Vec<Game>> {
     file.game.0.into_iter().map(game).collect()
 }
 
-struct Reader<'a> {
+struct TableReader<'a> {
     source: Source<'a>,
     root: &'a FilePath,
 }
 
-impl Reader<'_> {
+impl TableReader<'_> {
     fn refuse<T>(&self, at: &Spanned<T>, message: impl ToString) -> Error {
         self.source.mistake(at.span(), message)
     }

@@ -10,7 +10,7 @@ pub use tool::{output, output_within};
 #[cfg(unix)]
 pub use unix::*;
 
-/// What a process or a [`Group`] has used.
+/// What a process or a [`ProcessGroup`] has used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub cpu: Duration,

@@ -16,7 +16,7 @@ const SMALL: f64 = 1e-6;
 
 /// What one side did from the symptom on.
 #[derive(Default)]
-struct Course {
+struct SampledRun {
     /// Some of its states, the last included, by tick.
     samples: Vec<(u32, bool, Vec<u8>)>,
     /// One for each tick.
@@ -71,12 +71,12 @@ pub fn growth(
     Ok(Some(Growth { trend: trend.into(), summary, reaches_score, points }))
 }
 
-fn follow(oracle: &Oracle<'_>, side: Side<'_>, case: &Case, from: u32) -> Result<Course> {
+fn follow(oracle: &Oracle<'_>, side: Side<'_>, case: &Case, from: u32) -> Result<SampledRun> {
     let stride = (case.ticks.saturating_sub(from) / MOST_POINTS).max(1);
     // Close to the symptom, where a difference may soon heal, every state is kept.
     let is_kept = |tick: u32| tick - from < 10 || (tick - from).is_multiple_of(stride);
     let watch = Watch { report: Report::State, invariant: false, ..oracle.watch() };
-    let mut course = Course::default();
+    let mut course = SampledRun::default();
     tolerate(side.play(oracle, case, watch, &oracle.world, &mut |sight| {
         if sight.tick < from {
             return;

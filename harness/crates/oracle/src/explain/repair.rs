@@ -38,7 +38,7 @@ pub struct Subject<'a> {
     differing: Vec<Path>,
     start: Option<Saved>,
     most_work: Option<u64>,
-    tests: OnceCell<Vec<Test>>,
+    tests: OnceCell<Vec<RegressionCase>>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -52,7 +52,7 @@ pub enum Impact {
 }
 
 /// A case on which a change must do no harm.
-struct Test {
+struct RegressionCase {
     case: Case,
     digests: Vec<u64>,
     /// How many states agree with no change.
@@ -248,7 +248,7 @@ impl<'a> Subject<'a> {
         Ok(own.iter().zip(digests).take_while(|(own, other)| own == other).count())
     }
 
-    fn tests(&self) -> Result<&[Test]> {
+    fn tests(&self) -> Result<&[RegressionCase]> {
         if let Some(tests) = self.tests.get() {
             return Ok(tests);
         }
@@ -262,7 +262,7 @@ impl<'a> Subject<'a> {
         for case in [longer].into_iter().chain(others) {
             let digests = self.digests(self.goal.side, &case, &oracle.world)?;
             let usual_reach = self.reach(&case, &digests, &oracle.world)?;
-            tests.push(Test { case, digests, usual_reach });
+            tests.push(RegressionCase { case, digests, usual_reach });
         }
         Ok(self.tests.get_or_init(|| tests))
     }

@@ -56,7 +56,7 @@ pub fn shrink<T>(
     test: &mut dyn FnMut(&Experiment) -> Result<Tested<T>>,
 ) -> Result<Experiment> {
     let size = size(schema, &start);
-    let test = &mut |candidate: &mut Experiment, to_beat: Size| {
+    let test = &mut |candidate: &mut Experiment, to_beat: Complexity| {
         let tested = test(candidate)?;
         let smaller = tested.shown.and_then(|(ticks, evidence)| {
             candidate.case = candidate.case.cut(ticks);
@@ -86,12 +86,12 @@ enum Halt {
 }
 
 /// Cuts a candidate to what it needs. Gives its size if it fails alike and beats the given one, and its cost.
-type Test<'a> = dyn FnMut(&mut Experiment, Size) -> Result<(Option<Size>, u32)> + 'a;
+type Test<'a> = dyn FnMut(&mut Experiment, Complexity) -> Result<(Option<Complexity>, u32)> + 'a;
 
 struct Shrinker<'a> {
     schema: &'a Schema,
     best: Experiment,
-    size: Size,
+    size: Complexity,
     test: &'a mut Test<'a>,
     tried: FxHashSet<u64>,
     budget_ticks: u64,
@@ -99,7 +99,7 @@ struct Shrinker<'a> {
 
 /// Compared field by field.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Size {
+struct Complexity {
     entries: usize,
     ticks: u32,
     changes: usize,
@@ -109,8 +109,8 @@ struct Size {
     lateness: u64,
 }
 
-fn size(schema: &Schema, Experiment { case, variation }: &Experiment) -> Size {
-    Size {
+fn size(schema: &Schema, Experiment { case, variation }: &Experiment) -> Complexity {
+    Complexity {
         entries: case.entries(schema).count(),
         ticks: case.ticks,
         changes: case.tape.len(),

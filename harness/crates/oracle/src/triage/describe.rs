@@ -165,13 +165,13 @@ fn failure_text(failure: &Failure) -> String {
     }
 }
 
-struct Shape {
+struct Description {
     what: String,
     help: &'static str,
 }
 
 /// Fields that one side has and another lacks, if that is what the first difference is.
-fn shape_difference(differences: &[Difference], tick: u32) -> Option<Shape> {
+fn shape_difference(differences: &[Difference], tick: u32) -> Option<Description> {
     let key = |difference: &Difference| match difference.path.0.last() {
         Some(Step::Key(key)) if difference.values.contains(&Value::Null) => Some(key.clone()),
         _ => None,
@@ -186,9 +186,9 @@ fn shape_difference(differences: &[Difference], tick: u32) -> Option<Shape> {
         Some(twin) => {
             let style = if first.contains('_') != twin.contains('_') { "snake_case against camelCase" } else { "one name spelled two ways" };
             let help = "spell the fields alike, for instance with `#[serde(rename_all = \"camelCase\")]` on the Rust state";
-            Some(Shape { what: format!("{style}, `{first}` against `{twin}`"), help })
+            Some(Description { what: format!("{style}, `{first}` against `{twin}`"), help })
         }
-        None => (tick == 0).then(|| Shape {
+        None => (tick == 0).then(|| Description {
             what: format!("only some runtimes have `{}`", differences[0].path),
             help: "give every build the same fields, or leave this one out with `state()` or `ignore`",
         }),

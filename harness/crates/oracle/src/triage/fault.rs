@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::describe::{self, confirmed};
 use super::illustrate::Illustration;
 use super::sighting::{Sighting, touched_fields};
-use crate::corpus::{ConditionNote, FindingNote, Shelf, StoredCase};
+use crate::corpus::{CaseKind, ConditionNote, FindingNote, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{Cause, Kind, RuntimeSummary, Size};
 use crate::explain::{Explanation, is_of_builds};
@@ -148,8 +148,8 @@ impl Fault {
             ..StoredCase::plain(game, self.sighting.experiment.case.clone())
         };
         let label = finding.path.unwrap_or_else(|| finding.kind.to_string());
-        let existing = Shelf::Repros.paths(project, game)?;
-        let path = Shelf::Repros.store(project, game, &label, &stored)?;
+        let existing = CaseKind::Repros.paths(project, game)?;
+        let path = CaseKind::Repros.store(project, game, &label, &stored)?;
         if self.repro.as_ref().is_none_or(|repro| repro.path != path) {
             self.remove_repro()?;
             self.repro = Some(Repro { is_replaceable: !existing.contains(&path), path });

@@ -24,13 +24,13 @@ pub struct Part {
 
 pub fn render(outcome: &Outcome, is_joined: bool) -> String {
     #[derive(Serialize)]
-    struct Written<'a> {
+    struct StoredOutcome<'a> {
         #[serde(flatten)]
         outcome: &'a Outcome,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         joined: bool,
     }
-    let written = Written { outcome, joined: is_joined };
+    let written = StoredOutcome { outcome, joined: is_joined };
     serde_json::to_string(&written).expect("an outcome has only text for keys") + "\n"
 }
 
@@ -120,9 +120,9 @@ fn written(path: &Path) -> Option<SystemTime> {
 /// Whether `report` made this file from others. It must not then hide that one of them is gone.
 fn is_joined(path: &Path) -> bool {
     #[derive(Deserialize)]
-    struct Mark {
+    struct JoinedFlag {
         joined: bool,
     }
     files::read_text(path, MAX_FILE_BYTES)
-        .is_ok_and(|text| serde_json::from_str(&text).is_ok_and(|mark: Mark| mark.joined))
+        .is_ok_and(|text| serde_json::from_str(&text).is_ok_and(|mark: JoinedFlag| mark.joined))
 }

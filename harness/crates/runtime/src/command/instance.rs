@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::Worker;
+use super::CommandWorker;
 use super::reply::{self, Reply, parse_reply};
 use crate::case::{Case, Field, Scalar, Schema};
 use crate::host::{Lost, Watchdog};
@@ -18,7 +18,7 @@ const MOST_AHEAD: usize = 256;
 
 pub struct CommandInstance<'a> {
     pub lost: Option<Lost>,
-    worker: &'a mut Worker,
+    worker: &'a mut CommandWorker,
     schema: &'a Schema,
     limits: Limits,
     watchdog: Watchdog,
@@ -33,7 +33,7 @@ pub struct CommandInstance<'a> {
 }
 
 impl<'a> CommandInstance<'a> {
-    pub(super) fn new(worker: &'a mut Worker, schema: &'a Schema, limits: Limits) -> Self {
+    pub(super) fn new(worker: &'a mut CommandWorker, schema: &'a Schema, limits: Limits) -> Self {
         Self {
             lost: None,
             watchdog: Watchdog::for_interpreter(limits, worker.own_bytes),

@@ -13,7 +13,7 @@ use serde_json::json;
 pub use reply::{Reply, parse_reply};
 
 use self::instance::CommandInstance;
-use super::host::{Lost, MARKER, Pool, Process, Watchdog};
+use super::host::{IdleWorkers, Lost, MARKER, Process, Watchdog};
 use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, drive};
 use crate::error::{Error, Result};
 use crate::project::{Game, Project};
@@ -27,10 +27,10 @@ pub struct Program {
     game: Game,
     arguments: Vec<String>,
     folder: PathBuf,
-    pool: Pool<Worker>,
+    pool: IdleWorkers<CommandWorker>,
 }
 
-struct Worker {
+struct CommandWorker {
     process: Process,
     /// What it held before it had a game.
     own_bytes: u64,
@@ -63,7 +63,7 @@ impl Program {
             game: game.clone(),
             arguments: arguments.into(),
             folder: project.root.clone(),
-            pool: Pool::new(2),
+            pool: IdleWorkers::new(2),
         };
         let (worker, hello) = program.start()?;
         program.about.version = hello.version.unwrap_or(program.about.version);
@@ -71,7 +71,7 @@ impl Program {
         Ok(Arc::new(program))
     }
 
-    fn start(&self) -> Result<(Worker, Hello)> {
+    fn start(&self) -> Result<(CommandWorker, Hello)> {
         let refuse = |reason: String| Error::runtime(&self.about.name, reason);
         let program = &self.arguments[0];
         let mut command = Command::new(if program.contains('/') {
@@ -107,13 +107,13 @@ impl Program {
             refuse(format!("the reply to `hello` must be `ok {wanted}`, and is `{given}`"))
         })?;
         let own_bytes = process.usage().unwrap_or_default().resident_bytes;
-        Ok((Worker { process, own_bytes, runs: 0 }, hello))
+        Ok((CommandWorker { process, own_bytes, runs: 0 }, hello))
     }
 
     /// Gives the run, and whether something outside may have ended it.
     fn attempt(
         &self,
-        mut worker: Worker,
+        mut worker: CommandWorker,
         request: &Request<'_>,
         observer: Observer<'_>,
     ) -> (Result<Run>, bool) {

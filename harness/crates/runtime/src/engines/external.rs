@@ -12,11 +12,11 @@ use std::time::Duration;
 use super::browser::{self, Bridge};
 use super::order::{self, Source};
 use super::stage::{self, Stage};
-use super::table::Kind;
+use super::table::EngineKind;
 use super::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::files::MIB;
-use crate::host::{Lost, Pool, Process, Watchdog};
+use crate::host::{IdleWorkers, Lost, Process, Watchdog};
 use crate::instrument::Flavour;
 use crate::project::{Game, Limits};
 use crate::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, Start, World, skipping};
@@ -31,28 +31,28 @@ const BROWSER_DELAY: Duration = Duration::from_millis(200);
 pub struct External {
     about: About,
     game: Game,
-    kind: &'static Kind,
+    kind: &'static EngineKind,
     program: PathBuf,
     flags: Vec<String>,
     /// Probes change an engine's built-ins, so they have workers of their own.
-    plain: Pool<Worker>,
-    probed: Pool<Worker>,
+    plain: IdleWorkers<EngineWorker>,
+    probed: IdleWorkers<EngineWorker>,
     /// A worker holds one warm instance, so each flavour that stays warm has its own.
-    warm: Pool<Worker>,
-    warm_with_lines: Pool<Worker>,
+    warm: IdleWorkers<EngineWorker>,
+    warm_with_lines: IdleWorkers<EngineWorker>,
     is_slow: AtomicBool,
     careful_turns: AtomicU32,
     stage: Stage,
 }
 
-struct Worker {
+struct EngineWorker {
     process: Process,
     /// What it held before it had a game.
     own_bytes: u64,
     _bridge: Option<Bridge>,
 }
 
-impl Worker {
+impl EngineWorker {
     /// Whether earlier runs have left too little garbage to take the blame for its loss.
     fn is_light(&mut self) -> bool {
         const LITTLE_BYTES: u64 = 48 * MIB;
@@ -64,14 +64,14 @@ impl Worker {
 struct Loss {
     lost: Lost,
     transcript: Transcript,
-    worker: Worker,
+    worker: EngineWorker,
 }
 
 impl External {
     pub fn new(
         about: About,
         game: &Game,
-        kind: &'static Kind,
+        kind: &'static EngineKind,
         program: PathBuf,
         flags: &[String],
         stage: Stage,
@@ -82,10 +82,10 @@ impl External {
             kind,
             program,
             flags: flags.into(),
-            plain: Pool::new(1),
-            probed: Pool::new(1),
-            warm: Pool::new(1),
-            warm_with_lines: Pool::new(1),
+            plain: IdleWorkers::new(1),
+            probed: IdleWorkers::new(1),
+            warm: IdleWorkers::new(1),
+            warm_with_lines: IdleWorkers::new(1),
             is_slow: AtomicBool::new(false),
             careful_turns: AtomicU32::new(0),
             stage,
@@ -93,7 +93,7 @@ impl External {
     }
 
     /// The workers for a request, and whether they keep their instances.
-    fn pool(&self, request: &Request<'_>) -> (&Pool<Worker>, bool) {
+    fn pool(&self, request: &Request<'_>) -> (&IdleWorkers<EngineWorker>, bool) {
         let flavour = request.world.flavour;
         let is_warm = request.start == Start::Warm
             && self.about.can.stay_warm
@@ -106,7 +106,7 @@ impl External {
         }
     }
 
-    fn start(&self, request: &Request<'_>) -> Result<Worker> {
+    fn start(&self, request: &Request<'_>) -> Result<EngineWorker> {
         let refuse = |reason: String| Error::runtime(&self.about.name, reason);
         let mut command = Command::new(&self.program);
         command.args(self.kind.arguments).args(&self.flags).current_dir(self.stage.path());
@@ -136,12 +136,12 @@ impl External {
             }
         }
         let own_bytes = process.usage().unwrap_or_default().resident_bytes;
-        Ok(Worker { process, own_bytes, _bridge: bridge })
+        Ok(EngineWorker { process, own_bytes, _bridge: bridge })
     }
 
     fn pass(
         &self,
-        mut worker: Worker,
+        mut worker: EngineWorker,
         request: &Request<'_>,
         careful: bool,
         observer: Observer<'_>,

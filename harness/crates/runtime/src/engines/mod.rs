@@ -14,7 +14,7 @@ use wasmparser::{Parser, Payload};
 
 use self::external::External;
 use self::stage::Stage;
-use self::table::{KINDS, Kind};
+use self::table::{EngineKind, KINDS};
 use super::{About, Capabilities, Code, Execution, Runtime};
 use crate::build::{Bundle, Module};
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ pub struct Installed {
 
 /// Every engine that runs outside this process.
 pub fn survey() -> Vec<Installed> {
-    let installed = |kind: &Kind| Installed {
+    let installed = |kind: &EngineKind| Installed {
         name: kind.name,
         found: kind.find().map(|program| (program.clone(), kind.version(&program))),
         how_to_get: kind.how_to_get,
@@ -65,7 +65,8 @@ pub fn open(
     guest: Guest<'_>,
 ) -> Result<Arc<dyn Runtime>> {
     let refuse = |reason: String| Error::runtime(&name, reason);
-    let kind = Kind::named(&engine.kind).ok_or_else(|| refuse("there is no such engine".into()))?;
+    let kind =
+        EngineKind::named(&engine.kind).ok_or_else(|| refuse("there is no such engine".into()))?;
     let program = match &engine.program {
         Some(named) => which::which(named)
             .map_err(|_| refuse(format!("`path` names no program: {}", named.display())))?,

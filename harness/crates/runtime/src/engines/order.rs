@@ -23,7 +23,8 @@ pub fn line(
     careful: bool,
     warm: bool,
 ) -> String {
-    let writer = Values { schema: &game.schema, is_encoded: matches!(source, Source::Module(_)) };
+    let writer =
+        ValueWriter { schema: &game.schema, is_encoded: matches!(source, Source::Module(_)) };
     let cases = request.cases.iter().enumerate();
     let cases: Vec<Json> =
         cases.map(|(position, case)| writer.case(case, position, request)).collect();
@@ -65,13 +66,13 @@ fn operation(operation: &Operation) -> Json {
     }
 }
 
-struct Values<'a> {
+struct ValueWriter<'a> {
     schema: &'a Schema,
     /// Whether values go in the SDK's encoding, for a wasm module.
     is_encoded: bool,
 }
 
-impl Values<'_> {
+impl ValueWriter<'_> {
     /// Only the ticks that the request can play are written out.
     fn case(&self, case: &Case, position: usize, request: &Request<'_>) -> Json {
         let starts = request.operations.iter().filter_map(|operation| match operation {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::table::Kind;
+use super::table::EngineKind;
 use crate::build::Bundle;
 use crate::error::{Error, Result};
 use crate::instrument::{self, Flavour};
@@ -44,7 +44,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(kind: &Kind) -> Result<Self> {
+    pub fn new(kind: &EngineKind) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("samerun-").tempdir();
         let folder = folder.map_err(Error::file(&std::env::temp_dir()))?;
         let stage = Self { folder, flavours: Mutex::default() };

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::sys;
 
-pub struct Kind {
+pub struct EngineKind {
     pub name: &'static str,
     /// What its program may be called, best first. `*` stands for a version, and the highest wins.
     programs: &'static [&'static str],
@@ -26,8 +26,8 @@ pub struct Kind {
 
 const NODE_HOST: &str = include_str!("../../js/hosts/node.js");
 
-pub const KINDS: &[Kind] = &[
-    Kind {
+pub const KINDS: &[EngineKind] = &[
+    EngineKind {
         name: "node",
         programs: &["node", "nodejs"],
         arguments: &[],
@@ -39,7 +39,7 @@ pub const KINDS: &[Kind] = &[
         },
         how_to_get: "install Node.js from https://nodejs.org, or `apt install nodejs`",
     },
-    Kind {
+    EngineKind {
         name: "deno",
         programs: &["deno"],
         arguments: &["run", "--quiet", "--no-config", "--no-lock", "--no-prompt", "--allow-read"],
@@ -49,7 +49,7 @@ pub const KINDS: &[Kind] = &[
         version: |program| Some(asked_version(program)?.split(" (").next()?.into()),
         how_to_get: "install it from https://deno.com, or `npm install -g deno`",
     },
-    Kind {
+    EngineKind {
         name: "bun",
         programs: &["bun"],
         arguments: &[],
@@ -59,7 +59,7 @@ pub const KINDS: &[Kind] = &[
         version: |program| Some(format!("bun {}", asked_version(program)?)),
         how_to_get: "install it from https://bun.sh, or `npm install -g bun`",
     },
-    Kind {
+    EngineKind {
         name: "jsc",
         programs: &[
             "jsc",
@@ -72,7 +72,7 @@ pub const KINDS: &[Kind] = &[
         version: |program| Some(format!("JavaScriptCore {}", packaged_version(program)?)),
         how_to_get: "`apt install libjavascriptcoregtk-4.0-bin` (or `libjavascriptcoregtk-bin`); macOS has it",
     },
-    Kind {
+    EngineKind {
         name: "spidermonkey",
         programs: &["spidermonkey", "js*", "js"],
         arguments: &[],
@@ -82,7 +82,7 @@ pub const KINDS: &[Kind] = &[
         version: spidermonkey_version,
         how_to_get: "`apt install libmozjs-102-dev` (or a later one), or `brew install spidermonkey`",
     },
-    Kind {
+    EngineKind {
         name: "chromium",
         programs: &[
             "chromium",
@@ -113,7 +113,7 @@ pub const KINDS: &[Kind] = &[
     },
 ];
 
-impl Kind {
+impl EngineKind {
     pub fn named(name: &str) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.name == name)
     }

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::javascript::{Thrown, opaque_message};
 use crate::project::Limits;
 use crate::state::{MAX_STATE_BYTES, Step};
-use crate::{About, Hook, How, Observer, Refusal, Report, Request, Run, Saved, Sight, abi};
+use crate::{About, Hook, How, Observer, Refusal, Report, Request, Run, Saved, Snapshot, abi};
 
 #[derive(Default)]
 pub struct Transcript {
@@ -45,12 +45,12 @@ pub struct Ending {
     probed: Option<Json>,
     /// The last call, or `None` if the game did not load.
     call: Option<(Hook, u32)>,
-    problem: Option<Problem>,
+    problem: Option<PartProblem>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Problem {
+enum PartProblem {
     Absent,
     TooLarge,
     Thrown(Thrown),
@@ -105,7 +105,7 @@ impl Transcript {
                     self.run.has_nan |= digest.has_nan;
                 } else {
                     self.sights += 1;
-                    observer(Sight { tick, over, bytes: &bytes });
+                    observer(Snapshot { tick, over, bytes: &bytes });
                 }
             }
             "saved" => self.run.saved = Some(Saved { tick: number(first)?, bytes: rest.into() }),
@@ -132,7 +132,7 @@ impl Transcript {
     }
 }
 
-impl Problem {
+impl PartProblem {
     fn into_refusal(self, about: &About) -> Refusal {
         match (self, about.bundle()) {
             (Self::Absent, _) => Refusal::Absent,

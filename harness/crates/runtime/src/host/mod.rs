@@ -60,12 +60,12 @@ impl std::fmt::Display for Lost {
 }
 
 /// The workers of one runtime that are not in use.
-pub struct Pool<W> {
+pub struct IdleWorkers<W> {
     idle: Mutex<VecDeque<W>>,
     spread: usize,
 }
 
-impl<W> Pool<W> {
+impl<W> IdleWorkers<W> {
     /// Requests take turns on at least `spread` workers. With two, a repeat meets another address
     /// layout and another hash seed, as it would on another player's machine.
     pub fn new(spread: usize) -> Self {

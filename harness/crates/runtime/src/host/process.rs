@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Lost, Usage, Watchdog};
 use crate::interrupt;
 use crate::state::MAX_STATE_BYTES;
-use crate::sys::{self, Group, Pipe, Supervised};
+use crate::sys::{self, Pipe, ProcessGroup, Supervised};
 
 /// Starts each line that is meant for samerun. All else that a worker prints is the game's.
 pub const MARKER: &str = "@samerun ";
@@ -18,7 +18,7 @@ const KEPT_ERROR_BYTES: usize = 8 << 10;
 
 pub struct Process {
     supervised: Supervised,
-    group: Group,
+    group: ProcessGroup,
     /// Each is `None` once the worker has closed it.
     input: Option<Pipe>,
     output: Option<Pipe>,
@@ -74,7 +74,7 @@ impl Process {
         let mut supervised = Supervised::spawn(command)?;
         let errors = supervised.child.stderr.take().map(sys::unblocked).transpose()?;
         Ok(Self {
-            group: Group::led_by(supervised.child.id()),
+            group: ProcessGroup::led_by(supervised.child.id()),
             supervised,
             input: Some(sys::unblocked(input)?),
             output: Some(sys::unblocked(output)?),

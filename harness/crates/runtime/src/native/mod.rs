@@ -16,13 +16,13 @@ use std::time::Duration;
 
 pub use worker::serve;
 
-use self::progress::{Progress, activity};
-use self::spin::Pace;
-use self::wire::{Ending, Job, kind};
-use super::host::{Lost, Pool, Process, Watchdog};
+use self::progress::{Heartbeat, activity};
+use self::spin::RequestRate;
+use self::wire::{Ending, NativeRequest, kind};
+use super::host::{IdleWorkers, Lost, Process, Watchdog};
 use super::{
-    About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Sight, Start,
-    abi,
+    About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Snapshot,
+    Start, abi,
 };
 use crate::build::Library;
 use crate::error::{Error, Result};
@@ -49,26 +49,26 @@ pub struct Native {
     program: PathBuf,
     library: PathBuf,
     folder: PathBuf,
-    fresh: Pool<Worker>,
+    fresh: IdleWorkers<NativeWorker>,
     /// Kept apart, so that a fresh request neither meets a warm game nor costs it its process.
-    warm: Pool<Worker>,
+    warm: IdleWorkers<NativeWorker>,
 }
 
-struct Worker {
+struct NativeWorker {
     process: Process,
-    progress: Shared<Progress>,
+    progress: Shared<Heartbeat>,
     /// The limits of the earlier requests that the game's process has served, if it has.
     warmed_under: Option<Limits>,
-    pace: Pace,
+    pace: RequestRate,
 }
 
 /// What came of one try at a request.
-struct Attempt {
+struct RequestResult {
     run: Result<Run>,
     /// Whether a try without leaps, in a fresh process, might end another way.
     is_doubtful: bool,
     /// The worker, if it can serve again.
-    survivor: Option<Worker>,
+    survivor: Option<NativeWorker>,
 }
 
 impl Native {
@@ -89,23 +89,23 @@ impl Native {
             program: worker_program()?,
             library: library.path.clone(),
             folder: project.root.clone(),
-            fresh: Pool::new(2),
-            warm: Pool::new(1),
+            fresh: IdleWorkers::new(2),
+            warm: IdleWorkers::new(1),
         }))
     }
 
-    fn start(&self) -> Result<Worker> {
-        let start = || -> io::Result<Worker> {
+    fn start(&self) -> Result<NativeWorker> {
+        let start = || -> io::Result<NativeWorker> {
             let mut command = Command::new(&self.program);
             command.args(["__worker", WORKER_VERSION]);
-            let progress = Shared::<Progress>::with(&mut command)?;
+            let progress = Shared::<Heartbeat>::with(&mut command)?;
             progress.status.store(-1, Relaxed);
             command.arg(&self.library).current_dir(&self.folder).env("RUST_BACKTRACE", "0");
-            Ok(Worker {
+            Ok(NativeWorker {
                 process: Process::spawn(command)?,
                 progress,
                 warmed_under: None,
-                pace: Pace::default(),
+                pace: RequestRate::default(),
             })
         };
         start().map_err(|error| {
@@ -121,10 +121,11 @@ impl Runtime for Native {
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
         let pool = if request.start == Start::Warm { &self.warm } else { &self.fresh };
-        let fits = |worker: &Worker| worker.warmed_under.is_none_or(|old| old == request.limits);
+        let fits =
+            |worker: &NativeWorker| worker.warmed_under.is_none_or(|old| old == request.limits);
         let worker = pool.take().filter(fits).map_or_else(|| self.start(), Ok)?;
         let mut seen = 0;
-        let job = Job::new(&self.game, request, request.start, true);
+        let job = NativeRequest::new(&self.game, request, request.start, true);
         let mut attempt = worker.attempt(job, &mut |sight| {
             seen += 1;
             observer(sight);
@@ -134,7 +135,7 @@ impl Runtime for Native {
             let failure = attempt.run.as_ref().ok().and_then(Run::failure);
             let has_panicked = failure.is_some_and(|failure| failure.place.is_some());
             let idle = attempt.survivor.or_else(|| has_panicked.then(|| self.fresh.take())?);
-            let job = Job::new(&self.game, request, Start::Fresh, false);
+            let job = NativeRequest::new(&self.game, request, Start::Fresh, false);
             let worker = idle.map_or_else(|| self.start(), Ok)?;
             attempt = worker.attempt(job, &mut super::skipping(seen, observer));
         }
@@ -145,8 +146,8 @@ impl Runtime for Native {
     }
 }
 
-impl Worker {
-    fn attempt(mut self, mut job: Job<'_>, observer: Observer<'_>) -> Attempt {
+impl NativeWorker {
+    fn attempt(mut self, mut job: NativeRequest<'_>, observer: Observer<'_>) -> RequestResult {
         let mut run = Run::default();
         let mut pace = std::mem::take(&mut self.pace);
         let ending = pace.time(|spinning_pays| {
@@ -165,21 +166,25 @@ impl Worker {
                     .map(|ended| Run { tick: ended.tick, stop: ended.stop, ..run })
                     .map_err(|reason| Error::runtime(NAME, reason));
                 let survivor = run.is_ok().then_some(self);
-                Attempt { run, is_doubtful: failed_in_leap || was_warm && !is_sound, survivor }
+                RequestResult {
+                    run,
+                    is_doubtful: failed_in_leap || was_warm && !is_sound,
+                    survivor,
+                }
             }
             Err(Lost::Interrupted) => {
-                Attempt { run: Err(Error::Interrupted), is_doubtful: false, survivor: None }
+                RequestResult { run: Err(Error::Interrupted), is_doubtful: false, survivor: None }
             }
             Err(lost) => {
                 let attempt = self.diagnose(lost, run, job.limits, observer);
-                Attempt { is_doubtful: attempt.is_doubtful || was_warm, ..attempt }
+                RequestResult { is_doubtful: attempt.is_doubtful || was_warm, ..attempt }
             }
         }
     }
 
     fn exchange(
         &mut self,
-        job: &Job<'_>,
+        job: &NativeRequest<'_>,
         run: &mut Run,
         observer: Observer<'_>,
     ) -> Result<Ending, Lost> {
@@ -224,7 +229,7 @@ impl Worker {
         mut run: Run,
         limits: Limits,
         observer: Observer<'_>,
-    ) -> Attempt {
+    ) -> RequestResult {
         // Read first, as a stalled game might move on in the moment before it is killed.
         let (activity, (hook, tick)) = (self.progress.activity.load(Relaxed), self.progress.call());
         self.process.stop();
@@ -238,7 +243,7 @@ impl Worker {
             let when = if activity == activity::STARTING { "loading" } else { "reading" };
             let who = format!("while {when} the game, the worker");
             let error = Error::runtime(NAME, self.process.obituary(&who, lost));
-            return Attempt { run: Err(error), is_doubtful, survivor: None };
+            return RequestResult { run: Err(error), is_doubtful, survivor: None };
         }
         let unread = [self.process.received(), &self.progress.collect()].concat();
         let mut unread = unread.as_slice();
@@ -246,7 +251,7 @@ impl Worker {
             take_in(message, &mut run, observer);
         }
         let run = run.cut_short(NAME, hook, tick, self.refusal(lost, limits));
-        Attempt { run, is_doubtful, survivor: None }
+        RequestResult { run, is_doubtful, survivor: None }
     }
 
     fn refusal(&self, lost: Lost, limits: Limits) -> Refusal {
@@ -284,7 +289,7 @@ fn take_in(message: &[u8], run: &mut Run, observer: Observer<'_>) -> Option<Endi
             }
             kind::SIGHT => {
                 let (tick, [over]) = (wire::take(&mut body)?, wire::take(&mut body)?);
-                observer(Sight { tick: u32::from_le_bytes(tick), over: over != 0, bytes: body });
+                observer(Snapshot { tick: u32::from_le_bytes(tick), over: over != 0, bytes: body });
             }
             kind::SAVED => {
                 let tick = u32::from_le_bytes(wire::take(&mut body)?);

@@ -20,7 +20,7 @@ const HOOKS: [Hook; 8] = [
 
 /// Any bytes are valid here, since a game with a wild pointer may write them.
 #[repr(C)]
-pub struct Progress {
+pub struct Heartbeat {
     /// The process that the game runs in.
     pub process: AtomicU32,
     /// Rises whenever the worker moves on.
@@ -43,7 +43,7 @@ pub struct Progress {
 }
 
 // SAFETY: every field is atomic.
-unsafe impl Shareable for Progress {}
+unsafe impl Shareable for Heartbeat {}
 
 pub mod activity {
     /// Loading the library, or reading the request.
@@ -55,7 +55,7 @@ pub mod activity {
     pub const REPORTING: u8 = 3;
 }
 
-impl Progress {
+impl Heartbeat {
     /// Readies this for a request.
     pub fn clear(&self) {
         self.activity.store(activity::STARTING, Relaxed);

@@ -27,12 +27,12 @@ pub fn wait(most: Duration, is_ready: impl Fn() -> bool) {
 
 /// How one worker's requests have been coming.
 #[derive(Default)]
-pub struct Pace {
+pub struct RequestRate {
     /// When the last one ended, if it was short.
     ended: Option<Instant>,
 }
 
-impl Pace {
+impl RequestRate {
     /// Times an exchange, and tells it whether spinning is likely to pay.
     pub fn time<T>(&mut self, exchange: impl FnOnce(bool) -> T) -> T {
         let started = Instant::now();

@@ -15,7 +15,7 @@ use crate::{Operation, Request, Start, Stop, Watch};
 pub const HEADER_BYTES: usize = 5;
 
 pub mod kind {
-    /// To the worker: a [`Job`](super::Job).
+    /// To the worker: a [`NativeRequest`](super::Job).
     pub const JOB: u8 = 1;
     /// A `u64`, and whether the state had a NaN.
     pub const DIGEST: u8 = 2;
@@ -29,7 +29,7 @@ pub mod kind {
 
 /// A request without its world, which is nothing to native code.
 #[derive(Serialize, Deserialize)]
-pub struct Job<'a> {
+pub struct NativeRequest<'a> {
     pub export: Cow<'a, str>,
     pub schema: Cow<'a, Schema>,
     pub leaps: bool,
@@ -44,7 +44,7 @@ pub struct Job<'a> {
     pub limits: Limits,
 }
 
-impl<'a> Job<'a> {
+impl<'a> NativeRequest<'a> {
     pub fn new(game: &'a Game, request: &'a Request<'a>, start: Start, leaps: bool) -> Self {
         Self {
             export: Cow::Borrowed(&game.sources.export),

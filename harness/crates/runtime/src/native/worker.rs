@@ -12,18 +12,18 @@ use std::sync::atomic::Ordering::Relaxed;
 use samerun_sdk::abi::REPLY_HEADER;
 use samerun_sdk::digest::digest;
 
-use super::progress::{Progress, activity};
+use super::progress::{Heartbeat, activity};
 use super::spin;
-use super::wire::{self, Ended, Ending, Job, kind};
+use super::wire::{self, Ended, Ending, NativeRequest, kind};
 use crate::abi::{AbiInstance, Exports};
 use crate::drive::unreadable_state;
 use crate::error::Error;
 use crate::files::MIB;
 use crate::sys::{self, Shared};
-use crate::{Call, Hook, Refusal, Report, Request, Sight, drive};
+use crate::{Call, Hook, Refusal, Report, Request, Snapshot, drive};
 
 struct Worker {
-    progress: &'static Progress,
+    progress: &'static Heartbeat,
     jobs: File,
     replies: File,
     /// The memory that is in use before any game is.
@@ -37,8 +37,8 @@ struct Worker {
 /// This must be a process of one thread that samerun started as a worker, with these arguments.
 pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
     // SAFETY: samerun made the handle for this.
-    let progress: &'static Progress =
-        Box::leak(Box::new(unsafe { Shared::<Progress>::inherit(handle) }?));
+    let progress: &'static Heartbeat =
+        Box::leak(Box::new(unsafe { Shared::<Heartbeat>::inherit(handle) }?));
     let (jobs, replies) = sys::take_standard_streams()?;
     sys::confine(&progress.fault);
     let mut worker = Worker { progress, jobs, replies, own_bytes: sys::data_bytes() };
@@ -66,7 +66,7 @@ impl Worker {
         self.jobs.read_exact(&mut header)?;
         let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
         self.jobs.read_exact(&mut body)?;
-        let job: Job<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
+        let job: NativeRequest<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
         // A change takes far more room in a tape than in a message.
         let changes: usize = job.cases.iter().map(|case| case.tape.len()).sum();
         let for_the_job = 4 * (body.len() + 16 * changes) as u64 + MIB;
@@ -84,7 +84,7 @@ impl Worker {
         Ok(stays)
     }
 
-    fn carry_out(&mut self, exports: NativeExports, job: Job<'_>) -> Ending {
+    fn carry_out(&mut self, exports: NativeExports, job: NativeRequest<'_>) -> Ending {
         let mut instance =
             AbiInstance::new(exports, &job.export, &job.schema).map_err(Refusal::at_start)?;
         instance.leaps = job.leaps;
@@ -96,7 +96,7 @@ impl Worker {
             request.watch.report = Report::State;
         }
         let (mut message, mut unreadable) = (Vec::new(), None);
-        let mut observer = |Sight { tick, over, bytes }: Sight<'_>| {
+        let mut observer = |Snapshot { tick, over, bytes }: Snapshot<'_>| {
             self.progress.begin(activity::REPORTING);
             if !wants_digests {
                 let parts = [&tick.to_le_bytes()[..], &[over.into()], bytes];
@@ -147,14 +147,14 @@ impl Worker {
 
 #[derive(Clone)]
 struct NativeExports {
-    progress: &'static Progress,
+    progress: &'static Heartbeat,
     version: unsafe extern "C" fn() -> u32,
     argument: unsafe extern "C" fn(u32) -> *mut u8,
     call: unsafe extern "C" fn(u32) -> *const u8,
 }
 
 impl NativeExports {
-    fn load(path: &Path, progress: &'static Progress) -> Result<Self, String> {
+    fn load(path: &Path, progress: &'static Heartbeat) -> Result<Self, String> {
         let cause = |error: libloading::Error| {
             std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
         };

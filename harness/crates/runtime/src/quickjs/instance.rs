@@ -19,21 +19,21 @@ const SAVED_TEXT: u8 = 0;
 const SAVED_BYTES: u8 = 1;
 
 pub struct QuickJsInstance<'a> {
-    engine: Engine<'a>,
-    guest: Guest,
+    engine: LoadedBundle<'a>,
+    guest: GuestFunctions,
     encoder: Encoder,
     rules: &'a Rules,
     tick: u32,
 }
 
-struct Engine<'a> {
+struct LoadedBundle<'a> {
     context: Context,
     bundle: &'a Bundle,
     limits: Limits,
 }
 
-/// The functions of a `Guest` in `js/samerun.d.ts`.
-struct Guest {
+/// The functions of a `GuestFunctions` in `js/samerun.d.ts`.
+struct GuestFunctions {
     init: Kept,
     hold: Kept,
     step: Kept,
@@ -46,7 +46,7 @@ struct Guest {
     draw: Option<Kept>,
 }
 
-impl Engine<'_> {
+impl LoadedBundle<'_> {
     /// Runs calls into the game, and says what an exception in them means.
     #[inline]
     fn guard<'c, T>(&'c self, calls: impl FnOnce(&'c Context) -> Result<T, Threw>) -> Call<T> {
@@ -115,7 +115,7 @@ impl<'a> QuickJsInstance<'a> {
         rules: &'a Rules,
         limits: Limits,
     ) -> Call<Self> {
-        let engine = Engine {
+        let engine = LoadedBundle {
             context: Context::new(limits.memory_bytes as usize).map_err(Refusal::Unfit)?,
             bundle,
             limits,
@@ -132,7 +132,7 @@ impl<'a> QuickJsInstance<'a> {
             let optional = |name| {
                 matches!(opened.get(name)?.kind(), Type::Object).then(|| required(name)).transpose()
             };
-            let guest = Guest {
+            let guest = GuestFunctions {
                 init: required(c"init")?,
                 hold: required(c"hold")?,
                 step: required(c"step")?,

@@ -51,12 +51,12 @@ fn pool_slots() -> u32 {
 }
 
 /// A module that is compiled and linked.
-pub struct Template<T> {
+pub struct Prelinked<T> {
     pooled: Option<InstancePre<T>>,
     unpooled: InstancePre<T>,
 }
 
-impl<T: 'static> Template<T> {
+impl<T: 'static> Prelinked<T> {
     pub fn new(
         Compiled { pooled, unpooled }: Compiled,
         define: impl Fn(&mut Linker<T>, &Module) -> wasmtime::Result<()>,
@@ -127,7 +127,7 @@ mod tests {
 
     use super::*;
 
-    fn with_memories(count: usize) -> Template<()> {
+    fn with_memories(count: usize) -> Prelinked<()> {
         let (mut memories, mut exports) = (MemorySection::new(), ExportSection::new());
         for _ in 0..count {
             memories.memory(MemoryType {
@@ -142,11 +142,11 @@ mod tests {
         let mut module = wasm_encoder::Module::new();
         module.section(&memories).section(&exports);
         let cache = tempfile::tempdir().unwrap();
-        Template::new(Compiled::new(&module.finish(), cache.path()).unwrap(), |_, _| Ok(()))
+        Prelinked::new(Compiled::new(&module.finish(), cache.path()).unwrap(), |_, _| Ok(()))
             .unwrap()
     }
 
-    fn soil_a_fresh_instance(template: &Template<()>) -> Store<()> {
+    fn soil_a_fresh_instance(template: &Prelinked<()>) -> Store<()> {
         let (mut store, instance) =
             template.instantiate(|engine| Ok(Store::new(engine, ()))).unwrap();
         let memory = instance.get_memory(&mut store, "memory").unwrap();

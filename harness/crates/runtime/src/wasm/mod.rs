@@ -8,7 +8,7 @@ use std::sync::Arc;
 use samerun_sdk::abi::{REPLY_HEADER, operation, status};
 use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, WasmBacktrace};
 
-use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Template};
+use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Prelinked};
 use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
 use super::{
@@ -25,7 +25,7 @@ const WASMTIME_VERSION: u32 = 48;
 pub struct Wasm {
     about: About,
     game: Game,
-    template: Template<Host>,
+    template: Prelinked<Host>,
 }
 
 /// What the host keeps for one instance.
@@ -50,7 +50,7 @@ impl Wasm {
             |error| Error::runtime(name, format!("not a usable wasm module: {error:#}")),
         )?;
         let uses_wasi = compiled.imports_from(wasi::MODULE);
-        let template = Template::new(compiled, |linker, module| {
+        let template = Prelinked::new(compiled, |linker, module| {
             wasi::link(linker, module)?;
             // Crates often link glue that they never call, so only a call to it is an error.
             linker.define_unknown_imports_as_traps(module)
@@ -153,7 +153,7 @@ pub struct WasmExports {
 }
 
 impl WasmExports {
-    fn new(template: &Template<Host>, limits: Limits, wasi: impl Fn() -> Wasi) -> Call<Self> {
+    fn new(template: &Prelinked<Host>, limits: Limits, wasi: impl Fn() -> Wasi) -> Call<Self> {
         let unfit = |error: wasmtime::Error| {
             Refusal::Unfit(format!(
                 "the module does not export samerun's ABI ({error:#}); is `export!` or `samerun.h` in it?"

@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::entry::{Entry, entries};
 use super::pair::frozen_runtimes;
 use super::play::{Player, not_reproduced, score_text};
-use super::{Context, archive, declared, stream};
+use super::{Invocation, archive, declared, stream};
 use crate::build::Builder;
 use crate::case::Case;
-use crate::corpus::Shelf;
+use crate::corpus::CaseKind;
 use crate::corpus::release::{self as releases, Draft, Release, Replay};
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -33,7 +33,7 @@ pub struct Added {
 }
 
 /// A release, and the runtimes that record for it. All must agree with the first.
-struct Target {
+struct Destination {
     release: Release,
     runtimes: Vec<Arc<dyn Runtime>>,
 }
@@ -42,7 +42,7 @@ type Key = (String, u32);
 
 /// Archives each case or receipt under its own version. If any is malformed, none is archived.
 pub fn add_replays(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     games: &[&Game],
     paths: &[PathBuf],
 ) -> Result<Vec<Added>> {
@@ -53,7 +53,7 @@ pub fn add_replays(
     }
     // The files are read once, since one may be a pipe, so a release is opened when first named.
     let mut drafts: BTreeMap<Key, (Draft, Added)> = BTreeMap::new();
-    let mut targets: BTreeMap<Key, Arc<Target>> = BTreeMap::new();
+    let mut targets: BTreeMap<Key, Arc<Destination>> = BTreeMap::new();
     let mut route = |entry: Result<Entry>| {
         let entry = entry?;
         let (game, version) = entry.destination(project, games)?;
@@ -64,15 +64,15 @@ pub fn add_replays(
                     entry.mistake(format!("version {version} of {} is not released", game.name))
                 );
             }
-            targets.insert(key.clone(), Arc::new(Target::open(context, game, version)?));
+            targets.insert(key.clone(), Arc::new(Destination::open(context, game, version)?));
         }
         Ok((targets[&key].clone(), entry))
     };
-    let work = |(target, entry): (Arc<Target>, Entry)| {
+    let work = |(target, entry): (Arc<Destination>, Entry)| {
         let (case, claim) = entry.read(project, &target.release.game)?;
         Ok((target.record(&entry.place, case, claim)?, target))
     };
-    let size = |(_, entry): &(Arc<Target>, Entry)| entry.text.len();
+    let size = |(_, entry): &(Arc<Destination>, Entry)| entry.text.len();
     for path in paths {
         let mut is_empty = true;
         stream::for_each(
@@ -114,11 +114,15 @@ pub fn add_replays(
 
 /// Archives what is new in `corpus/GAME/replays/`, and counts it. The caller holds the lock, and
 /// has seen that today's builds keep the release's rules.
-pub fn add_recorded_play(context: &Context<'_>, today: &Lineup, release: &Release) -> Result<u64> {
+pub fn add_recorded_play(
+    context: &Invocation<'_>,
+    today: &Lineup,
+    release: &Release,
+) -> Result<u64> {
     let (project, mut release) = (context.project, release.clone());
     release.game.schema = today.game.schema.clone();
     let mut draft = Draft::extending(project, &release)?;
-    let mut recorded = Shelf::Replays.read(project, &release.game)?;
+    let mut recorded = CaseKind::Replays.read(project, &release.game)?;
     recorded.retain_mut(|(_, stored)| {
         stored.case.tidy(&release.game.schema);
         !draft.has(&Replay::id_of(&release.game, &stored.case))
@@ -127,7 +131,7 @@ pub fn add_recorded_play(context: &Context<'_>, today: &Lineup, release: &Releas
     if runtimes.is_empty() {
         runtimes.clone_from(&today.runtimes);
     }
-    let (target, mut added) = (Target { release, runtimes }, 0);
+    let (target, mut added) = (Destination { release, runtimes }, 0);
     for (path, stored) in recorded {
         match target.record(&project.relative(&path), stored.case, None)? {
             Ok(replay) => added += u64::from(draft.add(&replay)?),
@@ -140,8 +144,8 @@ pub fn add_recorded_play(context: &Context<'_>, today: &Lineup, release: &Releas
     Ok(added)
 }
 
-impl Target {
-    fn open(context: &Context<'_>, today: &Game, version: u32) -> Result<Self> {
+impl Destination {
+    fn open(context: &Invocation<'_>, today: &Game, version: u32) -> Result<Self> {
         let (project, name) = (context.project, &today.name);
         let release = Release::open(project, name, version)?;
         release.check_replay_files()?;

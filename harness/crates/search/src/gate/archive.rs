@@ -2,7 +2,7 @@
 
 use super::pair::Pair;
 use super::play::{Player, not_reproduced};
-use super::{Context, stream};
+use super::{Invocation, stream};
 use crate::case::Case;
 use crate::corpus::release::{Line, Release, Replay};
 use crate::error::Result;
@@ -35,7 +35,7 @@ pub struct Example {
 }
 
 #[derive(Default)]
-pub struct Pass {
+pub struct ArchiveResults {
     pub replays: u64,
     pub ticks: u64,
     pub changed: u64,
@@ -63,12 +63,12 @@ enum Played {
 
 /// Plays this shard's replays, blind to the `masked` paths.
 pub fn replay(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     today: &Lineup,
     release: &Release,
     pairs: &[Pair],
     masked: &[Path],
-) -> Result<Pass> {
+) -> Result<ArchiveResults> {
     let (old, new) = (&release.game, &today.game);
     let hidden = crate::corpus::release::declared_paths(old, "ignore");
     let allowed = old.allow.iter().filter_map(|entry| entry.path.as_ref());
@@ -83,7 +83,7 @@ pub fn replay(
         masked: Player::new(old).ignoring(masked),
         scorer: checks_score.then(|| Player::new(new)),
     };
-    let mut pass = Pass::default();
+    let mut pass = ArchiveResults::default();
     let lines = stream::share(context.options.shard, release.lines());
     let work = |line: Line| checker.play(line.parse(&old.schema)?);
     stream::for_each(
@@ -99,7 +99,7 @@ pub fn replay(
     Ok(pass)
 }
 
-impl Pass {
+impl ArchiveResults {
     fn add(&mut self, played: Played) {
         self.replays += 1;
         match played {

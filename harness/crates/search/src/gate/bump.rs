@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::pair::frozen_runtimes;
 use super::play::{Player, not_reproduced};
-use super::{Context, declared, repros, stream};
+use super::{Invocation, declared, repros, stream};
 use crate::case::Case;
 use crate::corpus::StoredCase;
 use crate::corpus::release::{Line, Release, Replay};
@@ -40,7 +40,7 @@ struct Replayed {
 
 /// Verifies a release on its own builds. With `today`, it also says what the bump from it does.
 pub fn verify(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     release: &Release,
     today: Option<&Lineup>,
     summary: &mut GameSummary,
@@ -182,7 +182,7 @@ impl Successor<'_> {
 
     fn conclude(
         &self,
-        context: &Context<'_>,
+        context: &Invocation<'_>,
         effects: Effects,
         notes: &mut Vec<String>,
     ) -> Result<Bump> {
@@ -229,7 +229,7 @@ impl Successor<'_> {
     }
 
     /// A rule that no replay reaches may be the very reason for the bump.
-    fn changes_a_retired_repro(&self, context: &Context<'_>) -> Result<bool> {
+    fn changes_a_retired_repro(&self, context: &Invocation<'_>) -> Result<bool> {
         let (project, game) = (context.project, &self.release.game);
         for path in files::list(&repros::retired_folder(project, game), "json")? {
             if repros::drifted_version(&path) == Some(game.version) {

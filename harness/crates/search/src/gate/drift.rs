@@ -1,10 +1,10 @@
 //! Holds today's builds to the release of the same version.
 
-use super::archive::{self, Change, Example, Pass};
+use super::archive::{self, ArchiveResults, Change, Example};
 use super::pair::Pair;
 use super::play::score_text;
 use super::reshape::{Reshaping, ShapeChange};
-use super::{Context, declared, repros, unexercised};
+use super::{Invocation, declared, repros, unexercised};
 use crate::case::Case;
 use crate::corpus::release::Release;
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub struct Drift {
 
 /// Replays the archive and searches against the frozen builds. The work is added to `summary`.
 pub fn find(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     results: &mut Results<'_>,
     today: &Lineup,
     release: &Release,
@@ -171,7 +171,7 @@ fn of_archive_alone(game: &Game, Example { change, tick, replay, hits, .. }: &Ex
 
 /// Today's builds beside a release's, for one known shape of the state.
 struct ReleaseComparison<'a, 'r> {
-    context: &'a Context<'a>,
+    context: &'a Invocation<'a>,
     results: &'a mut Results<'r>,
     pairs: &'a [Pair],
     /// The lineups of the builds that changed, in which an edit may be traced.
@@ -190,7 +190,7 @@ fn oracle<'a>(pair: &'a Lineup, changed: &'a [Lineup]) -> Oracle<'a> {
 impl ReleaseComparison<'_, '_> {
     /// Makes findings of the ways in which archived replays changed, and gives the positions of the
     /// examples that no two runtimes show.
-    fn examine(&mut self, pass: &Pass, reshaping: &Reshaping<'_>) -> Result<Vec<usize>> {
+    fn examine(&mut self, pass: &ArchiveResults, reshaping: &Reshaping<'_>) -> Result<Vec<usize>> {
         let (triage, mut unexplained) = (&mut self.results.triage, Vec::new());
         let shrinking = self.budget.share(2);
         for (position, example) in pass.examples.iter().enumerate() {

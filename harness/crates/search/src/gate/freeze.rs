@@ -2,9 +2,9 @@
 
 use super::play::score_text;
 use super::recorder::Recorder;
-use super::{Context, add, bump, current, drift, reshape, stream};
+use super::{Invocation, add, bump, current, drift, reshape, stream};
 use crate::case::{Case, generate};
-use crate::corpus::Shelf;
+use crate::corpus::CaseKind;
 use crate::corpus::release::{self as releases, Draft, Line, Release};
 use crate::error::{Error, Result};
 use crate::event::{Event, GameSummary, Kind, ReleaseSummary};
@@ -19,7 +19,7 @@ const FRESH_CASES: usize = 16;
 const MOST_RECORDED_CANDIDATES: usize = 256;
 
 /// Releases each game that has no open finding. It sends `GameFinished` for each.
-pub fn release(context: &Context<'_>, games: &[&Game], accepts_shape: bool) -> Result<()> {
+pub fn release(context: &Invocation<'_>, games: &[&Game], accepts_shape: bool) -> Result<()> {
     context.for_each_game(games, |today, budget, results| {
         let (project, game) = (context.project, &today.game);
         let _lock = releases::lock_for_writing(project, &game.name)?;
@@ -48,7 +48,7 @@ pub fn release(context: &Context<'_>, games: &[&Game], accepts_shape: bool) -> R
 }
 
 fn freeze(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     results: &mut Results<'_>,
     today: &Lineup,
     releases: &[Release],
@@ -112,18 +112,18 @@ fn freeze(
 
 /// The recorded play, and a smallest set of cases that reaches all that any known case reaches.
 fn choose(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     today: &Lineup,
     mut cases: Vec<Case>,
     is_digests_only: bool,
 ) -> Result<Vec<Case>> {
     let (project, game) = (context.project, &today.game);
-    let read = |shelf: Shelf| {
-        Ok::<_, Error>(shelf.read(project, game)?.into_iter().map(|(_, stored)| stored.case))
+    let read = |kind: CaseKind| {
+        Ok::<_, Error>(kind.read(project, game)?.into_iter().map(|(_, stored)| stored.case))
     };
-    let recorded: Vec<Case> = read(Shelf::Replays)?.collect();
-    let learned = Shelf::Learned.read_usable(project, game, context.listener)?;
-    cases.extend(read(Shelf::Repros)?.chain(learned.into_iter().map(|(_, case)| case)));
+    let recorded: Vec<Case> = read(CaseKind::Replays)?.collect();
+    let learned = CaseKind::Learned.read_usable(project, game, context.listener)?;
+    cases.extend(read(CaseKind::Repros)?.chain(learned.into_iter().map(|(_, case)| case)));
     cases.extend(recorded.iter().take(MOST_RECORDED_CANDIDATES).cloned());
     let mut rng = fastrand::Rng::with_seed(context.options.seed);
     let fresh: Vec<Case> =
@@ -142,7 +142,7 @@ fn choose(
 
 /// `release` on a version that is released: its rules must be the same.
 fn revisit(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     results: &mut Results<'_>,
     today: &Lineup,
     release: &Release,
@@ -194,7 +194,7 @@ fn revisit(
 }
 
 /// Freezes today's builds in place of a release's, and records all its replays again.
-fn replace(context: &Context<'_>, today: &Lineup, release: &Release, words: &str) -> Result<()> {
+fn replace(context: &Invocation<'_>, today: &Lineup, release: &Release, words: &str) -> Result<()> {
     let (game, recorder) = (&today.game, Recorder::new(context, today)?);
     let mut draft = Draft::replacing(context.project, release, game, &recorder.builds)?;
     draft.manifest.accepted.push(words.into());

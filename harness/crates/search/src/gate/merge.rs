@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::repros::{self, RETIRED};
 use crate::case::file::MAX_FILE_BYTES;
 use crate::corpus::release::{self as releases, Draft, Manifest, Release};
-use crate::corpus::{Shelf, StoredCase};
+use crate::corpus::{CaseKind, StoredCase};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::files;
@@ -26,7 +26,7 @@ pub struct Merged {
 }
 
 /// What is to be copied for one game.
-struct Plan<'a> {
+struct Copies<'a> {
     game: &'a Game,
     /// From where to where.
     files: Vec<(PathBuf, PathBuf)>,
@@ -44,10 +44,10 @@ pub fn merge(
         folders.iter().map(|folder| corpus_in(project, folder, listener)).collect::<Result<_>>()?;
     let lock = |game: &Game| releases::lock_for_writing(project, &game.name);
     let _locks: Vec<_> = project.games.iter().map(lock).collect::<Result<_>>()?;
-    let plans: Vec<Plan<'_>> = project
+    let plans: Vec<Copies<'_>> = project
         .games
         .iter()
-        .map(|game| Plan::new(project, game, &corpora))
+        .map(|game| Copies::new(project, game, &corpora))
         .collect::<Result<_>>()?;
     plans.into_iter().map(|plan| plan.carry_out(project)).collect()
 }
@@ -91,13 +91,13 @@ fn corpus_in(project: &Project, folder: &Path, listener: Listener<'_>) -> Result
     Ok(corpus)
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Copies<'a> {
     fn new(project: &Project, game: &'a Game, corpora: &[PathBuf]) -> Result<Self> {
         let mut plan = Self { game, files: Vec::new(), releases: Vec::new(), duplicates: 0 };
         let folders: Vec<PathBuf> =
             corpora.iter().map(|corpus| corpus.join(files::safe_name(&game.name))).collect();
-        for shelf in Shelf::ALL {
-            plan.add_shelf(project, shelf, &folders)?;
+        for kind in CaseKind::ALL {
+            plan.add_cases(project, kind, &folders)?;
         }
         for folder in &folders {
             for path in files::list(&folder.join(RETIRED), "json")? {
@@ -110,15 +110,15 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn add_shelf(&mut self, project: &Project, shelf: Shelf, folders: &[PathBuf]) -> Result<()> {
-        let (game, own) = (self.game, shelf.folder(project, self.game));
+    fn add_cases(&mut self, project: &Project, kind: CaseKind, folders: &[PathBuf]) -> Result<()> {
+        let (game, own) = (self.game, kind.folder(project, self.game));
         let (mut known, mut taken) = (HashSet::new(), HashSet::new());
-        let others = folders.iter().map(|folder| (folder.join(shelf.name()), false));
+        let others = folders.iter().map(|folder| (folder.join(kind.name()), false));
         for (folder, is_own) in [(own.clone(), true)].into_iter().chain(others) {
             for path in files::list(&folder, "json")? {
                 let mut target = own.join(path.file_name().unwrap_or_default());
                 if let Some(retired) =
-                    repros::retirement(project, game, &path).filter(|_| shelf == Shelf::Repros)
+                    repros::retirement(project, game, &path).filter(|_| kind == CaseKind::Repros)
                 {
                     if is_own {
                         taken.insert(target);

@@ -40,7 +40,7 @@ use crate::runtime::{Lineup, Selection};
 use crate::search::{self, Budget, Options, Results, Searched};
 
 /// What every step of one command shares.
-pub struct Context<'a> {
+pub struct Invocation<'a> {
     pub project: &'a Project,
     pub selection: Selection,
     pub options: Options,
@@ -48,7 +48,7 @@ pub struct Context<'a> {
 }
 
 /// Checks each game, and holds it to its releases. It sends `GameFinished` for each.
-pub fn gate(context: &Context<'_>, games: &[&Game], allows_unreleased: bool) -> Result<()> {
+pub fn gate(context: &Invocation<'_>, games: &[&Game], allows_unreleased: bool) -> Result<()> {
     let project = context.project;
     let mut unreleased = Vec::new();
     // A damaged archive is told at once, and not after the builds.
@@ -81,7 +81,7 @@ fn current<'a>(releases: &'a [Release], game: &Game) -> Option<&'a Release> {
 }
 
 fn hold(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     results: &mut Results<'_>,
     today: &Lineup,
     releases: &[Release],
@@ -122,7 +122,7 @@ fn hold(
     Ok(())
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     /// The end of a note whose numbers are one shard's, since joined shards keep each note once.
     fn in_shard(&self) -> String {
         let name = |Shard { index, count }| format!(" (shard {index}/{count})");

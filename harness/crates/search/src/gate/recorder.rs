@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Context;
+use super::Invocation;
 use super::pair::frozen_runtimes;
 use super::play::Player;
 use super::shape::Shape;
@@ -22,7 +22,7 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(context: &Context<'_>, today: &'a Lineup) -> Result<Self> {
+    pub fn new(context: &Invocation<'_>, today: &'a Lineup) -> Result<Self> {
         let (project, game) = (context.project, &today.game);
         // --runtime chooses what is checked, and never what is frozen.
         let builds = if context.selection.names.is_empty() {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::case::Case;
 use crate::case::file::{self, Document, MAX_FILE_BYTES};
-use crate::corpus::{FindingNote, Shelf, StoredCase};
+use crate::corpus::{CaseKind, FindingNote, StoredCase};
 use crate::error::{Error, Result, Source};
 use crate::event::{Detail, Finding, Kind};
 use crate::files;
@@ -41,8 +41,12 @@ pub fn attach(project: &Project, game: &Game, finding: &mut Finding, case: Case)
     let mut stored = StoredCase::plain(game, case);
     stored.runtimes.clone_from(&finding.detail.runtimes);
     stored.finding = Some(FindingNote::of(finding));
-    let path =
-        Shelf::Repros.store(project, game, finding.path.as_deref().unwrap_or("drift"), &stored)?;
+    let path = CaseKind::Repros.store(
+        project,
+        game,
+        finding.path.as_deref().unwrap_or("drift"),
+        &stored,
+    )?;
     finding.repro = Some(project.relative(&path));
     Ok(())
 }
@@ -73,7 +77,7 @@ pub fn retirement(project: &Project, game: &Game, path: &FilePath) -> Option<Pat
 /// Moves the drift repros of earlier versions out of the way, and counts them.
 pub fn retire(project: &Project, game: &Game) -> Result<u64> {
     let (folder, mut moved) = (retired_folder(project, game), 0);
-    for path in Shelf::Repros.paths(project, game)? {
+    for path in CaseKind::Repros.paths(project, game)? {
         let Some(target) = retirement(project, game, &path) else { continue };
         fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         match fs::rename(&path, target) {

@@ -2,7 +2,7 @@
 
 use super::pair::Pair;
 use super::play::Player;
-use super::shape::{Shape, Sighting};
+use super::shape::{FirstSeen, Shape};
 use super::{declared, repros};
 use crate::build::Builds;
 use crate::case::Case;
@@ -109,7 +109,7 @@ impl<'a> Reshaping<'a> {
         settled.extend(allowed.filter_map(|entry| entry.path.clone()));
         let known = self.fields.len();
         for (is_added, fields) in [(true, added), (false, removed)] {
-            for (path, Sighting { tick, case }) in fields {
+            for (path, FirstSeen { tick, case }) in fields {
                 if !settled.iter().any(|settled| settled.covers(&path)) {
                     self.fields.push(ChangedField { path, is_added, case: cases[case].cut(tick) });
                 }

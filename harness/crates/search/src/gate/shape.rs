@@ -16,7 +16,7 @@ const MOST_FIELDS: usize = 512;
 
 /// Where a field was first seen with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Sighting {
+pub struct FirstSeen {
     pub tick: u32,
     /// A position among the surveyed cases.
     pub case: usize,
@@ -26,7 +26,7 @@ pub struct Sighting {
 struct Presence {
     /// Whether every object of its kind had it.
     always: bool,
-    first: Option<Sighting>,
+    first: Option<FirstSeen>,
 }
 
 /// The places in a state, with indices and keys that are data wildcarded.
@@ -42,7 +42,7 @@ impl Shape {
         for (position, case) in cases.iter().enumerate() {
             let request = Request::new(watch, &player.rules, player.game.limits).whole(case);
             runtime.observe(&request, &mut |sight| {
-                let at = Sighting { tick: sight.tick, case: position };
+                let at = FirstSeen { tick: sight.tick, case: position };
                 if let Err(error) = root.state(sight.bytes, &player.rules.mask, at) {
                     walked = Err(error);
                 }
@@ -78,7 +78,7 @@ impl Shape {
         &self,
         other: &Self,
         is_own_word: impl Fn(&str) -> bool,
-    ) -> Vec<(Path, Sighting)> {
+    ) -> Vec<(Path, FirstSeen)> {
         let objects: BTreeSet<&[Step]> =
             other.0.keys().filter_map(|path| Some(split(path)?.1)).collect();
         let beyond = |(path, presence): (&Path, &Presence)| {
@@ -103,13 +103,13 @@ fn split(path: &Path) -> Option<(&str, &[Step])> {
 struct Node {
     times_seen: u64,
     times_an_object: u64,
-    first: Option<Sighting>,
+    first: Option<FirstSeen>,
     fields: BTreeMap<Vec<u8>, Node>,
     items: Option<Box<Node>>,
 }
 
 impl Node {
-    fn state(&mut self, bytes: &[u8], mask: &Mask, at: Sighting) -> Result<(), Error> {
+    fn state(&mut self, bytes: &[u8], mask: &Mask, at: FirstSeen) -> Result<(), Error> {
         let mut reader = Reader::new(bytes);
         let token = reader.token()?;
         self.value(token, &mut reader, Some(mask), at, 0)
@@ -120,7 +120,7 @@ impl Node {
         token: Token<'_>,
         reader: &mut Reader<'_>,
         mask: Option<&Mask>,
-        at: Sighting,
+        at: FirstSeen,
         depth: usize,
     ) -> Result<(), Error> {
         self.times_seen += 1;
@@ -240,7 +240,7 @@ mod tests {
             for state in states.as_array().unwrap() {
                 let mut bytes = Vec::new();
                 encode(state, &mut samerun_sdk::encoding::Writer(&mut bytes));
-                root.state(&bytes, &Mask::default(), Sighting { tick: 0, case: 0 }).unwrap();
+                root.state(&bytes, &Mask::default(), FirstSeen { tick: 0, case: 0 }).unwrap();
             }
             root.into_shape()
         };

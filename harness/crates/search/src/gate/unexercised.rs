@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::pair::Pair;
-use super::{Context, reshape, stream};
+use super::{Invocation, reshape, stream};
 use crate::build::Bundle;
 use crate::corpus::release::{Line, Release};
 use crate::error::Result;
@@ -19,7 +19,7 @@ const READERS_NAMED: usize = 3;
 
 /// Adds what the archive's replays reach to the results, and then what is left to the summary.
 pub fn find(
-    context: &Context<'_>,
+    context: &Invocation<'_>,
     results: &mut Results<'_>,
     today: &Lineup,
     release: &Release,

@@ -65,8 +65,7 @@ pub struct Verdicts {
     pub is_partial: bool,
 }
 
-/// A trial in progress.
-struct Progress<'a> {
+struct RunningTrial<'a> {
     trial: &'a Trial,
     setting: &'a Setting<'a>,
     /// For the trial's players and instances.
@@ -83,13 +82,13 @@ impl Trial {
         }
         let oracle = setting.oracle.clone().starting(start).among(Some(players));
         let verdicts = Verdicts { was_warm: start == Start::Warm, ..Verdicts::default() };
-        let mut progress = Progress { trial: self, setting, oracle, verdicts };
-        let (plain, symptoms) = progress.compare_runtimes()?;
-        match progress.follow_up(&plain, &symptoms) {
-            Err(Error::Interrupted) => progress.verdicts.is_partial = true,
+        let mut running = RunningTrial { trial: self, setting, oracle, verdicts };
+        let (plain, symptoms) = running.compare_runtimes()?;
+        match running.follow_up(&plain, &symptoms) {
+            Err(Error::Interrupted) => running.verdicts.is_partial = true,
             followed => followed?,
         }
-        let Progress { mut verdicts, oracle, .. } = progress;
+        let RunningTrial { mut verdicts, oracle, .. } = running;
         verdicts
             .played
             .extend(oracle.only.into_iter().flatten().map(|name| (name, verdicts.ticks)));
@@ -97,7 +96,7 @@ impl Trial {
     }
 }
 
-impl<'a> Progress<'a> {
+impl<'a> RunningTrial<'a> {
     /// Judges cheaply. What is new is judged again on fresh instances, under the game's own limits.
     fn judge(
         &mut self,

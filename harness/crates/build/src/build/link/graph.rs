@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use oxc_span::Span;
 
-use super::module::{Export, Foreign, Module};
+use super::module::{EsModule, Export, Foreign};
 use crate::error::{Error, Result, suggest};
 use crate::project::Project;
 use crate::syntax;
@@ -16,7 +16,7 @@ const MAX_MODULES: usize = 10_000;
 /// Modules are numbered as they are found. The entry is 0.
 #[derive(Default)]
 pub struct Graph {
-    pub modules: Vec<Module>,
+    pub modules: Vec<EsModule>,
     /// For each module, the module that each of its requests names.
     requested: Vec<Vec<usize>>,
     /// The same for its lazy requests.
@@ -37,7 +37,7 @@ pub enum Binding<'a> {
 
 impl Graph {
     /// A bundler's output, which imports nothing.
-    pub fn single(module: Module) -> Self {
+    pub fn single(module: EsModule) -> Self {
         Self {
             modules: vec![module],
             requested: vec![Vec::new()],
@@ -52,8 +52,8 @@ impl Graph {
         while let Some(path) = paths.get(graph.modules.len()).cloned() {
             let file = project.relative(&path);
             let module = match path.extension().and_then(OsStr::to_str) {
-                Some("js" | "mjs") => Module::parse(file, syntax::read(&path)?)?,
-                Some("json") => Module::json(file, &syntax::read(&path)?)?,
+                Some("js" | "mjs") => EsModule::parse(file, syntax::read(&path)?)?,
+                Some("json") => EsModule::json(file, &syntax::read(&path)?)?,
                 _ => return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module"))),
             };
             if let Some(feature) = module.needs_bundler {
@@ -170,7 +170,7 @@ impl Graph {
 }
 
 /// The file that a request of the module at `path` names, or `None` if only a bundler can tell.
-fn named_file(path: &Path, module: &Module, request: &(String, Span)) -> Result<Option<PathBuf>> {
+fn named_file(path: &Path, module: &EsModule, request: &(String, Span)) -> Result<Option<PathBuf>> {
     let (specifier, span) = request;
     if !syntax::is_relative(specifier) {
         return Ok(None);

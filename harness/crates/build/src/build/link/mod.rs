@@ -11,7 +11,7 @@ mod module;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use graph::{Graph, Loaded};
-pub use module::Module;
+pub use module::EsModule;
 
 use crate::error::Result;
 use graph::Binding;
@@ -36,14 +36,14 @@ const $$once = (run) => $$started.get(run) ?? $$started.set(run, (async () => ru
 const ENVIRONMENT: &str =
     "{ MODE: 'production', PROD: true, DEV: false, SSR: false, BASE_URL: '/' }";
 
-pub struct Linked {
+pub struct LinkedScript {
     pub code: String,
     /// For each of the graph's modules, the line of `code` at which its text starts.
     pub first_lines: Vec<u32>,
 }
 
-pub fn link(graph: &Graph) -> Result<Linked> {
-    let plan = Plan::new(graph)?;
+pub fn link(graph: &Graph) -> Result<LinkedScript> {
+    let plan = LinkPlan::new(graph)?;
     let mut code =
         format!("(async () => {{ 'use strict';\n{}", HELPERS.replace("$$", "__samerun$"));
     for binding in &plan.variables {
@@ -61,10 +61,10 @@ pub fn link(graph: &Graph) -> Result<Linked> {
         line += 3 + body.matches('\n').count() as u32;
     }
     code += &format!("\n{} return {}; }})\n", plan.evaluation(), namespace(0));
-    Ok(Linked { code, first_lines })
+    Ok(LinkedScript { code, first_lines })
 }
 
-struct Plan<'a> {
+struct LinkPlan<'a> {
     graph: &'a Graph,
     /// The modules that run at the start.
     order: Vec<usize>,
@@ -81,7 +81,7 @@ struct Plan<'a> {
     reached_early: BTreeSet<usize>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> LinkPlan<'a> {
     fn new(graph: &'a Graph) -> Result<Self> {
         let order = graph.order(0);
         let mut turns = vec![0; graph.modules.len()];

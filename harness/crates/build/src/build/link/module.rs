@@ -15,7 +15,7 @@ use crate::error::{Error, Result, Source};
 use crate::syntax::{self, Edits, range};
 
 #[derive(Debug, Default)]
-pub struct Module {
+pub struct EsModule {
     /// Relative to the project.
     pub file: String,
     pub text: String,
@@ -64,13 +64,18 @@ pub enum Export {
     Forwarded(Foreign),
 }
 
-impl Module {
+impl EsModule {
     pub fn parse(file: String, text: String) -> Result<Self> {
         let source = Source { name: &file, text: &text };
         let read_as = |language| {
             syntax::analyse(source, language, |semantic| {
-                Reader { source, semantic, module: Self::default(), constructed: HashSet::new() }
-                    .read()
+                ModuleReader {
+                    source,
+                    semantic,
+                    module: Self::default(),
+                    constructed: HashSet::new(),
+                }
+                .read()
             })
         };
         let module = read_as(SourceType::mjs()).or_else(|mistake| {
@@ -102,16 +107,16 @@ impl Module {
     }
 }
 
-struct Reader<'r, 'a> {
+struct ModuleReader<'r, 'a> {
     source: Source<'r>,
     semantic: &'r Semantic<'a>,
-    module: Module,
+    module: EsModule,
     /// The offsets at which the callees of `new` start.
     constructed: HashSet<u32>,
 }
 
-impl<'a> Reader<'_, 'a> {
-    fn read(mut self) -> Result<Module> {
+impl<'a> ModuleReader<'_, 'a> {
+    fn read(mut self) -> Result<EsModule> {
         let program = self.semantic.nodes().program();
         for node in self.semantic.nodes().iter() {
             self.node(node)?;
@@ -120,7 +125,7 @@ impl<'a> Reader<'_, 'a> {
             self.declaration(declaration)?;
         }
         // An import may stand below the `export { }` that passes it on.
-        let Module { imports, exports, .. } = &mut self.module;
+        let EsModule { imports, exports, .. } = &mut self.module;
         for export in exports.values_mut() {
             if let Export::Local { name, .. } = export
                 && let Some(import) = imports.iter().find(|import| import.local == *name)

@@ -40,7 +40,7 @@ pub struct Declaration {
 struct StoredField {
     name: String,
     #[serde(flatten)]
-    values: Values,
+    values: StoredDomain,
     default: Json,
     pulse: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -49,7 +49,7 @@ struct StoredField {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Values {
+enum StoredDomain {
     Bool,
     Integer { min: i64, max: i64 },
     U64 { min: String, max: String },
@@ -198,14 +198,16 @@ impl Declaration {
 impl StoredField {
     fn freeze(field: &Field) -> Self {
         let values = match field.domain {
-            Domain::Bool => Values::Bool,
-            Domain::Int { min, max } => Values::Integer { min, max },
-            Domain::Wide { min, max } => Values::U64 { min: min.to_string(), max: max.to_string() },
-            Domain::Float { min, max } => Values::Float { min, max },
-            Domain::Text => Values::Text,
-            Domain::Date => Values::Date,
+            Domain::Bool => StoredDomain::Bool,
+            Domain::Int { min, max } => StoredDomain::Integer { min, max },
+            Domain::Wide { min, max } => {
+                StoredDomain::U64 { min: min.to_string(), max: max.to_string() }
+            }
+            Domain::Float { min, max } => StoredDomain::Float { min, max },
+            Domain::Text => StoredDomain::Text,
+            Domain::Date => StoredDomain::Date,
             Domain::OneOf(ref values) => {
-                Values::OneOf { values: values.iter().map(Scalar::to_json).collect() }
+                StoredDomain::OneOf { values: values.iter().map(Scalar::to_json).collect() }
             }
         };
         Self {
@@ -219,15 +221,15 @@ impl StoredField {
 
     fn thaw(&self) -> Option<Field> {
         let domain = match &self.values {
-            Values::Bool => Domain::Bool,
-            &Values::Integer { min, max } => Domain::Int { min, max },
-            Values::U64 { min, max } => {
+            StoredDomain::Bool => Domain::Bool,
+            &StoredDomain::Integer { min, max } => Domain::Int { min, max },
+            StoredDomain::U64 { min, max } => {
                 Domain::Wide { min: min.parse().ok()?, max: max.parse().ok()? }
             }
-            &Values::Float { min, max } => Domain::Float { min, max },
-            Values::Text => Domain::Text,
-            Values::Date => Domain::Date,
-            Values::OneOf { values } => {
+            &StoredDomain::Float { min, max } => Domain::Float { min, max },
+            StoredDomain::Text => Domain::Text,
+            StoredDomain::Date => Domain::Date,
+            StoredDomain::OneOf { values } => {
                 Domain::OneOf(values.iter().map(Scalar::from_json).collect::<Option<_>>()?)
             }
         };

@@ -6,8 +6,8 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::Argument;
 use oxc_semantic::NodeId;
 
-use super::{Rule, Sighting};
-use crate::lint::code::{Code, argument, id};
+use super::{PossibleHazard, Rule};
+use crate::lint::code::{LintedFile, argument, id};
 
 const DATE_PARTS: [&str; 7] = ["FullYear", "Year", "Month", "Date", "Day", "Hours", "Minutes"];
 const LOCALE_METHODS: [&str; 6] = [
@@ -19,13 +19,15 @@ const LOCALE_METHODS: [&str; 6] = [
     "toLocaleUpperCase",
 ];
 
-pub fn built_in(code: &Code<'_, '_>, node: NodeId, name: &str) -> Option<Sighting> {
+pub fn built_in(code: &LintedFile<'_, '_>, node: NodeId, name: &str) -> Option<PossibleHazard> {
     let call = code.call_of(node);
     let whole = call.map_or(node, |(call, _)| call);
-    let value =
-        |rule, what: &str| Some(Sighting::of_value(code, rule, whole, format!("`{name}` {what}")));
-    let effect =
-        |rule, what: &str| Some(Sighting::of_effect(code, rule, whole, format!("`{name}` {what}")));
+    let value = |rule, what: &str| {
+        Some(PossibleHazard::of_value(code, rule, whole, format!("`{name}` {what}")))
+    };
+    let effect = |rule, what: &str| {
+        Some(PossibleHazard::of_effect(code, rule, whole, format!("`{name}` {what}")))
+    };
     match name {
         "Math.random" | "crypto.randomUUID" => value(Rule::Random, "differs in every run"),
         "crypto.getRandomValues" => effect(Rule::Random, "differs in every run"),
@@ -74,7 +76,7 @@ pub fn built_in(code: &Code<'_, '_>, node: NodeId, name: &str) -> Option<Sightin
 }
 
 /// `new Date(y, m)` is local, and so is text but for a bare ISO date or one that names its zone.
-fn is_local_date(code: &Code<'_, '_>, arguments: &[Argument<'_>]) -> bool {
+fn is_local_date(code: &LintedFile<'_, '_>, arguments: &[Argument<'_>]) -> bool {
     let Some(first) = argument(arguments, 0).filter(|_| arguments.len() == 1) else {
         return !arguments.is_empty();
     };
@@ -95,7 +97,7 @@ fn is_local_date(code: &Code<'_, '_>, arguments: &[Argument<'_>]) -> bool {
 }
 
 /// Methods are known by name alone, so a name that the file defines itself is left alone.
-pub fn methods(code: &Code<'_, '_>) -> Vec<Sighting> {
+pub fn methods(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     let defined = code.nodes().filter_map(|node| match code.kind(node) {
         AstKind::MethodDefinition(it) => it.key.static_name(),
         AstKind::PropertyDefinition(it) => it.key.static_name(),
@@ -103,7 +105,7 @@ pub fn methods(code: &Code<'_, '_>) -> Vec<Sighting> {
         _ => None,
     });
     let defined: HashSet<_> = defined.collect();
-    let sighting = |node| {
+    let possible = |node| {
         let (object, Some(method)) = code.member(node)? else { return None };
         let (call, _) = code.call_of(node)?;
         let is_date = matches!(code.kind(code.resolved(object)),
@@ -114,20 +116,20 @@ pub fn methods(code: &Code<'_, '_>) -> Vec<Sighting> {
             || matches!(method, "getTimezoneOffset" | "toDateString" | "toTimeString")
             || is_date && method == "toString";
         let in_zone = || format!("`{method}` works in the machine's time zone");
-        let sighting = if defined.contains(method) && !is_date {
+        let possible = if defined.contains(method) && !is_date {
             return None;
         } else if LOCALE_METHODS.contains(&method) {
             let message =
                 format!("`{method}` depends on the machine's locale and the engine's data");
-            Sighting::of_value(code, Rule::Locale, call, message)
+            PossibleHazard::of_value(code, Rule::Locale, call, message)
         } else if has_part("set") {
-            Sighting::of_effect(code, Rule::LocalTime, call, in_zone())
+            PossibleHazard::of_effect(code, Rule::LocalTime, call, in_zone())
         } else if is_local {
-            Sighting::of_value(code, Rule::LocalTime, call, in_zone())
+            PossibleHazard::of_value(code, Rule::LocalTime, call, in_zone())
         } else {
             return None;
         };
-        Some(Sighting { span: code.property_span(node), ..sighting })
+        Some(PossibleHazard { span: code.property_span(node), ..possible })
     };
-    code.nodes().filter_map(sighting).collect()
+    code.nodes().filter_map(possible).collect()
 }

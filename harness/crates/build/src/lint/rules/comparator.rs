@@ -4,12 +4,12 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::Statement;
 use oxc_semantic::NodeId;
 
-use super::{Rule, Sighting};
-use crate::lint::code::{Code, argument, id};
+use super::{PossibleHazard, Rule};
+use crate::lint::code::{LintedFile, argument, id};
 use crate::lint::numbers::{self, Number};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Answer {
+enum Sign {
     Below,
     Tie,
     Above,
@@ -17,7 +17,7 @@ enum Answer {
     Unknown,
 }
 
-pub fn sort(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
+pub fn sort(code: &LintedFile<'_, '_>, node: NodeId) -> Option<PossibleHazard> {
     let (_, Some("sort" | "toSorted")) = code.member(node)? else { return None };
     let given = argument(code.call_of(node)?.1, 0)?;
     let function = code.resolved(given);
@@ -41,7 +41,7 @@ pub fn sort(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
             AstKind::ReturnStatement(it) if code.functions(inner).next() == Some(function) => {
                 match &it.argument {
                     Some(value) => collect(code, id(value), &mut answers),
-                    None => answers.push(Answer::Tie),
+                    None => answers.push(Sign::Tie),
                 }
             }
             AstKind::CallExpression(call) => draws |= is_random(code, id(&call.callee)),
@@ -50,28 +50,28 @@ pub fn sort(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
     }
     let gives = |answer| {
         answers.contains(&answer)
-            || answers.contains(&Answer::Unknown)
-            || answers.contains(&Answer::Boolean) && answer != Answer::Below
+            || answers.contains(&Sign::Unknown)
+            || answers.contains(&Sign::Boolean) && answer != Sign::Below
     };
     let ignores_its_items =
-        code.first_parameter(function).is_none() && answers.contains(&Answer::Unknown);
+        code.first_parameter(function).is_none() && answers.contains(&Sign::Unknown);
     let fault = if draws || ignores_its_items && !code.text(function).contains("arguments") {
         "answers at random"
-    } else if answers.contains(&Answer::Boolean) && !answers.contains(&Answer::Below) {
+    } else if answers.contains(&Sign::Boolean) && !answers.contains(&Sign::Below) {
         "returns a boolean, which is never negative"
-    } else if gives(Answer::Below) != gives(Answer::Above) {
+    } else if gives(Sign::Below) != gives(Sign::Above) {
         "only ever orders one way"
-    } else if gives(Answer::Below) && !gives(Answer::Tie) && always_returns(code, function) {
+    } else if gives(Sign::Below) && !gives(Sign::Tie) && always_returns(code, function) {
         "never returns 0, even for a tie"
     } else {
         return None;
     };
     let message = format!("this comparator {fault}, so each engine's sort may give its own order");
-    Some(Sighting::of_effect(code, Rule::Comparator, given, message))
+    Some(PossibleHazard::of_effect(code, Rule::Comparator, given, message))
 }
 
 /// Falling off the end gives `undefined`, which sorts as a tie.
-fn always_returns(code: &Code<'_, '_>, function: NodeId) -> bool {
+fn always_returns(code: &LintedFile<'_, '_>, function: NodeId) -> bool {
     fn returns(statement: &Statement<'_>) -> bool {
         match statement {
             Statement::ReturnStatement(_) => true,
@@ -90,7 +90,7 @@ fn always_returns(code: &Code<'_, '_>, function: NodeId) -> bool {
     body.is_none_or(|body| body.statements.last().is_some_and(returns))
 }
 
-fn collect(code: &Code<'_, '_>, value: NodeId, answers: &mut Vec<Answer>) {
+fn collect(code: &LintedFile<'_, '_>, value: NodeId, answers: &mut Vec<Sign>) {
     match code.kind(value) {
         AstKind::ConditionalExpression(it) => {
             collect(code, id(&it.consequent), answers);
@@ -98,7 +98,7 @@ fn collect(code: &Code<'_, '_>, value: NodeId, answers: &mut Vec<Answer>) {
         }
         AstKind::LogicalExpression(it) => {
             if it.operator.is_and() {
-                answers.push(Answer::Tie);
+                answers.push(Sign::Tie);
             } else {
                 collect(code, id(&it.left), answers);
             }
@@ -108,20 +108,20 @@ fn collect(code: &Code<'_, '_>, value: NodeId, answers: &mut Vec<Answer>) {
             (AstKind::BinaryExpression(it), _)
                 if it.operator.is_compare() || it.operator.is_equality() =>
             {
-                Answer::Boolean
+                Sign::Boolean
             }
-            (AstKind::UnaryExpression(it), _) if it.operator.is_not() => Answer::Boolean,
-            (AstKind::BooleanLiteral(it), _) if it.value => Answer::Boolean,
-            (AstKind::BooleanLiteral(_), _) | (_, Number::Constant(0.0)) => Answer::Tie,
-            (_, Number::Constant(..0.0)) => Answer::Below,
-            (_, Number::Constant(_)) => Answer::Above,
-            _ => Answer::Unknown,
+            (AstKind::UnaryExpression(it), _) if it.operator.is_not() => Sign::Boolean,
+            (AstKind::BooleanLiteral(it), _) if it.value => Sign::Boolean,
+            (AstKind::BooleanLiteral(_), _) | (_, Number::Constant(0.0)) => Sign::Tie,
+            (_, Number::Constant(..0.0)) => Sign::Below,
+            (_, Number::Constant(_)) => Sign::Above,
+            _ => Sign::Unknown,
         }),
     }
 }
 
 /// A seeded generator is known by its name. It is no better here: engines ask in different orders.
-pub fn is_random(code: &Code<'_, '_>, callee: NodeId) -> bool {
+pub fn is_random(code: &LintedFile<'_, '_>, callee: NodeId) -> bool {
     let name = code.text(callee).to_ascii_lowercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
     code.global(callee).as_deref() == Some("Math.random")

@@ -6,17 +6,17 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentOperator, BinaryOperator as Binary, UnaryOperator};
 use oxc_semantic::NodeId;
 
-use super::{Rule, Sighting};
-use crate::lint::code::{Code, id};
+use super::{PossibleHazard, Rule};
+use crate::lint::code::{LintedFile, id};
 use crate::lint::numbers::{self, EXACT_BELOW, Number, TWO_TO_32};
 use crate::lint::reach;
 
-pub fn multiplies(code: &Code<'_, '_>) -> Vec<Sighting> {
+pub fn multiplies(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     // A product is often stored first and cut down in a later statement.
     let is_place = |node| code.symbol(node).is_some() || code.member(node).is_some();
     let cut = code.nodes().filter(|node| is_place(*node) && is_cut(code, *node, &HashSet::new()));
-    let cut: HashSet<Place<'_>> = cut.map(|node| place(code, node)).collect();
-    let sighting = |node| {
+    let cut: HashSet<Storage<'_>> = cut.map(|node| place(code, node)).collect();
+    let possible = |node| {
         let (left, right, product) = match code.kind(node) {
             AstKind::BinaryExpression(it) if it.operator == Binary::Multiplication => {
                 (id(&it.left), id(&it.right), node)
@@ -28,7 +28,7 @@ pub fn multiplies(code: &Code<'_, '_>) -> Vec<Sighting> {
             }
             _ => return None,
         };
-        (can_lose_bits(code, left, right) && is_cut(code, product, &cut)).then(|| Sighting {
+        (can_lose_bits(code, left, right) && is_cut(code, product, &cut)).then(|| PossibleHazard {
             rule: Rule::LostBits,
             span: code.span(node),
             message: "this product can pass 2^53, so its low bits are lost before they are taken"
@@ -36,21 +36,21 @@ pub fn multiplies(code: &Code<'_, '_>) -> Vec<Sighting> {
             reach: reach::of_value(code, product),
         })
     };
-    code.nodes().filter_map(sighting).collect()
+    code.nodes().filter_map(possible).collect()
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Place<'a> {
+enum Storage<'a> {
     Variable(oxc_semantic::SymbolId),
     /// A property, by how it is written.
     Text(&'a str),
 }
 
-fn place<'a>(code: &Code<'_, 'a>, node: NodeId) -> Place<'a> {
-    code.symbol(node).map_or(Place::Text(code.text(node)), Place::Variable)
+fn place<'a>(code: &LintedFile<'_, 'a>, node: NodeId) -> Storage<'a> {
+    code.symbol(node).map_or(Storage::Text(code.text(node)), Storage::Variable)
 }
 
-fn can_lose_bits(code: &Code<'_, '_>, left: NodeId, right: NodeId) -> bool {
+fn can_lose_bits(code: &LintedFile<'_, '_>, left: NodeId, right: NodeId) -> bool {
     // A factor of two moves the point and costs no bit.
     let significant = |number: Number| match number {
         Number::Constant(value) if value.fract() == 0.0 && value.abs() < EXACT_BELOW => {
@@ -85,12 +85,12 @@ fn can_lose_bits(code: &Code<'_, '_>, left: NodeId, right: NodeId) -> bool {
     }
 }
 
-fn is_mixed(code: &Code<'_, '_>, node: NodeId) -> bool {
+fn is_mixed(code: &LintedFile<'_, '_>, node: NodeId) -> bool {
     matches!(code.kind(node), AstKind::BinaryExpression(it) if it.operator == Binary::BitwiseXOR)
 }
 
 /// Whether a value's low bits are taken, at once or from a place in `cut` that it is stored in.
-fn is_cut(code: &Code<'_, '_>, mut value: NodeId, cut: &HashSet<Place<'_>>) -> bool {
+fn is_cut(code: &LintedFile<'_, '_>, mut value: NodeId, cut: &HashSet<Storage<'_>>) -> bool {
     loop {
         let user = code.user(value);
         match code.kind(user) {
@@ -105,7 +105,7 @@ fn is_cut(code: &Code<'_, '_>, mut value: NodeId, cut: &HashSet<Place<'_>>) -> b
             }
             AstKind::VariableDeclarator(it) => {
                 let name = it.id.get_binding_identifier();
-                return name.is_some_and(|name| cut.contains(&Place::Variable(name.symbol_id())));
+                return name.is_some_and(|name| cut.contains(&Storage::Variable(name.symbol_id())));
             }
             AstKind::AssignmentExpression(it) => {
                 if it.operator.is_bitwise()

@@ -4,8 +4,8 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentOperator, BinaryOperator};
 use oxc_semantic::NodeId;
 
-use super::{Rule, Sighting};
-use crate::lint::code::{Code, argument, id};
+use super::{PossibleHazard, Rule};
+use crate::lint::code::{LintedFile, argument, id};
 use crate::lint::numbers::{self, Number};
 use crate::lint::reach;
 
@@ -14,18 +14,18 @@ const APPROXIMATE: [&str; 22] = [
     "expm1", "hypot", "log", "log10", "log1p", "log2", "pow", "sin", "sinh", "tan", "tanh",
 ];
 
-pub fn function(code: &Code<'_, '_>, node: NodeId, name: &str) -> Option<Sighting> {
+pub fn function(code: &LintedFile<'_, '_>, node: NodeId, name: &str) -> Option<PossibleHazard> {
     let function = name.strip_prefix("Math.").filter(|function| APPROXIMATE.contains(function))?;
     let message = format!("engines may round `{name}` differently");
     let Some((call, arguments)) = code.call_of(node) else {
-        return Some(Sighting::of_value(code, Rule::ApproximateMath, node, message));
+        return Some(PossibleHazard::of_value(code, Rule::ApproximateMath, node, message));
     };
     let number = |position| {
         argument(arguments, position).map_or(Number::Unknown, |it| numbers::of(code, it))
     };
     let numbers: Vec<Number> = (0..arguments.len()).map(number).collect();
     (!is_fixed(function, &numbers))
-        .then(|| Sighting::of_value(code, Rule::ApproximateMath, call, message))
+        .then(|| PossibleHazard::of_value(code, Rule::ApproximateMath, call, message))
 }
 
 /// Whether the language gives this call one result.
@@ -45,7 +45,7 @@ fn is_fixed(function: &str, arguments: &[Number]) -> bool {
     }
 }
 
-pub fn power(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
+pub fn power(code: &LintedFile<'_, '_>, node: NodeId) -> Option<PossibleHazard> {
     let (base, exponent, reach) = match code.kind(node) {
         AstKind::BinaryExpression(it) if it.operator == BinaryOperator::Exponential => {
             (numbers::of(code, id(&it.left)), &it.right, reach::of_value(code, node))
@@ -57,7 +57,7 @@ pub fn power(code: &Code<'_, '_>, node: NodeId) -> Option<Sighting> {
     };
     let message = "`**` is `Math.pow`, which engines may round differently".into();
     let is_exact = base.has_exact_power(numbers::of(code, id(exponent)));
-    (!is_exact).then(|| Sighting {
+    (!is_exact).then(|| PossibleHazard {
         rule: Rule::ApproximateMath,
         span: code.span(node),
         message,

@@ -11,8 +11,8 @@ use oxc_semantic::NodeId;
 use oxc_span::Span;
 use serde::{Serialize, Serializer};
 
-use super::code::Code;
-use super::reach::{self, Reach};
+use super::code::LintedFile;
+use super::reach::{self, Flow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
@@ -110,24 +110,24 @@ impl Serialize for Rule {
 }
 
 /// A hazard, before it is known whether what it reaches is compared.
-pub struct Sighting {
+pub struct PossibleHazard {
     pub rule: Rule,
     pub span: Span,
     pub message: String,
-    pub reach: Reach,
+    pub reach: Flow,
 }
 
-impl Sighting {
-    fn of_value(code: &Code<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
+impl PossibleHazard {
+    fn of_value(code: &LintedFile<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
         Self { rule, span: code.span(node), message, reach: reach::of_value(code, node) }
     }
 
-    fn of_effect(code: &Code<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
+    fn of_effect(code: &LintedFile<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
         Self { rule, span: code.span(node), message, reach: reach::of_effect(code, node) }
     }
 }
 
-pub fn sightings(code: &Code<'_, '_>) -> Vec<Sighting> {
+pub fn possible_hazards(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     let mut found = Vec::new();
     for node in code.nodes() {
         if let Some(name) = built_in_used(code, node) {
@@ -145,7 +145,7 @@ pub fn sightings(code: &Code<'_, '_>) -> Vec<Sighting> {
 }
 
 /// The built-in that a node uses. An alias counts where it is used, or where it is exported.
-fn built_in_used(code: &Code<'_, '_>, node: NodeId) -> Option<String> {
+fn built_in_used(code: &LintedFile<'_, '_>, node: NodeId) -> Option<String> {
     if let AstKind::BindingIdentifier(name) = code.kind(node) {
         return code
             .global_in(name.symbol_id())

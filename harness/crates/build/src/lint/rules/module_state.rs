@@ -7,9 +7,9 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::AssignmentOperator;
 use oxc_semantic::{NodeId, SymbolId};
 
-use super::{Rule, Sighting};
-use crate::lint::code::{Code, id, is_global_object};
-use crate::lint::reach::{self, Reach};
+use super::{PossibleHazard, Rule};
+use crate::lint::code::{LintedFile, id, is_global_object};
+use crate::lint::reach::{self, Flow};
 
 const MUTATORS: [&str; 13] = [
     "push",
@@ -28,33 +28,34 @@ const MUTATORS: [&str; 13] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Change {
+enum Mutation {
     /// Forgets what the place held.
     Overwrites,
     /// Builds on what it held.
     Updates,
 }
 
-pub fn variables(code: &Code<'_, '_>) -> Vec<Sighting> {
+pub fn variables(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     let scoping = code.semantic.scoping();
     let at_top = scoping
         .symbol_ids()
         .filter(|symbol| scoping.symbol_scope_id(*symbol) == scoping.root_scope_id());
-    let mut found: Vec<Sighting> = at_top.filter_map(|symbol| variable(code, symbol)).collect();
+    let mut found: Vec<PossibleHazard> =
+        at_top.filter_map(|symbol| variable(code, symbol)).collect();
     for node in
         code.nodes().filter(|node| matches!(code.kind(*node), AstKind::IdentifierReference(_)))
     {
         if code.global(node).is_some_and(|name| is_global_object(&name))
-            && let Some((place, Change::Updates)) = change(code, node, false)
+            && let Some((place, Mutation::Updates)) = change(code, node, false)
             && runs_during_play(code, node, MOST_CALLERS)
         {
-            found.push(sighting(code, place, code.text(place), reach::of_effect(code, place)));
+            found.push(possible(code, place, code.text(place), reach::of_effect(code, place)));
         }
     }
     found
 }
 
-fn variable(code: &Code<'_, '_>, symbol: SymbolId) -> Option<Sighting> {
+fn variable(code: &LintedFile<'_, '_>, symbol: SymbolId) -> Option<PossibleHazard> {
     let value = code.initial_value(symbol).map(|value| code.kind(value));
     let class = match value {
         Some(AstKind::NewExpression(new)) => code.global(id(&new.callee)).unwrap_or_default(),
@@ -68,7 +69,7 @@ fn variable(code: &Code<'_, '_>, symbol: SymbolId) -> Option<Sighting> {
     let changes: Vec<_> = references.filter_map(|node| change(code, node, is_collection)).collect();
     let resets = changes
         .iter()
-        .filter(|(place, change)| *change == Change::Overwrites && runs_in_init(code, *place));
+        .filter(|(place, change)| *change == Mutation::Overwrites && runs_in_init(code, *place));
     let resets: Vec<&str> =
         resets.map(|(place, _)| code.text(*place).trim_end_matches(".length")).collect();
     let (place, _) = changes.iter().find(|(place, change)| {
@@ -76,41 +77,45 @@ fn variable(code: &Code<'_, '_>, symbol: SymbolId) -> Option<Sighting> {
             let rest = code.text(*place).strip_prefix(reset);
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         });
-        !(is_reset || is_scratch && *change == Change::Overwrites)
+        !(is_reset || is_scratch && *change == Mutation::Overwrites)
     })?;
     let is_imported = code.semantic.scoping().symbol_flags(symbol).is_import();
     let reach = match reach::of_effect(code, *place) {
-        Reach::Anywhere if !is_imported => reach::of_variable(code, symbol),
+        Flow::Anywhere if !is_imported => reach::of_variable(code, symbol),
         reach => reach,
     };
-    Some(sighting(code, *place, code.semantic.scoping().symbol_name(symbol), reach))
+    Some(possible(code, *place, code.semantic.scoping().symbol_name(symbol), reach))
 }
 
-fn sighting(code: &Code<'_, '_>, place: NodeId, name: &str, reach: Reach) -> Sighting {
+fn possible(code: &LintedFile<'_, '_>, place: NodeId, name: &str, reach: Flow) -> PossibleHazard {
     let message = format!(
         "`{name}` lives outside the game and changes during play, so one run can affect the next"
     );
-    Sighting { rule: Rule::ModuleState, span: code.span(place), message, reach }
+    PossibleHazard { rule: Rule::ModuleState, span: code.span(place), message, reach }
 }
 
 /// The place that a use of a name changes: the variable itself, or something inside it.
-fn change(code: &Code<'_, '_>, name: NodeId, is_collection: bool) -> Option<(NodeId, Change)> {
+fn change(
+    code: &LintedFile<'_, '_>,
+    name: NodeId,
+    is_collection: bool,
+) -> Option<(NodeId, Mutation)> {
     let mut place = name;
     while code.member(code.user(place)).is_some_and(|(object, _)| object == place) {
         place = code.user(place);
     }
     let change = match code.kind(code.user(place)) {
-        AstKind::UpdateExpression(_) => Change::Updates,
-        AstKind::UnaryExpression(it) if it.operator.is_delete() => Change::Updates,
+        AstKind::UpdateExpression(_) => Mutation::Updates,
+        AstKind::UnaryExpression(it) if it.operator.is_delete() => Mutation::Updates,
         AstKind::AssignmentExpression(it) if code.is_inside(place, &it.left) => match it.operator {
             AssignmentOperator::LogicalNullish | AssignmentOperator::LogicalOr => return None,
             AssignmentOperator::Assign if !mentions(code.text(id(&it.right)), code.text(place)) => {
-                Change::Overwrites
+                Mutation::Overwrites
             }
-            _ => Change::Updates,
+            _ => Mutation::Updates,
         },
         AstKind::ArrayAssignmentTarget(_) | AstKind::AssignmentTargetPropertyIdentifier(_) => {
-            Change::Overwrites
+            Mutation::Overwrites
         }
         _ => {
             let (object, Some(method)) = code.member(place)? else { return None };
@@ -119,9 +124,9 @@ fn change(code: &Code<'_, '_>, name: NodeId, is_collection: bool) -> Option<(Nod
             return Some((
                 object,
                 if matches!(method, "clear" | "fill") {
-                    Change::Overwrites
+                    Mutation::Overwrites
                 } else {
-                    Change::Updates
+                    Mutation::Updates
                 },
             ));
         }
@@ -141,7 +146,7 @@ fn mentions(expression: &str, place: &str) -> bool {
 /// How far back callers are followed to learn that a function only runs while the module loads.
 const MOST_CALLERS: usize = 3;
 
-fn runs_during_play(code: &Code<'_, '_>, node: NodeId, callers: usize) -> bool {
+fn runs_during_play(code: &LintedFile<'_, '_>, node: NodeId, callers: usize) -> bool {
     let in_field = code
         .semantic
         .nodes()
@@ -162,7 +167,7 @@ fn runs_during_play(code: &Code<'_, '_>, node: NodeId, callers: usize) -> bool {
 }
 
 /// In `init`, or in a function of this file that `init` calls.
-fn runs_in_init(code: &Code<'_, '_>, node: NodeId) -> bool {
+fn runs_in_init(code: &LintedFile<'_, '_>, node: NodeId) -> bool {
     let directly = |node| code.functions(node).any(|function| code.hook(function) == Some("init"));
     let caller = code.functions(node).last().and_then(|function| code.name_of(function));
     directly(node) || caller.is_some_and(|name| code.reads(name).any(directly))

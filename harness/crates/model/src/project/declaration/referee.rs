@@ -4,7 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::Reader;
+use super::TableReader;
 use crate::case::{MAX_TAPE_ENTRIES, Schema, file::MAX_FILE_BYTES};
 use crate::error::{Result, suggest};
 use crate::project::game::ReceiptLimits;
@@ -21,7 +21,7 @@ pub struct ReceiptsTable {
     max_bytes: Option<Spanned<usize>>,
 }
 
-impl Reader<'_> {
+impl TableReader<'_> {
     pub(super) fn receipt_limits(&self, table: ReceiptsTable) -> Result<ReceiptLimits> {
         let usual = ReceiptLimits::default();
         let entries = self.within("max_entries", table.max_entries, 1, MAX_TAPE_ENTRIES)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{GameTable, Reader, Text};
+use super::{GameTable, TableReader, Text};
 use crate::error::Result;
 use crate::project::game::{CSources, Engine, RustCrate, Sources};
 use crate::project::syntax::Form;
@@ -38,7 +38,7 @@ pub struct EngineTable {
     flags: Vec<String>,
 }
 
-impl Reader<'_> {
+impl TableReader<'_> {
     pub(super) fn sources(&self, name: &Text, table: &mut GameTable) -> Result<Sources> {
         let is_built_later = table.build.is_some();
         let file = |path: &Text| {

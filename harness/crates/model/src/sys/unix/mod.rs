@@ -16,7 +16,7 @@ pub use pipe::{Pipe, take_standard_streams, unblocked, wait_for_pipes};
 pub use process::{Supervised, describe_exit, exit_status, has_aborted, run_in_fork, was_killed};
 pub use shared::Shared;
 use signal_hook::consts::{SIGINT, SIGTERM};
-pub use usage::Group;
+pub use usage::ProcessGroup;
 
 /// The variable that names a program's folder for temporary files.
 pub const TEMP_VARIABLE: &str = "TMPDIR";

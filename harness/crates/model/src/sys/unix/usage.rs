@@ -25,13 +25,13 @@ impl Usage {
 }
 
 /// A process group, since a wrapper script or a browser does its work in other processes.
-pub struct Group {
+pub struct ProcessGroup {
     leader: u32,
     members: Vec<u32>,
     listed: Option<Instant>,
 }
 
-impl Group {
+impl ProcessGroup {
     pub fn led_by(leader: u32) -> Self {
         Self { leader, members: Vec::new(), listed: None }
     }

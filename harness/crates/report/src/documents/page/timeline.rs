@@ -25,12 +25,12 @@ pub struct Timeline {
 #[derive(Serialize)]
 struct Lane {
     name: String,
-    stretches: Vec<Stretch>,
+    stretches: Vec<HeldValue>,
 }
 
 /// An input's value, from the tick that sets it.
 #[derive(Serialize)]
-struct Stretch {
+struct HeldValue {
     tick: u64,
     value: String,
     start: f64,
@@ -55,7 +55,7 @@ pub fn of(project: &Project, finding: &Finding) -> Option<Timeline> {
             };
             let end =
                 if field.is_some_and(|field| field.pulse) { tick.saturating_add(1) } else { ticks };
-            let stretch = Stretch {
+            let stretch = HeldValue {
                 tick,
                 value: shown(value),
                 start: axis.percent(tick as f64),

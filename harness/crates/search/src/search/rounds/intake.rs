@@ -21,7 +21,7 @@ use crate::triage::{Met, Origin};
 const MOST_HANGS: u64 = 32;
 
 /// Where a trial's case is from.
-pub enum Source {
+pub enum CaseSource {
     Search,
     Recording,
     Repro {
@@ -42,7 +42,7 @@ pub enum Passing {
 
 /// How trials are run, as far as findings decide that.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Terms {
+pub struct TrialSettings {
     pub limits: Limits,
     pub trusts_warm_instances: bool,
 }
@@ -110,9 +110,9 @@ impl<'s, 'r> Intake<'s, 'r> {
         self.reason_to_stop().or(has_all.then_some(SearchLimit::Cases))
     }
 
-    pub fn terms(&self) -> Terms {
+    pub fn terms(&self) -> TrialSettings {
         let triage = &self.results.triage;
-        Terms {
+        TrialSettings {
             limits: triage.lean_limits(self.oracle.limits),
             trusts_warm_instances: !self.warm_instances_differ && !triage.doubts_warm_instances(),
         }
@@ -133,11 +133,11 @@ impl<'s, 'r> Intake<'s, 'r> {
     pub fn take(
         &mut self,
         trial: &Trial,
-        source: &Source,
+        source: &CaseSource,
         verdicts: Verdicts,
         is_in_order: bool,
     ) -> Result<()> {
-        let is_case = matches!(source, Source::Search);
+        let is_case = matches!(source, CaseSource::Search);
         if is_in_order || self.tally.summary.cases == 0 {
             self.tally.add(&verdicts, is_case);
             self.tally.summary.replayed += u64::from(!is_case && !verdicts.is_partial);
@@ -162,7 +162,7 @@ impl<'s, 'r> Intake<'s, 'r> {
             self.tally.summary.notes.push(warning);
         }
         let origin = match source {
-            Source::Repro { path, is_unfinished, passing } => {
+            CaseSource::Repro { path, is_unfinished, passing } => {
                 match passing {
                     _ if verdicts.is_partial || !verdicts.sightings.is_empty() => {}
                     Passing::Fixed => self.tally.summary.fixed += 1,

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{FILES_AT_ONCE, Job, Search};
 use crate::case::Case;
-use crate::corpus::{Shelf, StoredCase};
+use crate::corpus::{CaseKind, StoredCase};
 use crate::error::Result;
 use crate::event::Event;
 use crate::search::guide::Guide;
@@ -37,10 +37,10 @@ impl Search<'_, '_> {
 
     fn follow_known_cases(&mut self) -> Result<()> {
         self.follow(self.known.into())?;
-        let shelves = if self.last_checkpoint.is_some() { &Shelf::ALL[1..] } else { &[] };
-        for shelf in shelves {
+        let kinds = if self.last_checkpoint.is_some() { &CaseKind::ALL[1..] } else { &[] };
+        for kind in kinds {
             for paths in
-                shelf.paths(self.intake.results.project, &self.lineup.game)?.chunks(FILES_AT_ONCE)
+                kind.paths(self.intake.results.project, &self.lineup.game)?.chunks(FILES_AT_ONCE)
             {
                 // What was learned under other declarations is of no use, and no loss.
                 let (usable, stale): (Vec<_>, Vec<_>) =
@@ -87,7 +87,7 @@ impl Search<'_, '_> {
         *last = Instant::now();
         let (project, game) = (self.intake.results.project, &self.lineup.game);
         guide.take_keepers().into_iter().try_for_each(|case| {
-            Shelf::Learned.store(project, game, "", &StoredCase::plain(game, case)).map(drop)
+            CaseKind::Learned.store(project, game, "", &StoredCase::plain(game, case)).map(drop)
         })
     }
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
-use self::intake::{Intake, Source};
+use self::intake::{CaseSource, Intake};
 use self::working::Job;
 use super::guide::Guide;
 use super::plan::Plan;
@@ -144,7 +144,7 @@ impl<'s, 'r> Search<'s, 'r> {
             timings::in_phase(Phase::Exploring, || self.start_guide())?;
         }
         let mut jobs: Vec<Job> = (done..done + cases)
-            .map(|number| Job::Compare(self.next_trial(number), Source::Search))
+            .map(|number| Job::Compare(self.next_trial(number), CaseSource::Search))
             .collect();
         if let Some(guide) = self.guide.as_mut().filter(|_| cases < left) {
             jobs.extend(

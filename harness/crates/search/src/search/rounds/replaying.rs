@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::intake::{Passing, Source};
+use super::intake::{CaseSource, Passing};
 use super::{FILES_AT_ONCE, Job, Search};
-use crate::corpus::{Shelf, StoredCase};
+use crate::corpus::{CaseKind, StoredCase};
 use crate::error::Result;
 use crate::event::{Kind, Phase};
 use crate::interrupt;
@@ -13,14 +13,14 @@ use crate::search::stored;
 impl Search<'_, '_> {
     /// Replays the repros, and then the recorded play for at most half of the time that is left.
     pub(super) fn replay_stored(&mut self) -> Result<()> {
-        self.replay_shelf(Shelf::Repros)?;
+        self.replay_all(CaseKind::Repros)?;
         self.has_replayed_repros = true;
         let (before, time) =
             (self.intake.tally.summary.replayed, interrupt::time_left().map(|left| left / 2));
         if self.intake.oracle.disagreement != Kind::Drift
-            && interrupt::within(time, || self.replay_shelf(Shelf::Replays))?.is_none()
+            && interrupt::within(time, || self.replay_all(CaseKind::Replays))?.is_none()
         {
-            let all = self.own_paths(Shelf::Replays)?.len();
+            let all = self.own_paths(CaseKind::Replays)?.len();
             let summary = &mut self.intake.tally.summary;
             summary.notes.push(format!("the time allowed for only {} of the {all} recorded replays; with --cases, all are played", summary.replayed - before));
         }
@@ -33,8 +33,8 @@ impl Search<'_, '_> {
         })
     }
 
-    fn own_paths(&self, shelf: Shelf) -> Result<Vec<PathBuf>> {
-        let paths = shelf.paths(self.intake.results.project, &self.lineup.game)?;
+    fn own_paths(&self, kind: CaseKind) -> Result<Vec<PathBuf>> {
+        let paths = kind.paths(self.intake.results.project, &self.lineup.game)?;
         Ok((0..)
             .zip(paths)
             .filter(|(position, _)| self.owns(*position))
@@ -42,16 +42,16 @@ impl Search<'_, '_> {
             .collect())
     }
 
-    fn replay_shelf(&mut self, shelf: Shelf) -> Result<()> {
-        for paths in self.own_paths(shelf)?.chunks(FILES_AT_ONCE) {
+    fn replay_all(&mut self, kind: CaseKind) -> Result<()> {
+        for paths in self.own_paths(kind)?.chunks(FILES_AT_ONCE) {
             self.intake.announce(Phase::Replaying);
-            let jobs = paths.iter().filter_map(|path| self.job(shelf, path).transpose());
+            let jobs = paths.iter().filter_map(|path| self.job(kind, path).transpose());
             self.work(jobs.collect::<Result<_>>()?)?;
         }
         Ok(())
     }
 
-    fn job(&self, shelf: Shelf, path: &Path) -> Result<Option<Job>> {
+    fn job(&self, kind: CaseKind, path: &Path) -> Result<Option<Job>> {
         let (file, name) = (self.read(path)?, self.intake.results.project.relative(path));
         // Drift shows only against a release, and a release only shows drift.
         let is_drift =
@@ -61,11 +61,11 @@ impl Search<'_, '_> {
             return Ok(None);
         }
         let mut trial = stored::trial(self.lineup, &name, &file)?;
-        if shelf == Shelf::Replays {
+        if kind == CaseKind::Replays {
             // Recorded play reaches places that the search may not, so every condition is tried on it.
             (trial.pairings, trial.players) =
                 (self.plan.all(), self.schedule.affordable(file.case.ticks));
-            return Ok(Some(Job::Compare(trial, Source::Recording)));
+            return Ok(Some(Job::Compare(trial, CaseSource::Recording)));
         }
         trial.pairings = self.plan.essential();
         let passing = match &stored::absent_runtimes(self.lineup, &file)[..] {
@@ -78,6 +78,9 @@ impl Search<'_, '_> {
         };
         let is_unfinished =
             is_drift == seeks_drift && file.finding.is_some_and(|finding| finding.unfinished);
-        Ok(Some(Job::Compare(trial, Source::Repro { path: path.into(), is_unfinished, passing })))
+        Ok(Some(Job::Compare(
+            trial,
+            CaseSource::Repro { path: path.into(), is_unfinished, passing },
+        )))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Search;
-use super::intake::Source;
+use super::intake::CaseSource;
 use crate::error::{Error, Result};
 use crate::event::Phase;
 use crate::project::Limits;
@@ -14,12 +14,12 @@ use crate::search::trial::{Setting, Trial, Verdicts};
 use crate::{interrupt, parallel, timings};
 
 pub enum Job {
-    Compare(Trial, Source),
+    Compare(Trial, CaseSource),
     Explore(Expedition),
 }
 
 enum Done<'j> {
-    Compared(&'j Trial, &'j Source, Box<Verdicts>),
+    Compared(&'j Trial, &'j CaseSource, Box<Verdicts>),
     Explored(Box<Log>),
     Skipped,
 }
