@@ -118,7 +118,8 @@ fn a_finding_that_was_left_unfinished_is_improved_in_place() {
         (&first["unfinished"], &second["unfinished"], &second["id"]),
         (&json!(true), &Json::Null, &first["id"])
     );
-    assert!(first["changes"].as_u64() > Some(3) && second["changes"] == 3, "{second}");
+    assert!(first["tick"].as_u64() > Some(3), "{first}");
+    assert_eq!((&second["tick"], &second["changes"]), (&json!(3), &json!(3)));
     assert_eq!(project.list("corpus/g/repros").len(), 1);
     project.run(&format!("replay {}", second["repro"].as_str().unwrap())).exits(1).says("boom");
 }

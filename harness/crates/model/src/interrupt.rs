@@ -107,14 +107,6 @@ mod tests {
     }
 
     #[test]
-    fn a_deadline_stops_its_own_work_on_every_thread_and_no_other() {
-        let work = || crate::parallel::map(2, vec![(), ()], |()| until_stopped()).remove(0);
-        assert!(within(Some(Duration::from_millis(1)), work).unwrap().is_none());
-        assert!(!requested() && time_left().is_none());
-        assert_eq!(within(Some(Duration::MAX), || Ok(7)).unwrap(), Some(7));
-    }
-
-    #[test]
     fn an_inner_limit_cannot_outlast_an_outer_one() {
         let inner = || within(Some(Duration::MAX), until_stopped);
         assert!(within(Some(Duration::from_millis(1)), inner).unwrap().is_none());

@@ -76,3 +76,25 @@ pub fn for_each<I: Send, T: Send>(
         workers.into_iter().for_each(join);
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use crate::error::Result;
+    use crate::interrupt::{check, requested, time_left, within};
+
+    #[test]
+    fn a_deadline_stops_its_own_work_on_every_thread_and_no_other() {
+        let until_stopped = |()| -> Result<()> {
+            loop {
+                check()?;
+                std::thread::yield_now();
+            }
+        };
+        let work = || super::map(2, vec![(), ()], until_stopped).remove(0);
+        assert!(within(Some(Duration::from_millis(1)), work).unwrap().is_none());
+        assert!(!requested() && time_left().is_none());
+        assert_eq!(within(Some(Duration::MAX), || Ok(7)).unwrap(), Some(7));
+    }
+}

@@ -163,15 +163,16 @@ impl<'a> RunningTrial<'a> {
             } else if let Some(open) = open.filter(|_| self.oracle.disagreement != Kind::Drift) {
                 self.compare_past(open)?;
             }
-            let (oracle, compared) = (
-                self.oracle.clone().within(self.setting.limits),
-                self.trial.case.cut(self.verdicts.ticks),
-            );
-            self.verdicts.reached = measurer.measure(
-                &oracle,
-                &compared,
-                self.trial.is_fresh || self.trial.seed.is_multiple_of(4),
-            )?;
+            // A tick that hangs would be waited for again.
+            let hangs =
+                symptoms.iter().filter_map(Symptom::failure).any(|own| own.how == How::Hang);
+            if let Some(ticks) = self.verdicts.ticks.checked_sub(hangs.into()) {
+                self.verdicts.reached = measurer.measure(
+                    &self.oracle.clone().within(self.setting.limits),
+                    &self.trial.case.cut(ticks),
+                    self.trial.is_fresh || self.trial.seed.is_multiple_of(4),
+                )?;
+            }
         }
         self.compare_partial_players(plain.ticks, open.is_none())?;
         timings::in_phase(Phase::Conditions, || self.try_conditions(plain, symptoms))

@@ -139,14 +139,16 @@ impl<'s, 'r> Search<'s, 'r> {
         };
         let left = self.intake.planned_cases().map_or(u64::MAX, |planned| planned - done);
         let cases = done.clamp(2, largest).min(left);
-        if done > 0 && self.guide.is_none() && self.options.strategy == Strategy::Guided {
+        // Each run that hangs costs its whole limit, and exploring takes many runs.
+        let explores = done > 0 && 2 * self.intake.results.triage.open_hangs() <= done;
+        if explores && self.guide.is_none() && self.options.strategy == Strategy::Guided {
             self.intake.announce(Phase::Exploring);
             timings::in_phase(Phase::Exploring, || self.start_guide())?;
         }
         let mut jobs: Vec<Job> = (done..done + cases)
             .map(|number| Job::Compare(self.next_trial(number), CaseSource::Search))
             .collect();
-        if let Some(guide) = self.guide.as_mut().filter(|_| cases < left) {
+        if let Some(guide) = self.guide.as_mut().filter(|_| explores && cases < left) {
             jobs.extend(
                 guide.plan(cases, self.recent_ticks_per_case).into_iter().map(Job::Explore),
             );
