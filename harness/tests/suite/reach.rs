@@ -82,6 +82,22 @@ fn a_target_that_no_compared_case_met_is_status_2() {
 }
 
 #[test]
+fn a_misspelt_path_is_told_from_a_state_that_is_out_of_reach() {
+    for target in ["rang >= 1", "fell == 1"] {
+        let ran = ladder(&format!("'{target}'")).run("check --cases 2 --json").exits(2);
+        assert_eq!(
+            ran.says("check its spelling").json()["games"][0]["reach"]["must_reach"][0]["absent"],
+            true
+        );
+    }
+    let project = ladder("'rung > 12'");
+    let ran = project.run("check --cases 2").exits(2).says("search for longer");
+    assert!(!ran.stdout.contains("`score`"), "{}", ran.stdout);
+    project.edit("samerun.toml", "score = 'rung'", "score = 'Rung'");
+    project.run("check --cases 2").says("no case ended with a number at `Rung`");
+}
+
+#[test]
 fn a_target_counts_if_any_state_of_a_run_meets_it() {
     let code = "export const init = () => ({ t: 0 }); export function step(game) { game.t++; }";
     Project::js(&format!("must_reach = ['t == 7']\n{DECLARATION}"), code)

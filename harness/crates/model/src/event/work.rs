@@ -70,9 +70,19 @@ pub struct Reach {
 impl Reach {
     /// Why the run proves too little, if an entry of `must_reach` was not met.
     pub fn shortfall(&self, game: &str) -> Option<String> {
-        let unmet = self.must_reach.iter().filter(|entry| !entry.met);
-        let unmet: Vec<String> = unmet.map(|entry| format!("`{}`", entry.target)).collect();
-        (!unmet.is_empty()).then(|| format!("no compared case of {game} reached {}, which `must_reach` requires; search for longer, or record play that gets there", unmet.join(" or ")))
+        let reason = |MustReach { target, absent, .. }: &MustReach| {
+            let help = if *absent {
+                "no state had a value of that type at that path, so check its spelling"
+            } else {
+                "search for longer, or record play that gets there"
+            };
+            format!(
+                "no compared case of {game} reached `{target}`, which `must_reach` requires; {help}"
+            )
+        };
+        let unmet: Vec<String> =
+            self.must_reach.iter().filter(|entry| !entry.met).map(reason).collect();
+        (!unmet.is_empty()).then(|| unmet.join("\n"))
     }
 }
 
@@ -96,6 +106,9 @@ pub struct MustReach {
     /// As the project has it.
     pub target: String,
     pub met: bool,
+    /// Whether no state had a value of the literal's type at the path.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub absent: bool,
 }
 
 /// An edit that no compared case exercised.

@@ -28,24 +28,25 @@ pub struct Target {
 }
 
 impl Target {
-    /// Whether an encoded state meets it. A value of another type than the literal never does.
     pub fn is_met_by(&self, state: &[u8]) -> bool {
+        self.test(state) == Some(true)
+    }
+
+    /// Whether an encoded state meets it, or `None` if it has no value of the literal's type at the path.
+    pub fn test(&self, state: &[u8]) -> Option<bool> {
         let value = match Value::find(state, &self.path) {
             Ok(Value::Null) => match self.list().map(|list| Value::find(state, &list)) {
                 Some(Ok(Value::List(items))) => Value::Number(items.len() as f64),
-                _ => return false,
+                _ => return None,
             },
             found => found.unwrap_or(Value::Null),
         };
         let order = match (&value, &self.literal) {
             (Value::Bool(own), Value::Bool(wanted)) => Some(own.cmp(wanted)),
             (Value::Text(own), Value::Text(wanted)) => Some(own.cmp(wanted)),
-            _ => value
-                .number()
-                .zip(self.literal.number())
-                .and_then(|(own, wanted)| own.partial_cmp(&wanted)),
+            _ => value.number()?.partial_cmp(&self.literal.number()?),
         };
-        order.is_some_and(|order| self.orders.contains(&order))
+        Some(order.is_some_and(|order| self.orders.contains(&order)))
     }
 
     /// The path before a closing `length`.

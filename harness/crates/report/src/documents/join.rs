@@ -223,7 +223,7 @@ fn add_reach(reach: &mut Reach, other: Reach) {
         &mut reach.must_reach,
         other.must_reach,
         |entry| entry.target.clone(),
-        |own, theirs| own.met |= theirs.met,
+        |own, theirs| (own.met, own.absent) = (own.met || theirs.met, own.absent && theirs.absent),
     );
 }
 

@@ -1,7 +1,7 @@
 //! How far play got in the cases that were compared.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -15,7 +15,7 @@ use crate::instrument::Flavour;
 use crate::instrument::line_map::LineMap;
 use crate::oracle::Oracle;
 use crate::runtime::{Hook, Lineup, Observer, Operation, Report, Request, Runtime, Stop, Watch};
-use crate::state::{Target, Value};
+use crate::state::{Path, Target, Value};
 use crate::timings;
 
 const FUNCTIONS_LISTED: usize = 10;
@@ -27,6 +27,7 @@ pub struct Measurer {
     targets: Vec<(Target, AtomicBool)>,
     /// Whether the game declares no score, and a state was seen to have none.
     lacks_score: AtomicBool,
+    declared_score: Option<Path>,
 }
 
 struct Script {
@@ -44,8 +45,10 @@ struct Script {
 pub struct Reached {
     best_score: Option<f64>,
     longest_run: u32,
-    /// Positions in `must_reach`.
-    targets: BTreeSet<usize>,
+    /// Whether any case's last state was read.
+    has_ended: bool,
+    /// By position in `must_reach`, whether each was met, of those whose value was seen.
+    targets: BTreeMap<usize, bool>,
     /// For each bundle's entry file, whether each counter has risen.
     counters: BTreeMap<String, Vec<bool>>,
 }
@@ -54,7 +57,8 @@ impl Reached {
     pub fn add(&mut self, other: &Self) {
         self.note_score(other.best_score);
         self.note_run(other.longest_run);
-        self.targets.extend(&other.targets);
+        self.has_ended |= other.has_ended;
+        other.targets.iter().for_each(|(&at, &is_met)| self.note_target(at, is_met));
         self.add_lines(other);
     }
 
@@ -72,6 +76,10 @@ impl Reached {
     /// `None` if the bundle was never measured.
     pub fn has_run(&self, bundle: &Bundle, counter: usize) -> Option<bool> {
         self.counters.get(&bundle.entry)?.get(counter).copied()
+    }
+
+    fn note_target(&mut self, position: usize, is_met: bool) {
+        *self.targets.entry(position).or_default() |= is_met;
     }
 
     fn note_score(&mut self, score: Option<f64>) {
@@ -105,12 +113,13 @@ impl Measurer {
             scripts: lineup.builds.bundles.iter().map(script).collect(),
             targets: targets.collect(),
             lacks_score: false.into(),
+            declared_score: lineup.game.score.clone(),
         }
     }
 
     /// Spares later cases the search for what has been met.
     pub fn settle(&self, reached: &Reached) {
-        reached.targets.iter().for_each(|&at| self.targets[at].1.store(true, Relaxed));
+        reached.targets.iter().for_each(|(&at, &is_met)| self.targets[at].1.store(is_met, Relaxed));
         for script in &self.scripts {
             let Some((Some(map), risen)) =
                 script.map.get().zip(reached.counters.get(&script.bundle.entry))
@@ -180,16 +189,16 @@ impl Measurer {
                     last = Some((read_score(sight.bytes), sight.tick));
                     for (at, (target, is_met)) in self.targets.iter().enumerate() {
                         if !is_met.load(Relaxed)
-                            && !reached.targets.contains(&at)
-                            && target.is_met_by(sight.bytes)
+                            && let Some(is_met) = target.test(sight.bytes)
                         {
-                            reached.targets.insert(at);
+                            reached.note_target(at, is_met);
                         }
                     }
                 })?;
             }
             self.lacks_score
                 .fetch_or(lineup.game.score.is_none() && matches!(last, Some((None, _))), Relaxed);
+            reached.has_ended = last.is_some();
             let (score, ticks) = last.unwrap_or_default();
             reached.note_score(score);
             reached.note_run(ticks);
@@ -201,7 +210,8 @@ impl Measurer {
     pub fn summarize(&self, reached: &Reached, summary: &mut GameSummary, lists_lines: bool) {
         let must_reach = self.targets.iter().enumerate().map(|(at, (target, _))| MustReach {
             target: target.text.clone(),
-            met: reached.targets.contains(&at),
+            met: reached.targets.get(&at) == Some(&true),
+            absent: reached.has_ended && !reached.targets.contains_key(&at),
         });
         let mut reach = Reach {
             best_score: reached.best_score,
@@ -209,6 +219,14 @@ impl Measurer {
             must_reach: must_reach.collect(),
             ..Reach::default()
         };
+        if let Some(path) = &self.declared_score
+            && reached.best_score.is_none()
+            && reached.has_ended
+        {
+            summary.notes.push(format!(
+                "no case ended with a number at `{path}`, which is declared as the `score`"
+            ));
+        }
         // Several bundles may hold one file, and one of them is enough to reach its lines.
         let (mut lines, mut functions) = (BTreeMap::new(), BTreeMap::new());
         for Script { bundle, map, .. } in &self.scripts {
