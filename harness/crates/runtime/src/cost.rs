@@ -53,7 +53,7 @@ impl Execution {
             Self::Native => speed(1e5, 100.0, 0.1, 1.5, 8e5, 0.0, 0.1),
             Self::Compiled => speed(1e4, 100.0, 0.15, 2.0, 3e4, 0.0, 0.15),
             Self::WasmInEngine => speed(3e5, 500.0, 0.15, 4.0, 5e5, 0.0, 0.15),
-            Self::Jit => speed(3e5, 300.0, 8.0, 5.0, 5e5, 50.0, 60.0),
+            Self::Jit => speed(3e5, 300.0, 8.0, 8.0, 5e5, 50.0, 60.0),
             Self::Interpreted => speed(0.0, 500.0, 120.0, 10.0, 5e5, 60.0, 120.0),
             Self::Piped => speed(2e5, 2e4, 1.0, 50.0, 0.0, 0.0, 1.0),
         }

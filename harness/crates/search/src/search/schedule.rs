@@ -1,14 +1,15 @@
 //! Which runtimes play which cases, and how long a case may be.
 //!
-//! A runtime that is far slower than another of its build is *sampled*: it earns credit with every
-//! case, and plays one when it can pay for it. All costs are counted, so a schedule always repeats.
+//! The fastest runtime of each build plays every case. Any other that is far slower than the fastest
+//! of all is *sampled*: it earns credit with every case, and plays one when it can pay for it. All
+//! costs are counted, so a schedule always repeats.
 
 use crate::runtime::{Cost, Lineup};
 
-/// A runtime is sampled if a case takes it so many times as long as its build's fastest, and so many seconds.
-const FAR_SLOWER: f64 = 4.0;
+/// A runtime is sampled if a case takes it so many times as long as the fastest, and so many seconds.
+const FAR_SLOWER: f64 = 3.0;
 const NEGLIGIBLE_SECONDS: f64 = 0.01;
-/// What each sampled runtime may cost, as a share of what the others cost together.
+/// What the sampled runtimes may cost together, as a share of what the others cost.
 const SAMPLED_SHARE: f64 = 0.5;
 /// An ordinary case needs this many times its cost in credit, which keeps some for a novel one.
 const RESERVE: f64 = 1.5;
@@ -67,13 +68,16 @@ impl Schedule {
 
     fn sampling(lineup: &Lineup, times_slower: f64) -> Self {
         let ticks = lineup.game.schema.ticks;
+        let abouts = || lineup.runtimes.iter().map(|runtime| runtime.about());
+        let least =
+            abouts().map(|about| lineup.cost(about).of(ticks)).fold(f64::INFINITY, f64::min);
+        let leaders = lineup.fastest_of_each_build(ticks);
         let mut runtimes = Vec::new();
-        for about in lineup.runtimes.iter().map(|runtime| runtime.about()) {
+        for about in abouts() {
             let cost = lineup.cost(about);
-            let fastest =
-                lineup.fastest_like(about, ticks).map_or(cost, |peer| lineup.cost(peer.about()));
+            let leads = leaders.iter().any(|leader| leader.about().name == about.name);
             let is_sampled =
-                cost.of(ticks) > NEGLIGIBLE_SECONDS.max(times_slower * fastest.of(ticks));
+                !leads && cost.of(ticks) > NEGLIGIBLE_SECONDS.max(times_slower * least);
             runtimes.push(Scheduled {
                 name: about.name.clone(),
                 cost,
@@ -87,9 +91,10 @@ impl Schedule {
             .filter(|runtime| runtime.share.is_none())
             .map(|runtime| runtime.cost)
             .sum();
+        let sampled = runtimes.iter().filter(|runtime| runtime.share.is_some()).count();
+        let seconds_each = SAMPLED_SHARE * regular.of(ticks) / sampled as f64;
         for Scheduled { cost, share, .. } in &mut runtimes {
-            *share = share
-                .map(|_| (SAMPLED_SHARE * regular.of(ticks) / cost.of(ticks)).min(SAMPLED_SHARE));
+            *share = share.map(|_| (seconds_each / cost.of(ticks)).min(SAMPLED_SHARE));
         }
         Self { runtimes, regular, planned_seconds: 0.0 }
     }
