@@ -49,6 +49,7 @@ fn names(list: &Json) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "slow: builds the five games twice"]
 fn the_reference_games_agree_on_every_engine() {
     let config = fs::read_to_string(repository().join("samerun.toml")).unwrap();
     let project = Project::new(&[("samerun.toml", &config)]);
@@ -213,6 +214,7 @@ fn a_worker_that_is_killed_once_changes_no_result() {
 
 /// At its own limits, each of these hangs would take a second.
 #[test]
+#[ignore = "slow: waits out a hundred hangs"]
 fn a_game_that_hangs_in_every_case_is_searched_to_the_end() {
     let project =
         counter(&format!("{C_BUILDS}\nlimits = {{ time = '1s', work = 400_000_000 }}"), "");

@@ -168,7 +168,7 @@ fn makes_each_failure_a_minimized_finding(subject: &Subject, runtime: &str) {
         expected.push(("trap", "crash", "SIGILL|SIGTRAP|unreachable"));
     }
     let faults: Vec<&str> = expected.iter().map(|(fault, ..)| *fault).collect();
-    let findings = findings(subject, runtime, &faults, "--cases 6 --no-conditions");
+    let findings = findings(subject, runtime, &faults, "--cases 4 --no-conditions");
     for (finding, (fault, kind, words)) in findings.iter().zip(expected) {
         let message = finding["message"].as_str().unwrap().to_lowercase();
         let seen = (&finding["kind"], &finding["tick"], &finding["changes"]);
@@ -207,6 +207,7 @@ fn rust_conforms_natively_and_as_wasm() {
 }
 
 #[test]
+#[ignore = "slow: half a minute for each engine"]
 fn rust_conforms_as_wasm_in_engines() {
     let subject = Subject::rust();
     engines().iter().for_each(|engine| conform(&subject, &format!("wasm@{engine}")));

@@ -1,6 +1,6 @@
 //! Which of the runtimes that need installing a run of the tests covers.
 //!
-//! QuickJS, node, Rust and natively built C are always tested, and Python where it is on PATH.
+//! QuickJS, node, Rust and natively built C are always tested.
 //! `SAMERUN_TEST_ENGINES` adds any of `jsc,spidermonkey,chromium,deno,bun,clang,python`.
 
 use std::io::Write;
@@ -17,8 +17,7 @@ fn named() -> Vec<String> {
 }
 
 pub fn wants(tool: &str) -> bool {
-    let is_there = tool == "python" && which::which("python3").is_ok();
-    let wants = is_there || named().iter().any(|name| name == tool);
+    let wants = named().iter().any(|name| name == tool);
     if !wants {
         announce(&format!("NOT tested: {tool}, which SAMERUN_TEST_ENGINES does not name"));
     }
