@@ -66,15 +66,15 @@ function heavy(binary, old) {
   });
 }
 
-/** The cost of a warm tick is what a search of twice the cases adds. Both sides play random battles.
+/** The cost of a warm tick is what the warm cases of a search twice as long add. Both sides play random battles.
  * @type {Part} */
 function warm(binary) {
   const folder = prepare("examples/showdown");
   const [short, long] = [WARM_CASES, 2 * WARM_CASES].map((cases) => {
     const flags = ["--runtime", "node", "--strategy", "random", "--no-conditions", "--jobs", "1", "--timings"];
     const { game } = check(binary, folder, [...flags, "--cases", String(cases)]);
-    const { seconds } = game.timings.find((/** @type {{ phase: string }} */ own) => own.phase === "comparing");
-    return { seconds, ticks: game.ticks };
+    const { warm_seconds: seconds } = game.timings.find((/** @type {{ phase: string }} */ own) => own.phase === "comparing");
+    return { seconds, ticks: (game.ticks * game.warm_cases) / game.cases };
   });
   const own = (1000 * (long.seconds - short.seconds)) / (long.ticks - short.ticks);
   const plays = Array.from({ length: 2 * WARM_CASES }, (_, seed) => ({

@@ -180,6 +180,13 @@ fn timings_split_the_time_by_phase_and_runtime() {
         (Some(8), Some(8))
     );
     assert!(runs("conditions", "quickjs:a").is_some() && runs("shrinking", "quickjs:a").is_none());
+    assert!(timings.as_array().unwrap().iter().all(|own| own["warm_seconds"] == 0.0));
+
+    let summary = game(&walker_on("'node'", "", ""), "check --cases 8 --timings");
+    let mut timings = summary["timings"].as_array().unwrap().iter();
+    let comparing = timings.find(|own| own["phase"] == "comparing").unwrap();
+    let [warm, all] = ["warm_seconds", "seconds"].map(|key| comparing[key].as_f64().unwrap());
+    assert!(0.0 < warm && warm < all, "{comparing}");
 }
 
 #[test]

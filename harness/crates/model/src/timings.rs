@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use crate::event::{Phase, Timing};
 
-/// Seconds and runs, by game, phase and runtime.
-type Table = BTreeMap<(String, Phase, String), (f64, u64)>;
+/// By game, phase and runtime.
+type Table = BTreeMap<(String, Phase, String), Timing>;
 
 static TABLE: OnceLock<Mutex<Table>> = OnceLock::new();
 
@@ -33,14 +33,17 @@ pub fn in_phase<T>(phase: Phase, work: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `work`, and adds its time to a runtime's.
-pub fn timed<T>(game: &str, runtime: &str, work: impl FnOnce() -> T) -> T {
+pub fn timed<T>(game: &str, runtime: &str, is_warm: bool, work: impl FnOnce() -> T) -> T {
     let Some(table) = TABLE.get() else { return work() };
     let started = Instant::now();
     let result = work();
+    let (seconds, phase) = (started.elapsed().as_secs_f64(), PHASE.get());
     let mut table = table.lock().unwrap_or_else(PoisonError::into_inner);
-    let (seconds, runs) = table.entry((game.into(), PHASE.get(), runtime.into())).or_default();
-    *seconds += started.elapsed().as_secs_f64();
-    *runs += 1;
+    let blank = Timing { phase, runtime: runtime.into(), seconds: 0.0, warm_seconds: 0.0, runs: 0 };
+    let timing = table.entry((game.into(), phase, runtime.into())).or_insert(blank);
+    timing.seconds += seconds;
+    timing.warm_seconds += if is_warm { seconds } else { 0.0 };
+    timing.runs += 1;
     result
 }
 
@@ -49,11 +52,5 @@ pub fn of(game: &str) -> Vec<Timing> {
     let Some(table) = TABLE.get() else { return Vec::new() };
     let table = table.lock().unwrap_or_else(PoisonError::into_inner);
     let own = table.iter().filter(|((name, ..), _)| name == game);
-    own.map(|((_, phase, runtime), &(seconds, runs))| Timing {
-        phase: *phase,
-        runtime: runtime.clone(),
-        seconds,
-        runs,
-    })
-    .collect()
+    own.map(|(_, timing)| timing.clone()).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::project::Game;
-use crate::{About, Observer, Request, Run, Runtime, timings};
+use crate::{About, Observer, Request, Run, Runtime, Start, timings};
 
 struct Timed {
     game: String,
@@ -21,6 +21,8 @@ impl Runtime for Timed {
     }
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        timings::timed(&self.game, &self.about().name, || self.runtime.observe(request, observer))
+        let About { name, can, .. } = self.about();
+        let is_warm = can.stay_warm && request.start == Start::Warm;
+        timings::timed(&self.game, name, is_warm, || self.runtime.observe(request, observer))
     }
 }

@@ -31,6 +31,8 @@ pub struct Timing {
     pub phase: Phase,
     pub runtime: String,
     pub seconds: f64,
+    /// The part of `seconds` that went to runs on warm instances.
+    pub warm_seconds: f64,
     pub runs: u64,
 }
 

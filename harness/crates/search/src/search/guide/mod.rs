@@ -113,8 +113,8 @@ impl<'a> Guide<'a> {
     pub fn explore(&self, expedition: Expedition, limits: Limits) -> Result<Log> {
         let run = || expedition.run(&self.scout, self.game, limits, &self.atlas);
         match self.scout {
-            Scout::Wasm { .. } => timings::timed(&self.game.name, "wasm", run),
-            Scout::QuickJs(_) => timings::timed(&self.game.name, "quickjs", run),
+            Scout::Wasm { .. } => timings::timed(&self.game.name, "wasm", false, run),
+            Scout::QuickJs(_) => timings::timed(&self.game.name, "quickjs", false, run),
             // Its runtime times itself.
             Scout::Blind(_) => run(),
         }
