@@ -45,7 +45,9 @@ function problemsOf({ fault, shown, finding }) {
   const shows = shown.some(({ kind }) => kind === fault.kind || (fault.deep && kind === "invariant"));
   if (!shows) problems.push(`its witness shows no ${fault.kind}`);
   if (!fault.deep && !finding) problems.push("missed");
-  if (!fault.deep && finding && finding.kind !== fault.kind) {
+  // What is fragile may really part two runtimes before its condition has had a turn.
+  const isMismatch = fault.kind === "fragile" && finding?.kind === "mismatch";
+  if (!fault.deep && finding && finding.kind !== fault.kind && !isMismatch) {
     problems.push(`found as ${finding.kind}, not ${fault.kind}`);
   }
   return problems.map((problem) => `${fault.name}: ${problem}`);

@@ -66,7 +66,7 @@ impl Triage<'_> {
         waiting.into_iter().try_for_each(|id| self.settle(id))
     }
 
-    /// One step, in at most half of the time that is left.
+    /// One step, in a part of the time that is left. Shrinking leaves more, as a cause is worth more.
     fn step<T>(
         &self,
         oracle: &Oracle<'_>,
@@ -74,8 +74,9 @@ impl Triage<'_> {
         work: impl FnOnce() -> Result<T>,
     ) -> Result<Option<T>> {
         (self.listener)(Event::Phase { game: &oracle.lineup.game.name, phase });
+        let share = if phase == Phase::Shrinking { 0.5 } else { 0.8 };
         timings::in_phase(phase, || {
-            interrupt::within(interrupt::time_left().map(|left| left / 2), work)
+            interrupt::within(interrupt::time_left().map(|left| left.mul_f64(share)), work)
         })
     }
 

@@ -123,13 +123,25 @@ impl Sighting {
 
     /// The same experiment under the condition that best names its fault.
     pub fn cross_checked(self, oracle: &Oracle<'_>) -> Result<Self> {
-        let Evidence::States { differences, .. } = &self.symptom.evidence else { return Ok(self) };
+        let Evidence::States { sides, differences, .. } = &self.symptom.evidence else {
+            return Ok(self);
+        };
         if self.symptom.allowed_by.is_some() {
             return Ok(self);
         }
         let (kind, runtimes) = match &self.experiment.variation {
             Some(variation) => (variation.condition.kind(), vec![variation.runtime.clone()]),
-            None => (Kind::Mismatch, self.symptom.witnesses(oracle.lineup)),
+            None => {
+                // A build that varies from run to run may have sided with another by chance.
+                let mut asked = self.symptom.witnesses(oracle.lineup);
+                for leader in oracle.lineup.fastest_of_each_build(self.symptom.tick) {
+                    let name = &leader.about().name;
+                    if sides.contains(name) && !asked.contains(name) {
+                        asked.push(name.clone());
+                    }
+                }
+                (Kind::Mismatch, asked)
+            }
         };
         let is_alike = |symptom: &Symptom| {
             symptom

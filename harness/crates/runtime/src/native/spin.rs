@@ -38,8 +38,7 @@ impl RequestRate {
         let started = Instant::now();
         let has_spare_core = 2 * (IN_FLIGHT.fetch_add(1, Relaxed) + 1) <= *CORES;
         let follows_closely = self.ended.is_some_and(|ended| started - ended < FOR_JOB);
-        let result =
-            exchange(has_spare_core && follows_closely && std::env::var_os("NOSPIN").is_none());
+        let result = exchange(has_spare_core && follows_closely);
         IN_FLIGHT.fetch_sub(1, Relaxed);
         self.ended = Some(Instant::now()).filter(|&ended| ended - started < FOR_ANSWER);
         result
