@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 
-import { DEFAULT_BINARY, replayWitness, search } from "./samerun.js";
+import { DEFAULT_BINARY, finished, replayWitness, search } from "./samerun.js";
 import { median, runScript, seconds, wholeNumber } from "./script.js";
 import { chooseFaults, plant, resetScratch } from "./suite.js";
 
@@ -108,7 +108,8 @@ await runScript(() => {
     plant(fault);
     const witness = JSON.parse(readFileSync(fault.witness, "utf8"));
     const shown = replayWitness(values.samerun, fault);
-    const trial = { fault, witness, shown, finding: search(values.samerun, fault, flags) };
+    const found = search(values.samerun, fault, flags);
+    const trial = { fault, witness, shown, finding: found && finished(values.samerun, fault, found) };
     printTrial(trial);
     return trial;
   });

@@ -16,6 +16,7 @@ import { CONFIG, TARGET, forgetRepros } from "./suite.js";
  * @property {number} found_after_cases
  * @property {number} found_after_seconds
  * @property {number} shrink_seconds
+ * @property {boolean} [unfinished]
  */
 
 export const DEFAULT_BINARY = path.join(TARGET, "release/samerun");
@@ -43,4 +44,12 @@ export function search(binary, fault, flags) {
   forgetRepros();
   const found = findings(binary, ["check", fault.game, "--fail-fast", ...flags]);
   return found.find(({ kind }) => kind === fault.kind) ?? found[0];
+}
+
+/** A finding as the next `check` leaves it, if a time limit cut its shrinking or explaining short.
+ * @param {string} binary @param {Fault} fault @param {Finding} finding @returns {Finding} */
+export function finished(binary, fault, finding) {
+  if (!finding.unfinished) return finding;
+  const [later] = findings(binary, ["check", fault.game, "--fail-fast", "--cases", "1"]);
+  return { ...finding, case: later.case, causes: later.causes, shrink_seconds: finding.shrink_seconds + later.shrink_seconds };
 }
