@@ -158,6 +158,16 @@ fn shards_add_up_and_a_finding_is_listed_once() {
 }
 
 #[test]
+fn the_timings_of_shards_add_up() {
+    let timings = |seconds: f64, warm: f64, runs: u64| json!([{ "phase": "comparing", "runtime": "node", "seconds": seconds, "warm_seconds": warm, "runs": runs }]);
+    let mut shards = [shard(1, 2), shard(2, 2)];
+    shards[0]["games"][0]["timings"] = timings(2.0, 1.5, 10);
+    shards[1]["games"][0]["timings"] = timings(1.0, 0.25, 5);
+    let joined = with_shards(&shards).run("report --json").exits(1).json();
+    assert_eq!(joined["games"][0]["timings"], timings(3.0, 1.75, 15));
+}
+
+#[test]
 fn shards_that_are_not_one_whole_run_are_an_error() {
     let refuses = |shards: &[Json], why| {
         let project = with_shards(shards);

@@ -176,6 +176,7 @@ fn add_game(game: &mut GameSummary, other: GameSummary) {
         |timing| (timing.phase, timing.runtime.clone()),
         |own, theirs| {
             own.seconds += theirs.seconds;
+            own.warm_seconds += theirs.warm_seconds;
             add(&mut own.runs, theirs.runs);
         },
     );
