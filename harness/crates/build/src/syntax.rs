@@ -1,5 +1,6 @@
 //! Reading JavaScript and TypeScript, and editing it as text so that every line stays in place.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -176,11 +177,18 @@ pub fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
 }
 
+/// The path that an import's URL spells, and its query and fragment.
+pub fn split_url(specifier: &str) -> (Cow<'_, str>, &str) {
+    let (path, suffix) = specifier.split_at(specifier.find(['?', '#']).unwrap_or(specifier.len()));
+    (percent_encoding::percent_decode_str(path).decode_utf8_lossy(), suffix)
+}
+
 /// The file that a bundler would take a relative import for, trying extensions and `index` files.
 pub fn resolve(importer: &Path, specifier: &str) -> Option<PathBuf> {
     const ENDINGS: [&str; 5] = [".tsx", ".ts", ".jsx", ".js", ".json"];
     const COMPILED_FROM: [(&str, &str); 5] =
         [(".js", ".ts"), (".js", ".tsx"), (".jsx", ".tsx"), (".mjs", ".mts"), (".cjs", ".cts")];
+    let specifier = &*split_url(specifier).0;
     let mut names = vec![specifier.to_owned()];
     names.extend(ENDINGS.map(|ending| format!("{specifier}{ending}")));
     names.extend(COMPILED_FROM.iter().filter_map(|(compiled, written)| {

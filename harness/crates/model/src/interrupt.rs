@@ -64,6 +64,14 @@ pub fn within<T>(time: Option<Duration>, work: impl FnOnce() -> Result<T>) -> Re
     }
 }
 
+/// Runs `work` to its end, or until Ctrl-C.
+pub fn without_deadline<T>(work: impl FnOnce() -> T) -> T {
+    let outer = DEADLINE.replace(Deadline(u64::MAX));
+    let result = work();
+    outer.adopt();
+    result
+}
+
 /// The time until this thread's deadline, if it has one.
 pub fn time_left() -> Option<Duration> {
     let Deadline(end) = Deadline::current();

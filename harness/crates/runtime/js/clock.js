@@ -54,12 +54,25 @@
     return toLocal(zone, inSummer) === local ? inSummer : local - standard * MINUTE;
   }
 
+  /** @param {string} text */
+  const isLocal = (text) => !/\b(GMT|UTC?|[ECMP][SD]T)\b|\d\s*Z\b|:\d\d(\.\d+)?\s*[+-]\d\d|^([+-]\d\d)?\d{4}(-\d\d){0,2}$/i.test(text);
+
+  /** Local text with a zone added, which not every engine accepts. @param {string} text */
+  function parseWithZone(text) {
+    const iso = /^(\d{4}-\d\d-\d\d)[T ](\d\d:.*)$/.exec(text);
+    return nativeParse(iso ? `${iso[1]}T${iso[2]}Z` : `${text} GMT`);
+  }
+
   /** @type {(zone: string | null, text: string) => number} */
   function parse(zone, text) {
-    const namesZone = /\b(GMT|UTC?|[ECMP][SD]T)\b|\d\s*Z\b|:\d\d(\.\d+)?\s*[+-]\d\d/i.test(text);
-    if (namesZone || /^([+-]\d\d)?\d{4}(-\d\d){0,2}$/.test(text)) return nativeParse(text);
-    const iso = /^(\d{4}-\d\d-\d\d)[T ](\d\d:.*)$/.exec(text);
-    return fromLocal(zone, nativeParse(iso ? `${iso[1]}T${iso[2]}Z` : `${text} GMT`));
+    if (samerun.surroundings === 1) return isLocal(text) ? fromLocal(zone, parseWithZone(text)) : nativeParse(text);
+    const time = nativeParse(text);
+    // Beyond the standard format, the built-in engine reads fewer dates than any that players have.
+    if (Number.isNaN(time) && !global.Intl && /\d/.test(text) && !/^\d{4}-\d\d-\d\d(T|$)/.test(text)) samerun.lacks(`way to read the date "${text.slice(0, 40)}"`);
+    if (Number.isNaN(time) || !isLocal(text)) return time;
+    // That engine alone cannot be started in UTC.
+    const offset = native.getTimezoneOffset.call(new NativeDate(time));
+    return fromLocal(zone, offset === 0 ? time : parseWithZone(text) || time - offset * MINUTE);
   }
 
   /** The two halves of what `toString` gives.
@@ -76,13 +89,26 @@
   function makeClock({ world: { clockShiftMs }, clocks: [usual, other] }) {
     let readAtCall = -1;
     let reads = 0;
+    /** The last reading of each clock, and what that was when the modules had run. */
+    let latest = [0, 0];
+    /** @type {{ latest: number[], waitedMs: number } | undefined} */
+    let atStart;
+    samerun.onNewGame.push(() => {
+      atStart ??= { latest, waitedMs: samerun.waitedMs };
+      [latest, samerun.waitedMs] = [[...atStart.latest], atStart.waitedMs];
+    });
     return (name, show) => {
       reads = readAtCall === samerun.calls ? reads + 1 : 0;
       readAtCall = samerun.calls;
       const { tick } = samerun;
       const late = (imul(tick, 0x9e3779b1) >>> 24) / 256;
-      const read = (/** @type {Clock} */ clock) =>
-        show(((tick * clock.pace + clock.jitter * late) * 1000) / clock.tickRate + floor(reads / clock.readsPerMs), clock);
+      const read = (/** @type {Clock} */ clock) => {
+        const due = ((tick * clock.pace + clock.jitter * late) * 1000) / clock.tickRate + samerun.waitedMs;
+        if (samerun.surroundings === 1) return show(due + floor(reads / clock.readsPerMs), clock);
+        const own = clock === usual ? 0 : 1;
+        latest[own] = Math.max(latest[own], due) + (reads > 0 && reads % clock.readsPerMs === 0 ? 1 : 0);
+        return show(latest[own], clock);
+      };
       return clockShiftMs === 0 ? read(usual) : samerun.substitute("clock", name, [], read(usual), read(other));
     };
   }
@@ -129,6 +155,21 @@
         const work = (/** @type {string | null} */ zone) => fromLocal(zone, inUtc(`setUTC${part}`, toLocal(zone, time), values));
         return native.setTime.call(this, zoned(`set${part}`, values, work));
       });
+    }
+
+    const { Temporal } = global;
+    if (Temporal?.Now && samerun.surroundings > 1) {
+      const timeZoneId = (name = "timeZoneId") => zoned(`Temporal.Now.${name}`, [], (zone) => zone ?? "UTC");
+      const instant = (name = "instant") => Temporal.Instant.fromEpochMilliseconds(now(`Temporal.Now.${name}`));
+      patch(Temporal.Now, "timeZoneId", () => timeZoneId());
+      patch(Temporal.Now, "instant", () => instant());
+      const PARTS_OF_NOW = { zonedDateTimeISO: "", plainDateTimeISO: "toPlainDateTime", plainDateISO: "toPlainDate", plainTimeISO: "toPlainTime" };
+      for (const [name, part] of Object.entries(PARTS_OF_NOW)) {
+        patch(Temporal.Now, name, (place = timeZoneId(name)) => {
+          const whole = instant(name).toZonedDateTimeISO(place);
+          return part ? whole[part]() : whole;
+        });
+      }
     }
 
     const ignore = () => {};

@@ -6,6 +6,7 @@ __samerun.driver = (host, say, now) => {
   const samerun = __samerun;
   const { Stop, digest, digestEncoded, encode, stringify } = samerun;
   const { parse } = JSON;
+  samerun.idle = host.idle;
   const toBase64 = host.base64 ?? samerun.bytes.toBase64;
   /** Well within the shortest silence that samerun takes for a hang. */
   const BEAT_MS = 25;
@@ -119,8 +120,12 @@ __samerun.driver = (host, say, now) => {
     if (digestWords === digests.length || sights.length > BATCH_CHARACTERS) flush("digests");
   }
 
-  /** @param {Play} play */
-  function play({ case: position, until, watched, renders }) {
+  /**
+   * It yields wherever the game's promise jobs and timers get their turn, and for a game with none, never.
+   * @param {Play} play
+   */
+  function* play({ case: position, until, watched, renders }) {
+    const { settle } = guest;
     const { ends, inputs } = order.cases[position];
     const reports = watched && order.watch.every_tick;
     for (let stretch = 0; tick < until; stretch++) {
@@ -128,10 +133,12 @@ __samerun.driver = (host, say, now) => {
       guest.hold(revive(inputs[stretch]));
       while (tick < ends[stretch] && tick < until) {
         if (!guest.step(enter("step"))) return;
+        if (settle) yield settle(tick + 1);
         tick++;
         for (let done = 0; done < renders; done++) {
           enter("render");
           required(guest.render)(tick);
+          if (settle) yield settle(tick);
         }
         if (watched) checkInvariant();
         if (reports) report();
@@ -181,7 +188,7 @@ __samerun.driver = (host, say, now) => {
         tick = 0;
         await guest.init(enter("init"), revive(order.cases[operation.case].setup));
       } else if (operation.do === "load") await load(operation.saved ?? kept);
-      else if (operation.do === "play") play(operation);
+      else if (operation.do === "play") for (const tasks of play(operation)) await tasks;
       else if (operation.do === "save") save();
       else {
         checkInvariant();
@@ -204,7 +211,7 @@ __samerun.driver = (host, say, now) => {
     } catch (error) {
       problem = error instanceof Stop ? error.problem : { thrown: samerun.describe(error) };
     }
-    const probed = order.settings.world.probes === null ? undefined : stringify(samerun.probed?.());
+    const probed = order.reportsProbes ? stringify(samerun.probed?.()) : undefined;
     // What the game has queued must not run during the next request.
     for (let turn = 0; turn < SETTLING_TURNS; turn++) await undefined;
     const isFull = typeof problem === "object" && problem !== null && "thrown" in problem && problem.thrown.how === "memory";

@@ -11,6 +11,40 @@
   const OUT_OF_MEMORY = /out of memory|allocation (failed|size overflow)|invalid string length|string too long/i;
 
   class Unfit extends Error {}
+  /** Set once the engine is found to lack something, since the game may catch what is thrown.
+   * @type {Unfit | undefined} */
+  let lack;
+
+  /** @type {Samerun["lacks"]} */
+  function lacks(feature) {
+    throw (lack ??= new Unfit(`this engine cannot run the game, since it has no ${feature}`));
+  }
+
+  /** @param {any} value */
+  const isPromise = (value) => typeof value?.then === "function";
+
+  /** @type {(hook: string, promise: Promise<unknown>, advice: string) => never} */
+  function refusePromise(hook, promise, advice) {
+    promise.then(undefined, () => {});
+    throw new Unfit(`\`${hook}\` returns a promise. ${advice}`);
+  }
+
+  /** @param {any} result */
+  function readOver(result) {
+    if (typeof result === "boolean" || samerun.surroundings === 1) return !!result;
+    if (isPromise(result)) refusePromise("over", result, "That always counts as true, so no tick would be played: drop `async`");
+    if (typeof result === "function") throw new Unfit("`over` returns a function, which always counts as true; call it");
+    return !!result;
+  }
+
+  /** @param {any} result */
+  function checkInvariant(result) {
+    if (result === undefined) return;
+    if (isPromise(result)) refusePromise("invariant", result, "It would fail too late to be seen: drop `async`");
+    if (result instanceof Error) throw result;
+    if (result === false) throw "`invariant` returned false";
+    if (typeof result === "string" && result !== "") throw result;
+  }
 
   /**
    * A function from a list of values to a fresh object. A literal is several times faster than a loop.
@@ -60,9 +94,9 @@
       );
     };
     return (game, result) => {
-      if (typeof result.then === "function") {
-        result.then(undefined, () => {});
-        throw new Unfit("`step` returns a promise. It must finish before it returns: drop `async`, and await what it needs in `init`");
+      if (isPromise(result)) refusePromise("step", result, "It must finish before it returns: drop `async`, and await what it needs in `init`");
+      if (samerun.surroundings > 1 && String(result[Symbol.toStringTag]).endsWith("Generator")) {
+        throw new Unfit("`step` is a generator, so calling it plays nothing. Keep the generator in the game, and call its `next` in `step`");
       }
       if (typeof game !== "object" || game === null) return typeof game === "function" ? undefined : refuse();
       if (changesInPlace || typeof result !== "object" || getPrototypeOf(result) !== getPrototypeOf(game)) return;
@@ -84,15 +118,17 @@
     }
   }
 
-  /** @param {number} tick */
-  function enter(tick) {
+  /** @type {Samerun["enter"]} */
+  function enter(caller, tick) {
+    if (lack) throw lack;
+    samerun.caller = caller;
     samerun.tick = tick;
     samerun.calls++;
   }
 
   /** @param {() => Promise<Record<string, any>>} factory */
   async function loadModules(factory) {
-    const exports = await wait(factory).catch((error) => {
+    const exports = await samerun.wait(factory).catch((error) => {
       const { how, message, stack } = describe(error);
       throw how ? Object.assign(new Unfit(`the game fails while loading: ${message}`), { stack }) : error;
     });
@@ -110,71 +146,84 @@
     return hooks;
   }
 
+  /** @type {Samerun["reset"]} */
+  function reset(settings) {
+    lack = undefined;
+    Object.assign(samerun, { surroundings: settings.surroundings, onNewGame: [], waitedMs: 0, watchInput: undefined, watchState: undefined });
+    enter("modules", 0);
+    for (const prepare of samerun.onOpen) prepare(settings);
+  }
+
   /** @type {Samerun["open"]} */
   async function open(factory, settings) {
-    enter(0);
-    for (const reset of samerun.onOpen) reset(settings);
+    reset(settings);
     const hooks = await loadModules(factory);
     const { init, step, state, over, save, load, render, invariant, draw } = samerun.intercept?.(hooks) ?? hooks;
-    const makeSetup = objectMaker(settings.setup, null);
-    const makeInput = objectMaker(settings.input, settings.players);
+    const { watchInput = (_, make) => make } = samerun;
+    const makeSetup = watchInput("setup", objectMaker(settings.setup, null));
+    const makeInput = watchInput("input", objectMaker(settings.input, settings.players));
     const checkResult = reducerCheck();
     /** @type {any} */
     let game;
     /** @type {Scalar[]} */
     let held = [];
 
-    /** @type {(hook: ((game: any) => any) | undefined) => ((tick: number) => any) | undefined} */
-    const reader = (hook) =>
+    /** @type {(name: string, hook: ((game: any) => any) | undefined) => ((tick: number) => any) | undefined} */
+    const reader = (name, hook) =>
       hook &&
       ((tick) => {
-        samerun.tick = tick;
-        samerun.calls++;
-        return hook(game);
+        enter(name, tick);
+        const result = hook(game);
+        if (lack) throw lack;
+        return result;
       });
     /** @type {(hook: string, tick: number, make: () => any) => Promise<void>} */
     const replaceGame = async (hook, tick, make) => {
-      enter(tick);
-      game = await wait(make);
+      enter(hook, tick);
+      for (const restart of samerun.onNewGame) restart();
+      game = await samerun.wait(make);
       if (game === undefined && !state) throw new Unfit(`\`${hook}\` returns nothing; it must return the game`);
     };
+    const readState = reader("state", state) ?? (() => game);
     return {
       init: (tick, setup) => replaceGame("init", tick, () => init(makeSetup(setup))),
       hold(input) {
         held = input;
       },
       step(tick) {
-        samerun.tick = tick - 1;
-        samerun.calls++;
-        if (over && over(game)) return false;
-        samerun.calls++;
+        if (over) {
+          enter("state", tick - 1);
+          if (readOver(over(game))) return false;
+        }
+        enter("step", tick - 1);
         const result = step(game, makeInput(held));
         if (result !== undefined && result !== null && result !== game) checkResult(game, result);
         return true;
       },
+      settle: samerun.settle,
       over(tick) {
-        if (!over) return false;
-        enter(tick);
-        return !!over(game);
+        enter("state", tick);
+        return !!over && readOver(over(game));
       },
-      state: reader(state) ?? (() => game),
+      state: samerun.watchState?.(readState) ?? readState,
       save:
         save &&
         ((tick) => {
-          enter(tick);
+          enter("save", tick);
           const saved = save(game);
           if (typeof saved === "string" || saved instanceof Uint8Array) return saved;
           throw new Unfit("`save` must return a string or a Uint8Array");
         }),
       load: load && ((tick, saved) => replaceGame("load", tick, () => load(saved))),
-      render: reader(render),
-      invariant: reader(invariant),
-      draw: reader(draw),
+      render: reader("render", render),
+      invariant: reader("invariant", invariant && ((game) => checkInvariant(invariant(game)))),
+      draw: reader("draw", draw),
     };
   }
 
   /** @type {Samerun["describe"]} */
-  function describe(error) {
+  function describe(thrown) {
+    const error = lack ?? thrown;
     let message = "an exception that cannot be printed";
     let stack = "";
     try {
@@ -192,9 +241,8 @@
     return { how, message: message.slice(0, 2000).replace(/\p{Surrogate}/gu, "\ufffd"), stack };
   }
 
-  const unfit = (/** @type {string} */ message) => new Unfit(message);
   const samerun = /** @type {Samerun} */ (
-    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], open, describe, unfit, stringify })
+    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], onNewGame: [], enter, reset, wait, open, describe, lacks, stringify })
   );
   Object.defineProperty(globalThis, "__samerun", { value: samerun });
 })();

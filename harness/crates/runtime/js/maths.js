@@ -73,8 +73,9 @@
     /** @type {(name: string, inputs: number[]) => string} */
     const keyOf = (name, inputs) => `${name} ${inputs.map(toBits)}`;
     if (nudge) changes.push(["last-bit", nudging(nudge)]);
-    if (recordMaths) {
-      const results = new Map();
+    const results = recordMaths ? new Map() : null;
+    if (nudge || results || mathsResults) changeDigits(!!nudge, mathsResults, results);
+    if (results) {
       samerun.reports.maths = () => Object.fromEntries(results);
       changes.push(["engine", (name, inputs, result) => {
         if (results.size < MOST_RESULTS) results.set(keyOf(name, inputs), toBits(result));
@@ -93,6 +94,21 @@
       changes.push(["ulp-up", nudging({ mode: "up" })], ["ulp-down", nudging({ mode: "down" })]);
     }
     return changes;
+  }
+
+  const nativeToString = Number.prototype.toString;
+
+  /** Unless the radix is 10 or a power of 2, engines choose how many digits a fraction gets, and the last of them.
+   * @type {(isMoved: boolean, recorded: Record<string, string> | null, results: Map<string, string> | null) => void} */
+  function changeDigits(isMoved, recorded, results) {
+    samerun.patch(Number.prototype, "toString", /** @this {number} @param {any} radix */ function (radix) {
+      const text = nativeToString.call(this, radix);
+      if (radix === undefined || +radix === 10 || (radix & (radix - 1)) === 0 || isSafeInteger(+this) || !isFinite(+this)) return text;
+      const key = `toString ${toBits(+this)} ${radix}`;
+      if (results && results.size < MOST_RESULTS) results.set(key, text);
+      const other = isMoved ? text.slice(0, -1) + (text.endsWith("1") ? "2" : "1") : (recorded?.[key] ?? text);
+      return samerun.substitute(isMoved ? "last-bit" : "engine", `(${+this}).toString`, [radix], text, other);
+    });
   }
 
   /** @type {Samerun["power"]} */

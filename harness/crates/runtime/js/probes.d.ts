@@ -147,6 +147,8 @@ interface Samerun {
   show(value: unknown): string;
   /** Minutes ahead of UTC at a time, in a built-in zone or, for null, in UTC. */
   zoneOffset(zone: string | null, time: number): number;
+  /** What a method such as `String.localeCompare` gives, unless that is left to the engine's Intl. */
+  simulateLocale(method: string, value: unknown, inputs: any[], locale: unknown, zone: string | null): unknown;
   /** `**`, as the probes have changed it. */
   power(base: any, exponent: any, site?: number): any;
 

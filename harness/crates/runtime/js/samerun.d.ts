@@ -16,6 +16,9 @@ interface Settings {
   setup: string[];
   input: string[];
   players: number | null;
+  surroundings: number;
+  /** For `audit.js`. */
+  ignore: MaskJson | null;
   /** The default clock, and the world's. */
   clocks: [Clock, Clock];
   world: World;
@@ -30,6 +33,8 @@ interface Guest<Values = Scalar[]> {
   hold(input: Values): void;
   /** Steps unless the game is over, and says whether it did. */
   step(tick: number): boolean;
+  /** For a game that can defer work: runs its promise jobs, and the timers that are due by this tick. */
+  settle?: (tick: number) => Promise<void>;
   over(tick: number): boolean;
   state(tick: number): unknown;
   // Each of these is there only if the game has the hook.
@@ -58,16 +63,42 @@ type Unwrapped =
 interface Samerun {
   /** The tick of the call in flight. */
   tick: number;
+  /** Its hook, or `modules` or `timers`. */
+  caller: string;
   /** Rises at every call into the game. */
   calls: number;
+  enter(caller: string, tick: number): void;
+  surroundings: number;
   /** Whether a promise of the game's is being waited for. */
   waiting: boolean;
   /** Each prelude adds a function here, which sets it up afresh for a request. */
   onOpen: ((settings: Settings) => void)[];
+  /** Calls those. */
+  reset(settings: Settings): void;
+  /** What is to happen before each `init` and `load`, until the next `reset`. */
+  onNewGame: (() => void)[];
+  /** Runs the game's modules, `init` or `load` to the end. */
+  wait(start: () => any): Promise<any>;
+  /** By how much the timers that this fired have put the clock forward. */
+  waitedMs: number;
+  settle?: Guest["settle"];
+  /** Settles once no promise job is left. A host that has no such thing calls `wake` whenever that is so. */
+  idle(): Promise<void>;
+  /** Says whether anything was waiting. */
+  wake(): boolean;
+  /** Settles in a task of its own, as the engine's `work` does if there is any. */
+  later(name: string, work?: Promise<unknown>): Promise<unknown>;
+  /** Takes each module's generator, whether it awaits, and the modules that it imports. */
+  modules(bodies: [any, boolean, number[]][]): Promise<{ evaluate(number: number): Promise<void>; load(number: number, namespace: object): Promise<object> }>;
+  /** Set by `audit.js`, to wrap what makes a setup or an input, and what gives the state. */
+  watchInput?: (what: "setup" | "input", make: (values: Scalar[]) => unknown) => (values: Scalar[]) => unknown;
+  /** Called by each class that has some, in a bundle that counts its lines. */
+  notePrivateFields(kind: Function, names: string[]): void;
+  watchState?: (read: (tick: number) => unknown) => (tick: number) => unknown;
   /** Runs the game's modules afresh, in the world that the settings describe. */
   open(factory: () => Promise<Record<string, any>>, settings: Settings): Promise<Guest>;
-  /** An error that says that the game breaks its contract. */
-  unfit(message: string): Error;
+  /** Ends the run, since the engine cannot do truly what the game asks for. */
+  lacks(feature: string): never;
   describe(error: unknown): Thrown;
   unwrap(object: object): Unwrapped;
   /** `JSON.stringify`, as it was before the game ran. */

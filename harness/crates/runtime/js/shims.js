@@ -51,7 +51,7 @@
 
     constructor(label = "utf-8", { fatal = false, ignoreBOM = false } = {}) {
       const name = `${label}`.trim().toLowerCase();
-      if (!/^(utf-?8|unicode-1-1-utf-8|utf-16(le)?)$/.test(name)) throw __samerun.unfit(`this engine's TextDecoder has no "${label}"`);
+      if (!/^(utf-?8|unicode-1-1-utf-8|utf-16(le)?)$/.test(name)) __samerun.lacks(`TextDecoder for "${label}"`);
       this.encoding = name.startsWith("utf-16") ? "utf-16le" : "utf-8";
       this.fatal = fatal;
       this.ignoreBOM = ignoreBOM;

@@ -5,6 +5,7 @@
   const samerun = __samerun;
   const { fromBase64 } = samerun.bytes;
   const [SELECT, INIT, PLAY, STATE, SAVE, LOAD, RENDER, INVARIANT, DRAW, LAST_PANIC] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
+  const HOOKS = ["", "", "init", "step", "state", "save", "load", "render", "invariant", "draw"];
   const [OK, ABSENT, FAILED] = [0, 1, 2];
   const ABI_VERSION = 1;
   const ONE_TICK = [3, 1, 0, 0, 0];
@@ -13,11 +14,20 @@
 
   /** @type {(how: Thrown["how"], message: string) => unknown} */
   const failure = (how, message) => new samerun.Stop({ thrown: { how, message, stack: "" } });
-  const exited = (/** @type {number} */ status) => failure("crash", `the game exited with status ${status}`);
-  const EXITED_WELL = exited(0);
+  const EXITED_WELL = failure("crash", "the game exited with status 0");
   /** @param {number} status */
   function exit(status) {
-    throw status === 0 ? EXITED_WELL : exited(status);
+    throw status === 0 && samerun.caller === "modules" ? EXITED_WELL : failure("crash", samerun.withErrors(`the game exited with status ${status}`));
+  }
+
+  /** AssemblyScript passes a message, a file, a line and a column. Its text is UTF-16, behind its length.
+   * @type {(memory: WebAssembly.Memory, parameters: any[]) => never} */
+  function abort({ buffer }, [message, file, line, column]) {
+    const read = (/** @type {number} */ at) => {
+      if (!(at >= 4 && at <= buffer.byteLength)) return "";
+      return new TextDecoder("utf-16le").decode(buffer.slice(at, at + Math.min(2000, new DataView(buffer).getUint32(at - 4, true))));
+    };
+    throw failure("crash", read(file) ? `aborted at ${read(file)}:${line}:${column}: ${read(message)}` : samerun.withErrors("the game aborted"));
   }
   const textOf = (/** @type {Uint8Array} */ bytes) => new TextDecoder().decode(bytes);
 
@@ -32,7 +42,8 @@
       const refuse = () => {
         throw failure(null, `the game calls \`${name}\` of \`${from}\`, which samerun does not provide`);
       };
-      (imports[from] ??= Object.create(null))[name] = from !== WASI ? refuse : name === "proc_exit" ? exit : samerun.wasiCall(name, memory);
+      const other = from === "env" && name === "abort" ? (/** @type {any[]} */ ...parameters) => abort(memory(), parameters) : refuse;
+      (imports[from] ??= Object.create(null))[name] = from !== WASI ? other : name === "proc_exit" ? exit : samerun.wasiCall(name, memory);
     }
     return imports;
   }
@@ -46,12 +57,6 @@
     return /out of bounds/i.test(message) && frames.length >= 8 && new Set(frames).size <= frames.length / 2;
   }
 
-  /** @param {number} tick */
-  function moveTo(tick) {
-    samerun.tick = tick;
-    samerun.calls++;
-  }
-
   samerun.compileWasm = (bytes) => {
     if (typeof WebAssembly === "undefined") throw failure(null, "this engine cannot run the module, since it has no WebAssembly");
     try {
@@ -63,17 +68,18 @@
 
   samerun.openWasm = (module, { name, memoryBytes, settings }) => {
     const imports = importsOf(module, () => exports.memory);
-    moveTo(0);
-    if (WASI in imports) for (const reset of samerun.onOpen) reset(settings);
+    if (WASI in imports || settings.world.probes) samerun.reset(settings);
+    else samerun.enter("modules", 0);
     /** @type {any} */
-    const exports = new WebAssembly.Instance(module, imports).exports;
+    let exports = { memory: new WebAssembly.Memory({ initial: 0 }) };
+    exports = new WebAssembly.Instance(module, imports).exports;
     const { samerun_abi: version, samerun_argument: argument, samerun_call: call, memory } = exports;
     if (!version || !argument || !call || !memory) throw failure(null, "the module does not export samerun's ABI; is `export!` or `samerun.h` in it?");
     try {
       // A command sets up its language's runtime and then exits, which is no failure yet.
       (exports._initialize ?? exports._start)?.();
     } catch (error) {
-      if (error !== EXITED_WELL) throw error;
+      if (error !== EXITED_WELL) throw error instanceof samerun.Stop ? error : failure("crash", samerun.withErrors(String(error)));
     }
     if (version() !== ABI_VERSION) throw failure(null, `the game has ABI ${version()}, and this samerun knows ${ABI_VERSION}`);
     let heap = new Uint8Array(memory.buffer);
@@ -113,7 +119,7 @@
         // The trap's own words stand.
       }
       // JavaScriptCore quotes the call, which is samerun's and not the game's.
-      return failure(thrown.how, thrown.message.replace(/ \(evaluating .*/, ""));
+      return failure(thrown.how, samerun.withErrors(thrown.message.replace(/ \(evaluating .*/, "")));
     }
 
     /** @param {Uint8Array} bytes */
@@ -124,7 +130,8 @@
 
     /** @type {(operation: number, tick: number) => number} */
     function ask(operation, tick) {
-      moveTo(tick);
+      samerun.enter(HOOKS[operation], tick);
+      if (operation === INIT || operation === LOAD) for (const restart of samerun.onNewGame) restart();
       const address = enter(call, operation);
       const status = view.getUint32(address, true);
       if (status === OK) return address;

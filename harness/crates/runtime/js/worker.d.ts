@@ -8,6 +8,8 @@ interface Host {
   /** Gives the script's value. Stack frames must show the file's name. */
   evaluate(file: string): any;
   readBytes(file: string): Uint8Array<ArrayBuffer>;
+  /** Settles once no promise job is left. */
+  idle(): Promise<void>;
   /** Where the engine has a faster way than `bytes.js`. */
   base64?: (bytes: Uint8Array) => string;
 }
@@ -53,6 +55,7 @@ interface Order {
   careful: boolean;
   /** Whether to keep the instance for the next order. A worker gets only such orders, or none. */
   warm: boolean;
+  reportsProbes: boolean;
   /** Whether to report the counters. */
   counts: boolean;
 }
@@ -114,6 +117,8 @@ interface Samerun {
   compileWasm(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module;
   /** The function of WASI that has this name. */
   wasiCall(name: string, memory: () => WebAssembly.Memory): (...parameters: (number | bigint)[]) => number;
+  /** A failure's message, with what the failing call wrote to standard error. */
+  withErrors(message: string): string;
   openWasm(module: WebAssembly.Module, order: Order): Guest<string>;
   driver(host: Host, say: (line: string) => void, now: () => number): (order: Order) => Promise<void>;
 }

@@ -1,4 +1,4 @@
-// The stand-ins that every engine gives a game: random streams, a silent console and timers.
+// The stand-ins that every engine gives a game: random streams and a silent console.
 (() => {
   "use strict";
 
@@ -14,17 +14,25 @@
     defineProperty(object, key, { value, writable: true, configurable: true });
   };
 
-  /** @param {number} seed */
+  /** In the order of `Hook` in `src/request.rs`, between the two that are no hooks. */
+  const CALLERS = ["modules", "init", "step", "state", "save", "load", "render", "invariant", "draw", "timers"];
+
+  /**
+   * It is set from the tick at each call, so that a loaded game draws what the saved one would have.
+   * `src/wasm/wasi.rs` has the same generator for WASI.
+   * @param {number} seed
+   */
   function randomStream(seed) {
     let seededAtCall = -1;
-    let generator = 0;
+    let [generator, key] = [0, 0];
     return () => {
       if (seededAtCall !== samerun.calls) {
         seededAtCall = samerun.calls;
         generator = imul(samerun.tick + 1, 0x9e3779b1) ^ imul(seed, 0x85ebca77);
+        key = samerun.surroundings === 1 ? 0 : imul((samerun.tick << 4) | CALLERS.indexOf(samerun.caller), 0xc2b2ae3d);
       }
       generator = (generator + 0x6d2b79f5) | 0;
-      let mixed = imul(generator ^ (generator >>> 15), generator | 1);
+      let mixed = imul(generator ^ (generator >>> 15) ^ key, generator | 1);
       mixed ^= mixed + imul(mixed ^ (mixed >>> 7), mixed | 61);
       return ((mixed ^ (mixed >>> 14)) >>> 0) / 4294967296;
     };
@@ -62,17 +70,5 @@
     const ignore = () => {};
     global.console = new Proxy({}, { get: () => ignore });
     global.print = ignore;
-
-    // No time passes in a run, so a timer fires only to let an async `init` or `load` finish.
-    const cancelled = new Set();
-    let timers = 0;
-    global.setTimeout = (/** @type {Function} */ callback, /** @type {number} */ _delay, /** @type {unknown[]} */ ...rest) => {
-      const timer = ++timers;
-      if (samerun.waiting) void Promise.resolve().then(() => cancelled.has(timer) || callback(...rest));
-      return timer;
-    };
-    global.clearTimeout = (/** @type {number} */ timer) => void cancelled.add(timer);
-    global.setInterval = global.requestAnimationFrame = () => ++timers;
-    global.clearInterval = global.cancelAnimationFrame = ignore;
   });
 })();

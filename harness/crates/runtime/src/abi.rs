@@ -171,12 +171,15 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
     }
 }
 
-/// A failure with the game's own message. A Rust panic's place is read out of it.
+/// A failure with the game's own message. The place of a Rust panic or of an AssemblyScript abort is read out of it.
 pub fn crash(message: &str) -> Refusal {
     let panic = || {
-        let (location, reason) = message.strip_prefix("panicked at ")?.split_once(": ")?;
+        let (verb, rest) = message
+            .split_once(" at ")
+            .filter(|(verb, _)| ["panicked", "aborted"].contains(verb))?;
+        let (location, reason) = rest.split_once(": ")?;
         let (file, line) = location.rsplit_once(':')?.0.rsplit_once(':')?;
-        Some((format!("panicked: {reason}"), Place { file: file.into(), line: line.parse().ok()? }))
+        Some((format!("{verb}: {reason}"), Place { file: file.into(), line: line.parse().ok()? }))
     };
     match panic() {
         Some((message, place)) => Refusal::Failed { how: How::Crash, message, place: Some(place) },

@@ -14,7 +14,7 @@ pub struct Clock {
     pace: f64,
     jitter: f64,
     /// The clock creeps on within a call, so that a loop that waits for it ends.
-    reads_per_ms: u32,
+    pub reads_per_ms: u32,
 }
 
 impl Clock {
@@ -27,10 +27,9 @@ impl Clock {
         Self { wall_start_ms, monotonic_start_ms, tick_rate, pace, jitter, reads_per_ms }
     }
 
-    /// After that many earlier reads in the same call.
-    pub fn elapsed_ms(&self, tick: u32, reads: u32) -> f64 {
+    /// The time since the start that a tick begins at.
+    pub fn due_ms(&self, tick: u32) -> f64 {
         let late = self.jitter * f64::from(tick.wrapping_mul(0x9e37_79b1) >> 24) / 256.0;
-        let ticks = f64::from(tick) * self.pace + late;
-        ticks * 1000.0 / self.tick_rate + f64::from(reads / self.reads_per_ms)
+        (f64::from(tick) * self.pace + late) * 1000.0 / self.tick_rate
     }
 }

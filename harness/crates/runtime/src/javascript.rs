@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{How, Refusal, World};
 use crate::build::Bundle;
 use crate::clock::Clock;
+use crate::instrument::Flavour;
 use crate::project::Game;
 use crate::state::{Path, Step};
 
@@ -18,6 +19,8 @@ pub fn settings(game: &Game, world: &World) -> Json {
         "setup": names(&game.schema.setup),
         "input": names(&game.schema.input),
         "players": game.schema.players,
+        "surroundings": game.surroundings,
+    "ignore": (world.flavour == Flavour::OwnLines).then_some(&game.rules.mask),
         "clocks": ([0, world.clock_shift_ms].map(|shift| Clock::new(shift, game.tick_rate))),
         "world": world,
     })

@@ -44,6 +44,8 @@ pub struct Lineup {
     /// Never empty.
     pub runtimes: Vec<Arc<dyn Runtime>>,
     pub skipped: Vec<Skipped>,
+    /// The runtimes whose engines were only found on PATH.
+    optional: Vec<String>,
     /// Other builds of the game, by the name of the condition that made and runs each.
     pub variants: BTreeMap<&'static str, Arc<dyn Runtime>>,
     /// How long the runtimes took to load the game.
@@ -109,6 +111,31 @@ impl Selection {
     }
 }
 
+/// Whether an error says that an engine lacks something, and not that the game is at fault.
+pub fn is_lack(error: &Error) -> bool {
+    matches!(error, Error::Runtime { reason, .. } if reason.contains("this engine cannot run the game"))
+}
+
+/// The names by which a game's runtimes can be asked for, installed or not.
+pub fn runtime_names(game: &Game) -> Vec<String> {
+    let (sources, mut names) = (&game.sources, Vec::new());
+    let is_compiled = sources.rust.is_some() || sources.c.is_some();
+    let has_wasm = is_compiled || sources.wasm.is_some();
+    names.extend((is_compiled || sources.native.is_some()).then(|| "native".into()));
+    names.extend(has_wasm.then(|| "wasm".into()));
+    let declared = game.engines.iter().flatten().map(|engine| engine.name.as_str());
+    for engine in declared.chain([QUICKJS]).chain(engines::kinds().map(|kind| -> &str { kind })) {
+        let runs_wasm = has_wasm && engine != QUICKJS;
+        names.extend((runs_wasm || !sources.js.is_empty()).then(|| engine.into()));
+        names.extend(script_names(game, engine));
+        names.extend(runs_wasm.then(|| format!("{WASM_IN}{engine}")));
+    }
+    names.extend(sources.commands.iter().map(|(name, _)| name.clone()));
+    names.sort();
+    names.dedup();
+    names
+}
+
 fn is_engine_kind(name: &str) -> bool {
     name == QUICKJS || engines::kinds().any(|kind| kind == name)
 }
@@ -167,6 +194,8 @@ impl Lineup {
         selection: &Selection,
     ) -> Result<Self> {
         let candidates = candidates(project, &game, &builds, selection)?;
+        let optional =
+            candidates.iter().filter(|own| !own.is_required).map(|own| own.name.clone()).collect();
         let started = Instant::now();
         let load = || timings::in_phase(Phase::Loading, || admit(&game, candidates));
         let Admitted { runtimes, skipped, state_bytes } = interrupt::within(selection.load_time, load)?.ok_or_else(|| {
@@ -177,6 +206,7 @@ Error::Refused(format!("nothing was compared for {}: the time ran out while it l
             builds,
             runtimes,
             skipped,
+            optional,
             variants: BTreeMap::new(),
             load_time: started.elapsed(),
             state_bytes,
@@ -199,6 +229,17 @@ Error::Refused(format!("nothing was compared for {}: the time ran out while it l
         Self { runtimes, skipped: Vec::new(), variants: BTreeMap::new(), ..self.clone() }
     }
 
+    /// The lineup to go on with, if an error says that an optional engine lacks what the game needs.
+    pub fn without_unfit(&self, error: &Error) -> Option<Self> {
+        let Error::Runtime { runtime: name, reason } = error else { return None };
+        let mut rest = self.clone();
+        rest.runtimes.retain(|runtime| runtime.about().name != *name);
+        rest.skipped.push(Skipped { name: name.clone(), reason: reason.clone() });
+        let bundle = self.runtime(name)?.about().bundle()?;
+        (is_lack(error) && self.optional.contains(name) && rest.require_some_engine(bundle).is_ok())
+            .then_some(rest)
+    }
+
     /// Optional engines may be skipped, but a JS file that none of them ran has not been tested.
     fn require_some_engine(&self, bundle: &Arc<Bundle>) -> Result<()> {
         if self
@@ -208,14 +249,31 @@ Error::Refused(format!("nothing was compared for {}: the time ran out while it l
         {
             return Ok(());
         }
-        let own_file = self.skipped.iter().find(|skipped| skipped.reason.contains(&bundle.entry));
-        Err(match own_file.or(self.skipped.first()) {
-            Some(skipped) => Error::runtime(&skipped.name, &skipped.reason),
-            None => Error::Refused(format!(
+        let is_own = |skipped: &&Skipped| skipped.reason.contains(&bundle.entry);
+        let has_own = self.skipped.iter().any(|skipped| is_own(&skipped));
+        let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+        for Skipped { name, reason } in self
+            .skipped
+            .iter()
+            .filter(|own| self.builds.bundles.len() == 1 || !has_own || is_own(own))
+        {
+            match reasons.iter_mut().find(|(known, _)| known == reason) {
+                Some((_, names)) => names.push(name),
+                None => reasons.push((reason, vec![name])),
+            }
+        }
+        let lines: Vec<String> = reasons
+            .iter()
+            .map(|(reason, names)| format!("{}: {reason}", names.join(", ")))
+            .collect();
+        Err(Error::Refused(match &lines[..] {
+            [] => format!(
                 "`engines` of {} is empty, so nothing runs {}",
                 self.game.name, bundle.entry
-            )),
-        })
+            ),
+            [only] => only.clone(),
+            _ => format!("no engine can run {}\n{}", bundle.entry, lines.join("\n")),
+        }))
     }
 
     pub fn runtime(&self, name: &str) -> Option<&Arc<dyn Runtime>> {

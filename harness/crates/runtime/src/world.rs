@@ -27,6 +27,11 @@ impl World {
     /// What the stand-in clock shows at tick 0, unless it is shifted.
     pub const START_MS: i64 = 1_704_110_400_000;
 
+    /// Whether a run reports what the probes recorded or, where lines are counted, `js/audit.js`.
+    pub(crate) fn reports_probes(&self) -> bool {
+        self.probes.is_some() || self.flavour == Flavour::OwnLines
+    }
+
     /// The same world, with one more of the probes' settings.
     pub fn probing(mut self, set: impl FnOnce(&mut Probes)) -> Self {
         set(self.probes.get_or_insert_default());

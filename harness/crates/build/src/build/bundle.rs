@@ -8,7 +8,7 @@ use super::esbuild::{self, Output};
 use super::link::{EsModule, Graph, LinkedScript, Loaded, link};
 use crate::error::{Error, Result};
 use crate::event::Place;
-use crate::project::Project;
+use crate::project::{Project, Surroundings};
 
 /// The name under which engines must evaluate a bundle, so that its stack frames can be found.
 pub const SCRIPT_NAME: &str = "samerun-game.js";
@@ -54,18 +54,18 @@ impl From<Stretch> for [u32; 4] {
 impl Bundle {
     pub const SCRIPT_NAME: &str = SCRIPT_NAME;
 
-    pub fn build(project: &Project, entry: &Path) -> Result<Self> {
+    pub fn build(project: &Project, entry: &Path, surroundings: Surroundings) -> Result<Self> {
         let name = project.relative(entry);
-        match Graph::load(project, entry)? {
-            Loaded::Plain(graph) => Self::of_modules(name, &graph),
+        match Graph::load(project, entry, surroundings)? {
+            Loaded::Plain(graph) => Self::of_modules(name, &graph, surroundings),
             Loaded::NeedsBundler(reason) => {
-                Self::of_output(name, esbuild::bundle(project, entry, &reason)?)
+                Self::of_output(name, esbuild::bundle(project, entry, &reason)?, surroundings)
             }
         }
     }
 
-    fn of_modules(entry: String, graph: &Graph) -> Result<Self> {
-        let LinkedScript { code, first_lines } = link(graph)?;
+    fn of_modules(entry: String, graph: &Graph, surroundings: Surroundings) -> Result<Self> {
+        let LinkedScript { code, first_lines } = link(graph, surroundings)?;
         let files = graph.modules.iter().map(|module| module.file.clone()).collect();
         let stretches = (0..).zip(&graph.modules).zip(first_lines);
         let stretches = stretches.map(|((file, module), first_line)| {
@@ -75,7 +75,11 @@ impl Bundle {
         Ok(Self { entry, code, files, stretches: stretches.collect() })
     }
 
-    fn of_output(entry: String, Output { text, places }: Output) -> Result<Self> {
+    fn of_output(
+        entry: String,
+        Output { text, places }: Output,
+        surroundings: Surroundings,
+    ) -> Result<Self> {
         let parsed = EsModule::parse(entry.clone(), text).and_then(|module| {
             let Some((name, span)) = module.requests.first() else { return Ok(module) };
             Err(module
@@ -87,7 +91,7 @@ impl Bundle {
             let place = place.map_or_else(|| entry.clone(), Place::to_string);
             Error::Build(format!("{place}: {}", mistake.message))
         })?;
-        let LinkedScript { code, first_lines } = link(&Graph::single(module))?;
+        let LinkedScript { code, first_lines } = link(&Graph::single(module), surroundings)?;
         let mut bundle = Self { entry, code, files: Vec::new(), stretches: Vec::new() };
         for (line, place) in (first_lines[0]..).zip(places) {
             if let Some(place) = place {
@@ -113,6 +117,11 @@ impl Bundle {
             }
             _ => self.stretches.push(next),
         }
+    }
+
+    /// Whether a word occurs in the code, past the two lines with which the linker starts every bundle.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.code.splitn(3, '\n').last().is_some_and(|rest| rest.contains(word))
     }
 
     /// The user's file and line behind a line of `code`, counted from 1.

@@ -109,12 +109,12 @@ impl Compiler {
             run(&[self.link_flags, &["-o", &project.relative(&output)]].concat())?;
             fs::read(&output).map_err(Error::file(&output))
         };
-        if links_prebuilt_code(project, sources) {
-            return keep_copy(project, compile()?, extension);
-        }
-        // The preprocessor's output covers every header, wherever it lies.
+        // The preprocessor's output covers every header, wherever it lies. Where it fails, the
+        // compiler says why without that output.
+        let expanded = (!links_prebuilt_code(project, sources)).then(|| run(&["-E"]));
+        let Some(Ok(expanded)) = expanded else { return keep_copy(project, compile()?, extension) };
         let inputs =
-            (&self.version, &self.compile_flags, self.link_flags, &sources.flags, run(&["-E"])?);
+            (&self.version, &self.compile_flags, self.link_flags, &sources.flags, expanded);
         let key = files::sha256(format!("{inputs:?}").as_bytes());
         let path = project.cache_folder().join(format!("builds/c-{}.{extension}", &key[..32]));
         files::cached(&path, compile)?;

@@ -73,7 +73,9 @@ impl Recipe {
         let _lock = files::lock(&target_folder.join("samerun.lock"))?;
         let mut cargo = self.command(&target, &target_folder);
         if let Some(target) = &self.target {
-            hide_machine_paths(&mut cargo, &toolchain::target_library(&self.folder, target)?);
+            let mut flags = self.own_flags(target)?;
+            flags.extend(path_remaps(&toolchain::target_library(&self.folder, target)?));
+            cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         }
         let output = sys::output(cargo)?;
         if !output.status.success() {
@@ -86,6 +88,18 @@ impl Recipe {
             .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
         let path = keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)?;
         Ok(Built { stamp: stamp(&path, &built.with_extension("d")), path })
+    }
+
+    /// The flags that cargo would give rustc. It takes them from only one of four places.
+    fn own_flags(&self, target: &str) -> Result<Vec<String>> {
+        let flags = cargo_config2::Config::load_with_cwd(&self.folder)
+            .and_then(|config| config.rustflags(target));
+        let flags = flags
+            .map_err(|error| Error::Build(format!("cannot read cargo's configuration: {error}")))?;
+        Ok(flags
+            .map(|own| own.flags)
+            .filter(|flags| !is_for_fuzzing(&flags.concat()))
+            .unwrap_or_default())
     }
 
     /// A last line for what cargo printed, where the cure is in samerun's terms.
@@ -114,8 +128,7 @@ impl Recipe {
             "cdylib",
             "--quiet",
         ]);
-        // `cargo fuzz` leaves flags behind with which nothing but a fuzz target links.
-        if std::env::var("RUSTFLAGS").is_ok_and(|flags| flags.contains("sancov")) {
+        if env::var("RUSTFLAGS").is_ok_and(|flags| is_for_fuzzing(&flags)) {
             cargo.env_remove("RUSTFLAGS");
         }
         cargo.args(["--message-format", "json-render-diagnostics", "--color", "never"]);
@@ -135,12 +148,17 @@ impl Recipe {
     }
 }
 
+/// `cargo fuzz` leaves flags behind with which nothing but a fuzz target links.
+fn is_for_fuzzing(flags: &str) -> bool {
+    flags.contains("sancov")
+}
+
 /// Panic messages hold the paths of dependencies, and a release must not hold this machine's.
-fn hide_machine_paths(cargo: &mut Command, target_library: &Path) {
+fn path_remaps(target_library: &Path) -> Vec<String> {
     let home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let Some(home) = home else { return };
+    let Some(home) = home else { return Vec::new() };
     let registries = fs::read_dir(home.join("registry/src")).into_iter().flatten().flatten();
     let mut folders: Vec<PathBuf> = registries.map(|entry| entry.path()).collect();
     folders.sort();
@@ -149,17 +167,10 @@ fn hide_machine_paths(cargo: &mut Command, target_library: &Path) {
     // The standard library is named by its path here if its source is installed.
     let source = target_library.ancestors().nth(2).map(|rustlib| rustlib.join("src/rust"));
     folders.extend(source.filter(|source| source.is_dir()));
-    // Cargo takes the first of these that is set. The last adds to the flags of its configuration.
-    let set = [("CARGO_ENCODED_RUSTFLAGS", '\x1f'), ("RUSTFLAGS", ' ')]
-        .into_iter()
-        .find(|(name, _)| env::var_os(name).is_some());
-    let (variable, separator) = set.unwrap_or(("CARGO_BUILD_RUSTFLAGS", ' '));
-    let remaps =
-        folders.iter().map(|folder| format!("--remap-path-prefix={}=crates", folder.display()));
-    let own = env::var(variable).ok().filter(|flags| !flags.is_empty());
-    let flags: Vec<String> =
-        own.into_iter().chain(remaps.filter(|flag| !flag.contains(separator))).collect();
-    cargo.env(variable, flags.join(&separator.to_string()));
+    folders
+        .iter()
+        .map(|folder| format!("--remap-path-prefix={}=crates", folder.display()))
+        .collect()
 }
 
 /// `listing` is a rule for make, in which a backslash keeps a space within a name.

@@ -72,7 +72,9 @@ impl<'a> Builder<'a> {
         }
         let mut builds = Builds::default();
         if wanted.js {
-            let bundle = |entry: &PathBuf| Bundle::build(self.project, entry).map(Arc::new);
+            let bundle = |entry: &PathBuf| {
+                Bundle::build(self.project, entry, game.surroundings).map(Arc::new)
+            };
             builds.bundles = game.sources.js.iter().map(bundle).collect::<Result<_>>()?;
         }
         if wanted.native {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    ArrowFunctionExpression, AssignmentExpression, BlockStatement, CatchClause,
+    ArrowFunctionExpression, AssignmentExpression, BlockStatement, CatchClause, ClassElement,
     ConditionalExpression, DoWhileStatement, Expression, ForInStatement, ForOfStatement,
     ForStatement, FunctionBody, IfStatement, LogicalExpression, Statement, SwitchCase,
     WhileStatement,
@@ -31,8 +31,34 @@ pub fn instrument(code: &str, only: Option<&[u32]>) -> Result<String> {
             format!("__samerun.counters = new Uint8Array({})", counters.next_multiple_of(64));
         edits
             .append(start, format!(";const {COUNTERS} = new Uint8ClampedArray(({bytes}).buffer);"));
+        if only.is_some() {
+            announce_private_fields(semantic, &mut edits);
+        }
         Ok(edits.apply(code))
     })
+}
+
+/// A running script has no way to ask for a class's private fields.
+fn announce_private_fields(semantic: &Semantic<'_>, edits: &mut Edits) {
+    for class in semantic.nodes().iter().filter_map(|node| node.kind().as_class_body()) {
+        let name = |element: &ClassElement<'_>| match element {
+            ClassElement::PropertyDefinition(field)
+                if !field.r#static
+                    && !field.value.as_ref().is_some_and(Expression::is_function) =>
+            {
+                Some(format!("#{}", field.key.private_name()?))
+            }
+            _ => None,
+        };
+        let names: Vec<String> = class.body.iter().filter_map(name).collect();
+        if !names.is_empty() {
+            let names = serde_json::json!(names);
+            edits.append(
+                class.span.start + 1,
+                format!("static {{ __samerun.notePrivateFields(this, {names}); }}"),
+            );
+        }
+    }
 }
 
 pub(super) fn bundle_source(code: &str) -> Source<'_> {

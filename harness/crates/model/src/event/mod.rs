@@ -11,7 +11,7 @@ pub use rank::rank;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 pub use work::{
-    Function, Lines, MustReach, Phase, Reach, SearchEnd, SearchLimit, Timing, Unexercised,
+    Function, Lines, MustReach, Phase, Reach, SearchEnd, SearchLimit, Timing, Unexercised, Warning,
 };
 
 /// The version of the JSON that [`Outcome`] is written as.
@@ -92,6 +92,28 @@ pub struct Outcome {
     /// Which part of a larger run this is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// What was asked for, which shards must have in common.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Asked>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    /// `check`, `fuzz`, `gate` or `release`.
+    pub command: String,
+    /// `None` where each run draws its own.
+    pub seed: Option<u64>,
+    /// The other flags that choose the cases.
+    pub flags: String,
+    pub deny_warnings: bool,
+}
+
+impl fmt::Display for Asked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seed = self.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+        let deny = if self.deny_warnings { " --deny-warnings" } else { "" };
+        write!(f, "{} {}{seed}{deny}", self.command, self.flags)
+    }
 }
 
 impl Outcome {
@@ -101,7 +123,27 @@ impl Outcome {
             None if findings.iter().any(|finding| !finding.allowed) => Verdict::Fail,
             None => Verdict::Pass,
         };
-        Self { format: OUTCOME_FORMAT, verdict, games, findings, error, shard: None }
+        Self { format: OUTCOME_FORMAT, verdict, games, findings, error, shard: None, asked: None }
+    }
+
+    /// The same outcome as that of a command, which may take warnings for failures.
+    pub fn of(self, asked: Option<Asked>, shard: Option<Shard>) -> Self {
+        let mut outcome = Self { asked, shard, ..self };
+        if outcome.verdict == Verdict::Pass && !outcome.denied_warnings().is_empty() {
+            outcome.verdict = Verdict::Fail;
+        }
+        outcome
+    }
+
+    /// The warnings that fail it, each with its game. What another shard could take back waits for the join.
+    pub fn denied_warnings(&self) -> Vec<(&str, Warning)> {
+        let is_part = self.shard.is_some_and(|shard| shard.count > 1);
+        let games = self
+            .games
+            .iter()
+            .filter(|_| self.asked.as_ref().is_some_and(|asked| asked.deny_warnings));
+        let all = games.flat_map(|game| game.all_warnings().map(|own| (game.name.as_str(), own)));
+        all.filter(|(_, warning)| !(is_part && warning.of_all_cases)).collect()
     }
 }
 
@@ -141,6 +183,11 @@ pub struct GameSummary {
     pub seconds: f64,
     /// A hash of the cases searched, in order, which shows that two runs searched alike.
     pub fingerprint: String,
+    /// A hash of the builds and the declaration, which shards must have in common.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub builds: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
     pub skipped: Vec<Skipped>,
     pub conditions: Vec<ConditionSummary>,
     /// What ended the search.
@@ -169,6 +216,12 @@ pub struct GameSummary {
     pub states: Vec<StateAt>,
     /// Remarks for the user, such as that a lone runtime was compared with itself.
     pub notes: Vec<String>,
+}
+
+impl GameSummary {
+    pub fn all_warnings(&self) -> impl Iterator<Item = Warning> {
+        self.warnings.iter().cloned().chain(self.unexercised.iter().map(Warning::from))
+    }
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -326,6 +379,9 @@ pub struct Detail {
     /// What becomes of the difference after its first tick.
     pub growth: Option<Growth>,
     pub help: Option<String>,
+    /// The project's file, where it is not called `samerun.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
     /// The `allow` entry's reason.
     pub reason: Option<String>,
     /// The size of the case before it was minimized.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Place;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
@@ -121,8 +123,50 @@ pub struct Unexercised {
     pub message: String,
 }
 
-impl fmt::Display for Unexercised {
+/// A likely mistake in an adapter or a declaration. It fails a run only under `--deny-warnings`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    /// Such as `undeclared-input`.
+    pub kind: String,
+    /// The input, path or key that it is about.
+    pub subject: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// Whether it says that something was never seen, which one more case could take back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub of_all_cases: bool,
+}
+
+impl Warning {
+    pub fn new(kind: &str, subject: impl ToString, message: String) -> Self {
+        Self {
+            kind: kind.into(),
+            subject: subject.to_string(),
+            message,
+            place: None,
+            of_all_cases: false,
+        }
+    }
+
+    pub fn of_all_cases(kind: &str, subject: impl ToString, message: String) -> Self {
+        Self { of_all_cases: true, ..Self::new(kind, subject, message) }
+    }
+}
+
+impl From<&Unexercised> for Warning {
+    fn from(Unexercised { file, line, message }: &Unexercised) -> Self {
+        let place = Place { file: file.clone(), line: *line };
+        Self {
+            place: Some(place.clone()),
+            ..Self::of_all_cases("not exercised", place, message.clone())
+        }
+    }
+}
+
+impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.file, self.line, self.message)
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        f.write_str(&self.message)
     }
 }

@@ -178,6 +178,7 @@ impl TableReader<'_> {
             name: name.into_inner(),
             version: self.count("version", table.version, 0, u32::MAX)?.unwrap_or(1),
             tick_rate: self.within("tick_rate", table.tick_rate, 0.001, 1e6)?.unwrap_or(60.0),
+            surroundings: super::Surroundings::CURRENT,
             schema,
             sources,
             engines: table.engines.map(|engines| self.engines(engines)).transpose()?,

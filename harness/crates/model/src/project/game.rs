@@ -16,6 +16,7 @@ pub struct Game {
     /// The rules version.
     pub version: u32,
     pub tick_rate: f64,
+    pub surroundings: Surroundings,
     pub schema: Schema,
     pub sources: Sources,
     /// `None` stands for QuickJS and whatever is on PATH.
@@ -138,11 +139,13 @@ impl Default for Limits {
 pub struct ReceiptLimits {
     pub entries: usize,
     pub bytes: usize,
+    /// Whether `verify` rejects a run that stops before the game is over or at its longest.
+    pub must_finish: bool,
 }
 
 impl Default for ReceiptLimits {
     fn default() -> Self {
-        Self { entries: 6000, bytes: 2 * MIB as usize }
+        Self { entries: 6000, bytes: 2 * MIB as usize, must_finish: false }
     }
 }
 
@@ -163,4 +166,32 @@ pub struct Allow {
     /// Text that the finding's message must contain.
     pub message: Option<String>,
     pub reason: String,
+}
+
+/// A version of what samerun puts around a game: the event loop, the stand-ins and the module loader.
+/// A release records its own, since a correction to them can change a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub enum Surroundings {
+    V1 = 1,
+    V2 = 2,
+}
+
+impl Surroundings {
+    pub const CURRENT: Self = Self::V2;
+}
+
+impl From<Surroundings> for u32 {
+    fn from(surroundings: Surroundings) -> Self {
+        surroundings as Self
+    }
+}
+
+impl TryFrom<u32> for Surroundings {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        let known = [Self::V1, Self::V2].into_iter().find(|known| *known as u32 == number);
+        known.ok_or_else(|| format!("surroundings {number} need a newer samerun"))
+    }
 }

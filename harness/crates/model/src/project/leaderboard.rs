@@ -56,6 +56,9 @@ pub struct Settings {
     pub wrong_claim: WrongClaim,
     #[serde(deserialize_with = "duration")]
     pub token_lifetime: Duration,
+    /// How long judging one submission may take.
+    #[serde(deserialize_with = "duration")]
+    pub replay_time: Duration,
     pub real_time: bool,
     pub slow_factor: f64,
     #[serde(deserialize_with = "duration")]
@@ -92,6 +95,7 @@ impl Default for Settings {
             setup: toml::Table::new(),
             wrong_claim: WrongClaim::Refuse,
             token_lifetime: Duration::from_secs(15 * 60),
+            replay_time: Duration::from_secs(20),
             real_time: true,
             slow_factor: 2.0,
             slow_allowance: Duration::from_secs(5 * 60),
@@ -112,7 +116,18 @@ impl Default for Settings {
             submissions_per_day: 200,
             max_seconds: 3600,
             name_length: 24,
-            blocked_words: ["admin", "moderator", "fuck", "shit", "nazi"].map(Into::into).into(),
+            blocked_words: [
+                "admin",
+                "administrator",
+                "moderator",
+                "*fuck*",
+                "shit",
+                "shithead",
+                "bullshit",
+                "nazi",
+            ]
+            .map(Into::into)
+            .into(),
             ghosts: true,
         }
     }

@@ -8,7 +8,9 @@ mod syntax;
 
 use std::path::{Path, PathBuf};
 
-pub use game::{Allow, CSources, Draws, Engine, Game, Limits, Placed, RustCrate, Sources};
+pub use game::{
+    Allow, CSources, Draws, Engine, Game, Limits, Placed, RustCrate, Sources, Surroundings,
+};
 
 use crate::error::{Error, Result, Source, suggest};
 use crate::files::{self, MIB};
@@ -24,6 +26,9 @@ pub struct Project {
     pub root: PathBuf,
     #[doc(hidden)]
     pub games: Vec<Game>,
+    /// The name of the file, where it is not the usual one.
+    #[doc(hidden)]
+    pub config: Option<String>,
 }
 
 impl Project {
@@ -35,12 +40,19 @@ impl Project {
         let folder =
             file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let root = folder.canonicalize().map_err(Error::file(folder))?;
-        Self::parse(Source { name: &file.to_string_lossy(), text: &text }, root)
+        let config = file
+            .file_name()
+            .filter(|name| *name != FILE_NAME)
+            .map(|name| name.to_string_lossy().into_owned());
+        Ok(Self {
+            config,
+            ..Self::parse(Source { name: &file.to_string_lossy(), text: &text }, root)?
+        })
     }
 
     #[doc(hidden)]
     pub fn parse(source: Source<'_>, root: PathBuf) -> Result<Self> {
-        Ok(Self { games: declaration::games(source, &root)?, root })
+        Ok(Self { games: declaration::games(source, &root)?, root, config: None })
     }
 
     /// Loads the `samerun.toml` in the working folder, or the nearest above it.
@@ -62,7 +74,7 @@ impl Project {
         let here = std::env::current_dir().map_err(Error::file(Path::new(".")))?;
         match here.ancestors().position(|folder| folder.join(FILE_NAME).exists()) {
             Some(levels) => Self::load(PathBuf::from("../".repeat(levels) + FILE_NAME)),
-            None => Ok(Self { root: here, games: Vec::new() }),
+            None => Ok(Self { root: here, games: Vec::new(), config: None }),
         }
     }
 
@@ -104,8 +116,18 @@ impl Project {
     #[doc(hidden)]
     pub fn folder_from(&self, other: &Path) -> String {
         let root = other.canonicalize().unwrap_or_default();
-        let folder = Self { root, games: Vec::new() }.relative(&self.root);
+        let folder = Self { root, games: Vec::new(), config: None }.relative(&self.root);
         if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
+    }
+
+    /// Whether a command in the working folder finds this project's folder with no `--config`.
+    #[doc(hidden)]
+    pub fn is_nearest(&self) -> bool {
+        let here = Path::new(".").canonicalize().unwrap_or_default();
+        here.ancestors()
+            .find(|folder| folder.join(FILE_NAME).exists())
+            .is_none_or(|folder| folder == self.root)
+            && here.starts_with(&self.root)
     }
 
     /// A path as output shows it: relative to the project wherever that is possible.

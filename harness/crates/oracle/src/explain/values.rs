@@ -128,15 +128,8 @@ fn integers(a: i128, b: i128) -> Option<Relation> {
     {
         return Some(relation(Class::LostBits, "alike but for bits lost above 2^53"));
     }
-    // These are too common to be put down to a rounded half or a remainder without a substitution.
-    let words = match gap {
-        1 => "1 apart".into(),
-        _ if low < 0 && high > 0 && gap < 1 << 16 => {
-            format!("equal modulo {gap}, and of opposite signs")
-        }
-        _ => return None,
-    };
-    Some(Relation { class: None, words })
+    // Too common to be put down to a rounded half without a substitution.
+    (gap == 1).then(|| Relation { class: None, words: "1 apart".into() })
 }
 
 fn floats(a: f64, b: f64) -> Option<Relation> {
@@ -213,6 +206,7 @@ mod tests {
         for (a, b) in [(-2, -3), (-1, 3), (128, 100), (0, 256), (3_000_000, 3_000_100)] {
             assert_eq!(class(integers(a, b)), None, "{a} {b}");
         }
+        assert!(integers(-1, 1).is_none());
     }
 
     #[test]

@@ -20,8 +20,8 @@ pub use symptom::{Evidence, Signature, Symptom, group};
 use crate::case::Case;
 use crate::error::Result;
 use crate::event::Kind;
-use crate::project::Limits;
-use crate::runtime::{Lineup, Run, Start, World};
+use crate::project::{Allow, Limits};
+use crate::runtime::{Hook, Lineup, Run, Start, World};
 use crate::state::{Path, Rules};
 
 #[derive(Clone, Debug)]
@@ -142,7 +142,15 @@ impl<'a> Oracle<'a> {
 
     /// The oracle under which a symptom is the first thing that its experiment shows.
     pub fn focused_on(&self, symptom: &Symptom) -> Self {
-        if symptom.allowed_by.is_some() { self.clone() } else { self.masking(symptom.kind) }
+        let hides =
+            |entry: &Allow| entry.kind == Kind::Invariant && symptom.kind != Kind::Invariant;
+        match symptom.allowed_by {
+            Some(_) => self.clone(),
+            None if self.lineup.game.allow.iter().any(hides) => {
+                self.masking(symptom.kind).without_invariant()
+            }
+            None => self.masking(symptom.kind),
+        }
     }
 
     pub fn sides<'e>(&self, experiment: &'e Experiment) -> Vec<Side<'e>>
@@ -181,31 +189,47 @@ impl<'a> Oracle<'a> {
             }
         }
         if let Some(symptom) = &mut comparison.symptom {
-            symptom.allowed_by =
-                self.lineup.game.allow.iter().position(|entry| symptom.is_accepted_by(entry));
-            if symptom.allowed_by.is_none() && self.only_release_fails(experiment, symptom)? {
+            let allowance = |symptom: &Symptom| {
+                self.lineup.game.allow.iter().position(|entry| symptom.is_accepted_by(entry))
+            };
+            symptom.allowed_by = allowance(symptom);
+            if self.is_change_of_rules(experiment, symptom)? {
                 symptom.kind = Kind::Drift;
+                symptom.allowed_by = allowance(symptom);
             }
         }
         Ok(comparison)
     }
 
-    /// A failure of today's build stays one, since no bump would cure it. Where the frozen build
-    /// alone fails, the rules differ.
-    fn only_release_fails(&self, experiment: &Experiment, symptom: &Symptom) -> Result<bool> {
-        match (&symptom.evidence, &self.lineup.runtimes[..]) {
-            (Evidence::Failure { side, failure }, [today, frozen])
-                if !self.releases.is_empty() && *side == frozen.about().name =>
+    /// Whether today's build and the frozen one part by a failure. One that today's build alone has
+    /// stays a failure, since no bump would cure it, unless it is allowed and so would pass unseen.
+    /// An `invariant` hook is no rule of play.
+    fn is_change_of_rules(&self, experiment: &Experiment, symptom: &Symptom) -> Result<bool> {
+        let (Evidence::Failure { side, failure }, [today, frozen]) =
+            (&symptom.evidence, &self.lineup.runtimes[..])
+        else {
+            return Ok(false);
+        };
+        let is_allowed = symptom.allowed_by.is_some();
+        let other = match *side == frozen.about().name {
+            _ if self.disagreement != Kind::Drift
+                || is_allowed && symptom.kind == Kind::Invariant =>
             {
-                let (today, case) =
-                    (Side::plain(today.as_ref()), experiment.case.cut(failure.tick));
-                Ok(today
-                    .play(self, &case, self.watch(), &self.world, &mut |_| {})?
-                    .failure()
-                    .is_none())
+                return Ok(false);
             }
-            _ => Ok(false),
-        }
+            true => today,
+            false if is_allowed => frozen,
+            false => return Ok(false),
+        };
+        let case = experiment.case.cut(failure.tick);
+        let run = Side::plain(other.as_ref()).play(
+            self,
+            &case,
+            self.watch(),
+            &self.world,
+            &mut |_| {},
+        )?;
+        Ok(run.failure().is_none_or(|own| is_allowed && own.hook == Hook::Invariant))
     }
 
     /// [`judge`](Self::judge), and then any symptom that an allowed one hides.
@@ -216,12 +240,15 @@ impl<'a> Oracle<'a> {
     ) -> Result<(Comparison, Vec<Symptom>)> {
         let mut comparison = self.judge(experiment, baseline)?;
         let mut symptoms = Vec::from_iter(comparison.symptom.take());
-        if let Some(allowed) = symptoms
-            .first()
-            .filter(|symptom| symptom.allowed_by.is_some() && symptom.path().is_some())
-            && allowed.kind != Kind::Invariant
-        {
-            let masked = self.masking(allowed.kind).judge(experiment, None)?;
+        let past = match symptoms.first().filter(|symptom| symptom.allowed_by.is_some()) {
+            Some(allowed) if allowed.kind == Kind::Invariant => {
+                Some(self.clone().without_invariant())
+            }
+            Some(allowed) if allowed.path().is_some() => Some(self.masking(allowed.kind)),
+            _ => None,
+        };
+        if let Some(past) = past {
+            let masked = past.judge(experiment, None)?;
             comparison.ticks = masked.ticks;
             symptoms.extend(masked.symptom.filter(|symptom| symptom.allowed_by.is_none()));
         }

@@ -17,6 +17,7 @@ pub fn finding(project: &Project, fault: &Fault) -> Finding {
         remark: fault.explanation.remark.clone(),
         help: fault.explanation.help.clone(),
         hits: fault.hits,
+        config: project.config.clone(),
         spreads_to: fault.spreads_to.iter().map(ToString::to_string).collect(),
         unfinished: !fault.is_finished,
         runtimes: fault.runtimes.clone(),

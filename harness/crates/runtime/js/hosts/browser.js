@@ -30,6 +30,7 @@ globalThis.__samerunHost = async (serve) => {
     request.send();
     return request.status === 200 ? request.response : null;
   };
+  const { port1: from, port2: to } = new MessageChannel();
   // What a game posts is its own printing.
   global.postMessage = () => {};
   await serve({
@@ -37,5 +38,10 @@ globalThis.__samerunHost = async (serve) => {
     writeLine: (line) => post(`${line}\n`),
     evaluate: (file) => evaluate(`${get(file, "text")}\n//# sourceURL=${file}`),
     readBytes: (file) => new Uint8Array(get(file, "arraybuffer")),
+    idle: () =>
+      new Promise((resolve) => {
+        to.onmessage = () => resolve();
+        from.postMessage(null);
+      }),
   });
 };

@@ -3,11 +3,12 @@
 globalThis.__samerunHost = (serve) => {
   "use strict";
 
-  const { readline, print, load, readFile } = /** @type {any} */ (globalThis);
+  const { readline, print, load, readFile, setTimeout } = /** @type {any} */ (globalThis);
   return serve({
     readLine: () => readline() || null,
     writeLine: (line) => print(line),
     evaluate: (file) => load(file),
     readBytes: (file) => readFile(file, "binary"),
+    idle: () => new Promise((resolve) => void setTimeout(resolve, 0)),
   });
 };

@@ -5,6 +5,7 @@ globalThis.__samerunHost = async (serve) => {
 
   const { readFileSync, readSync, writeSync } = await import("node:fs");
   const { runInThisContext } = await import("node:vm");
+  const { setImmediate } = await import("node:timers");
   const { Buffer } = await import("node:buffer");
   // Importing it opens the standard streams, which makes their pipes refuse to wait.
   const process = globalThis.process ?? (await import("node:process")).default;
@@ -49,6 +50,7 @@ globalThis.__samerunHost = async (serve) => {
     },
     evaluate: (file) => runInThisContext(readFileSync(file, "utf8"), { filename: file }),
     readBytes: (file) => readFileSync(file),
+    idle: () => new Promise((resolve) => void setImmediate(resolve)),
     base64: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64"),
   });
 };

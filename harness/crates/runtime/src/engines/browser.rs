@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use tempfile::TempDir;
 use tiny_http::{Header, Request, Response, Server};
@@ -17,7 +18,7 @@ use crate::sys;
 /// What a browser needs for as long as it runs.
 pub struct Bridge {
     server: Arc<Server>,
-    _profile: TempDir,
+    profile: TempDir,
 }
 
 struct Site {
@@ -32,7 +33,8 @@ struct Site {
 pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Process, Bridge)> {
     let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
     let server = Arc::new(Server::http("127.0.0.1:0").map_err(io::Error::other)?);
-    let profile = tempfile::Builder::new().prefix("samerun-").rand_bytes(24).tempdir()?;
+    let profile =
+        tempfile::Builder::new().prefix("samerun-").tempdir_in(sys::folder_for_sockets())?;
     let site = Arc::new(Site {
         prefix: format!("/{}/", secret()),
         folder: folder.into(),
@@ -47,7 +49,7 @@ pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Process, Bridge
     command.arg(format!("http://{}{}", server.server_addr(), site.prefix));
     // A killed browser leaves its own temporary files behind.
     command.env(sys::TEMP_VARIABLE, profile.path()).stdin(Stdio::null()).stdout(Stdio::null());
-    let bridge = Bridge { server: server.clone(), _profile: profile };
+    let bridge = Bridge { server: server.clone(), profile };
     thread::Builder::new().spawn(move || {
         for request in server.incoming_requests() {
             // The wait for input must not hold up the output.
@@ -66,6 +68,13 @@ fn secret() -> String {
 impl Drop for Bridge {
     fn drop(&mut self) {
         self.server.unblock();
+        // A browser's processes take a moment to die, and may write to the folder until then.
+        for _ in 0..50 {
+            if fs::remove_dir_all(self.profile.path()).is_ok() {
+                break;
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
     }
 }
 

@@ -122,7 +122,7 @@ impl External {
         let program = self.program.display();
         let (mut process, bridge) =
             started.map_err(|error| refuse(format!("cannot run {program}: {error}")))?;
-        process.send(Stage::greeting(request.world.probes.is_some()).as_bytes());
+        process.send(self.stage.greeting(request.world.probes.is_some()).as_bytes());
         match process.line(&mut Watchdog::for_start()) {
             Ok(b"ready") => {}
             Ok(line) => {

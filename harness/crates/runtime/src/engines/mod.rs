@@ -76,16 +76,24 @@ pub fn open(
     };
     // The engine runs in another folder.
     let program = std::path::absolute(&program).map_err(Error::file(&program))?;
-    let stage = Stage::new(kind)?;
+    let bundle = match guest {
+        Guest::JavaScript(bundle) => Some(&**bundle),
+        Guest::Wasm(_) => None,
+    };
+    // The worker's own scripts read the clock for WASI, and decode text.
+    let has = |word: &str| {
+        ["Date", "TextDecoder"].contains(&word) || bundle.is_some_and(|own| own.mentions(word))
+    };
+    let stage = Stage::new(kind, crate::preludes::needed(has, game.surroundings))?;
     let code = match guest {
         Guest::JavaScript(bundle) => Code::JavaScript(bundle.clone()),
         Guest::Wasm(module) => {
-            stage.write(stage::MODULE, &module.bytes)?;
+            stage.write(stage::MODULE, &crate::own_memory::rewrite(&module.bytes))?;
             Code::Wasm { uses_wasi: imports_wasi(&module.bytes) }
         }
     };
     let version = [&[kind.version(&program)], engine.flags.as_slice()].concat().join(" ");
-    let is_script = matches!(guest, Guest::JavaScript(_));
+    let is_script = bundle.is_some();
     let can = Capabilities {
         vary_world: is_script,
         trace_tail_calls: !kind.drops_tail_calls,

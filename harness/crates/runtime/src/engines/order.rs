@@ -43,6 +43,7 @@ pub fn line(
         "memoryBytes": request.limits.memory_bytes,
         "careful": careful,
         "warm": warm,
+        "reportsProbes": request.world.reports_probes(),
         "counts": request.world.flavour.has_counters(),
     });
     order["cases"] = cases.into();

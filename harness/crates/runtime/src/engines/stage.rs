@@ -12,7 +12,7 @@ use super::table::EngineKind;
 use crate::build::Bundle;
 use crate::error::{Error, Result};
 use crate::instrument::{self, Flavour};
-use crate::preludes::PRELUDES;
+use crate::preludes::Prelude;
 
 pub const MAIN: &str = "main.js";
 pub const MODULE: &str = "game.wasm";
@@ -40,15 +40,16 @@ const WORKER_SCRIPTS: &[(&str, &str)] = &[
 
 pub struct Stage {
     folder: TempDir,
+    preludes: Vec<&'static Prelude>,
     flavours: Mutex<HashMap<Flavour, String>>,
 }
 
 impl Stage {
-    pub fn new(kind: &EngineKind) -> Result<Self> {
+    pub fn new(kind: &EngineKind, preludes: Vec<&'static Prelude>) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("samerun-").tempdir();
         let folder = folder.map_err(Error::file(&std::env::temp_dir()))?;
-        let stage = Self { folder, flavours: Mutex::default() };
-        for (name, code) in scripts(true) {
+        let stage = Self { folder, preludes, flavours: Mutex::default() };
+        for (name, code) in stage.scripts(true) {
             stage.write(name, code.as_bytes())?;
         }
         stage.write(MAIN, [kind.host, include_str!("../../js/worker.js")].concat().as_bytes())?;
@@ -81,14 +82,15 @@ impl Stage {
     }
 
     /// A worker's first line, which names the scripts that it is to evaluate.
-    pub fn greeting(has_probes: bool) -> String {
-        format!("{}\n", scripts(has_probes).map(|(name, _)| name).collect::<Json>())
+    pub fn greeting(&self, has_probes: bool) -> String {
+        format!("{}\n", self.scripts(has_probes).map(|(name, _)| name).collect::<Json>())
     }
-}
 
-/// Each script's name and code, in the order of evaluation.
-fn scripts(has_probes: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let preludes = PRELUDES.iter().filter(move |prelude| has_probes || !prelude.for_probes);
-    let preludes = preludes.map(|prelude| (prelude.name, prelude.code));
-    [POLYFILLS].into_iter().chain(preludes).chain(WORKER_SCRIPTS.iter().copied())
+    /// Each script's name and code, in the order of evaluation.
+    fn scripts(&self, has_probes: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let preludes =
+            self.preludes.iter().filter(move |prelude| has_probes || !prelude.for_probes);
+        let preludes = preludes.map(|prelude| (prelude.name, prelude.code));
+        [POLYFILLS].into_iter().chain(preludes).chain(WORKER_SCRIPTS.iter().copied())
+    }
 }

@@ -42,7 +42,15 @@ pub const KINDS: &[EngineKind] = &[
     EngineKind {
         name: "deno",
         programs: &["deno"],
-        arguments: &["run", "--quiet", "--no-config", "--no-lock", "--no-prompt", "--allow-read"],
+        arguments: &[
+            "run",
+            "--quiet",
+            "--no-config",
+            "--no-lock",
+            "--no-prompt",
+            "--allow-read",
+            "--allow-env",
+        ],
         host: NODE_HOST,
         is_browser: false,
         drops_tail_calls: false,

@@ -203,7 +203,7 @@ impl Context {
         Ok(array)
     }
 
-    /// Runs jobs until a promise settles, and gives its value. `None` means that it never will.
+    /// Runs jobs until a promise settles, and gives its value. `None` means that no job is left.
     pub fn settle<'c>(&'c self, promise: &Value<'c>) -> Result<Option<Value<'c>>, Threw> {
         // SAFETY: the promise is live, and JS_Throw takes over the reason that it is given.
         unsafe {

@@ -160,8 +160,10 @@ impl Encoder {
                 }
             };
             let field_mask = mask.and_then(|mask| mask.at_key(text));
-            if !field_mask.is_some_and(Mask::is_ignored) {
-                Writer(&mut self.out).text(text);
+            Writer(&mut self.out).text(text);
+            if field_mask.is_some_and(Mask::is_ignored) {
+                self.out.push(tag::NULL);
+            } else {
                 let written = self.value(context, &object.property(key)?, field_mask);
                 written.map_err(|problem| {
                     problem.within(|| key_step(&keys.text(key).unwrap_or_default()))

@@ -30,6 +30,7 @@ struct LoadedBundle<'a> {
     context: Context,
     bundle: &'a Bundle,
     limits: Limits,
+    wake: Option<Kept>,
 }
 
 /// The functions of a `GuestFunctions` in `js/samerun.d.ts`.
@@ -37,6 +38,7 @@ struct GuestFunctions {
     init: Kept,
     hold: Kept,
     step: Kept,
+    settle: Option<Kept>,
     over: Kept,
     state: Kept,
     save: Option<Kept>,
@@ -57,10 +59,24 @@ impl LoadedBundle<'_> {
         &'c self,
         start: impl FnOnce(&'c Context) -> Result<Value<'c>, Threw>,
     ) -> Call<Value<'c>> {
-        let settled = self.guard(|context| context.settle(&start(context)?))?;
+        let settled = self.guard(|context| {
+            let promise = start(context)?;
+            loop {
+                let settled = context.settle(&promise)?;
+                if settled.is_some() || !self.wake()? {
+                    return Ok(settled);
+                }
+            }
+        })?;
         settled.ok_or_else(|| {
             Refusal::failed(How::Hang, "a promise is awaited that nothing will settle")
         })
+    }
+
+    /// Tells `js/tasks.js` that no job is left, and says whether it was waiting for that.
+    fn wake(&self) -> Result<bool, Threw> {
+        let Some(wake) = self.wake else { return Ok(false) };
+        Ok(matches!(self.context.call(wake, [])?.kind(), Type::Bool(true)))
     }
 
     #[cold]
@@ -83,6 +99,7 @@ impl LoadedBundle<'_> {
             Some(Refusal::Failed { how: How::Memory, place, .. }) => {
                 Refusal::out_of_memory(self.limits).at(place)
             }
+            None if ran_out_of_work => Refusal::out_of_work(),
             _ if is_full => Refusal::out_of_memory(self.limits),
             Some(refusal) => refusal,
             None => Refusal::failed(How::Crash, "an exception that cannot be printed"),
@@ -115,27 +132,30 @@ impl<'a> QuickJsInstance<'a> {
         rules: &'a Rules,
         limits: Limits,
     ) -> Call<Self> {
-        let engine = LoadedBundle {
+        let mut engine = LoadedBundle {
+            wake: None,
             context: Context::new(limits.memory_bytes as usize).map_err(Refusal::Unfit)?,
             bundle,
             limits,
         };
         // Loading is no call into the game, so a lowered limit does not apply to it.
         engine.context.allow_work(limits.work.max(Limits::default().work));
-        let opened = engine.awaited(|context| {
+        engine.wake = engine.guard(|context| {
             preludes.iter().try_for_each(|prelude| context.evaluate(prelude).map(drop))?;
+            function_of(context, &context.global(c"__samerun")?, c"wake")
+        })?;
+        let opened = engine.awaited(|context| {
             let open = context.keep(context.global(c"__samerun")?.get(c"open")?)?;
             context.call(open, [&context.evaluate(game)?, &context.json(settings)?])
         })?;
         let (guest, encoder) = engine.guard(|context| {
             let required = |name| context.keep(opened.get(name)?);
-            let optional = |name| {
-                matches!(opened.get(name)?.kind(), Type::Object).then(|| required(name)).transpose()
-            };
+            let optional = |name| function_of(context, &opened, name);
             let guest = GuestFunctions {
                 init: required(c"init")?,
                 hold: required(c"hold")?,
                 step: required(c"step")?,
+                settle: optional(c"settle")?,
                 over: required(c"over")?,
                 state: required(c"state")?,
                 save: optional(c"save")?,
@@ -175,6 +195,15 @@ impl<'a> QuickJsInstance<'a> {
         self.engine.guard(|context| context.call(function, [&context.number(self.tick.into())]))
     }
 
+    /// Gives the game's promise jobs and timers their turn.
+    #[inline]
+    fn settle(&self) -> Call<()> {
+        let Some(settle) = self.guest.settle else { return Ok(()) };
+        self.engine
+            .awaited(|context| context.call(settle, [&context.number(self.tick.into())]))
+            .map(drop)
+    }
+
     fn encode(&mut self, function: Kept, masked: bool) -> Call<&[u8]> {
         let Self { engine, encoder, .. } = self;
         let value =
@@ -190,6 +219,11 @@ impl<'a> QuickJsInstance<'a> {
             ))),
         }
     }
+}
+
+fn function_of(context: &Context, holder: &Value<'_>, name: &CStr) -> Result<Option<Kept>, Threw> {
+    let function = holder.get(name)?;
+    matches!(function.kind(), Type::Object).then(|| context.keep(function)).transpose()
 }
 
 fn scalars<'c>(context: &'c Context, values: &[Scalar]) -> Result<Value<'c>, Threw> {
@@ -227,7 +261,11 @@ impl Instance for QuickJsInstance<'_> {
     }
 
     fn step(&mut self) -> Call<bool> {
-        Ok(matches!(self.ask(self.guest.step)?.kind(), Type::Bool(true)))
+        let has_stepped = matches!(self.ask(self.guest.step)?.kind(), Type::Bool(true));
+        if has_stepped {
+            self.settle()?;
+        }
+        Ok(has_stepped)
     }
 
     fn state(&mut self) -> Call<(bool, &[u8])> {
@@ -257,7 +295,8 @@ impl Instance for QuickJsInstance<'_> {
     }
 
     fn render(&mut self) -> Call<()> {
-        self.ask(self.guest.render.ok_or(Refusal::Absent)?).map(drop)
+        self.ask(self.guest.render.ok_or(Refusal::Absent)?)?;
+        self.settle()
     }
 
     fn invariant(&mut self) -> Call<()> {

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 pub use instance::QuickJsInstance;
 
 use super::javascript;
-use super::preludes::{PRELUDES, Prelude};
+use super::preludes::{self, Prelude};
 use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, World, drive};
 use crate::build::Bundle;
 use crate::error::{Error, Result};
@@ -48,13 +48,14 @@ impl QuickJs {
     }
 
     pub fn new(game: &Game, engine: &str, name: String, bundle: &Arc<Bundle>) -> Result<Self> {
-        let is_needed = |prelude: &&Prelude| {
-            prelude.words.is_empty() || prelude.words.iter().any(|word| bundle.code.contains(word))
-        };
         let compile = |prelude: &'static Prelude| {
             Ok((prelude, context::compile(prelude.name, prelude.code)?))
         };
-        let preludes: Result<_, String> = PRELUDES.iter().filter(is_needed).map(compile).collect();
+        let preludes: Result<_, String> =
+            preludes::needed(|word| bundle.mentions(word), game.surroundings)
+                .into_iter()
+                .map(compile)
+                .collect();
         let preludes = preludes.map_err(|reason| Error::runtime(&name, reason))?;
         let about = About {
             name,
@@ -136,7 +137,7 @@ impl Runtime for QuickJs {
         if request.world.flavour.has_counters() {
             instance.with_counters(|counters| run.counters = counters.into());
         }
-        if request.world.probes.is_some() {
+        if request.world.reports_probes() {
             run.probed = instance.probed();
         }
         Ok(run)

@@ -9,6 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use wasmparser::{Validator, WasmFeatures};
 use wasmtime::{
     Config, Enabled, Engine, InstancePre, Linker, Module, PoolConcurrencyLimitError,
     PoolingAllocationConfig, Store,
@@ -16,6 +17,7 @@ use wasmtime::{
 
 use crate::error::Error;
 use crate::files;
+use crate::project::Surroundings;
 
 pub const MOST_TABLE_ELEMENTS: usize = 1 << 20;
 /// Covers the stack of Rust and of C, and the start of the heap above it.
@@ -24,17 +26,23 @@ const RESIDENT_BYTES: usize = 2 << 20;
 static UNPOOLED: LazyLock<Engine> =
     LazyLock::new(|| Engine::new(&config()).expect("wasmtime supports this machine"));
 
+/// Under surroundings 1, relaxed SIMD gave this processor's own results.
+static WITH_OWN_SIMD: LazyLock<Engine> = LazyLock::new(|| {
+    Engine::new(config().relaxed_simd_deterministic(false)).expect("wasmtime supports this machine")
+});
+
 /// `None` where the address space is capped.
 static POOLED: LazyLock<Option<Engine>> = LazyLock::new(|| {
     let slots = pool_slots();
     let mut pool = PoolingAllocationConfig::new();
     pool.total_core_instances(slots)
+        .total_gc_heaps(slots)
         .total_tables(slots)
         .table_elements(MOST_TABLE_ELEMENTS)
         .table_keep_resident(64 << 10)
         // A module instrumented for coverage keeps its counters in a second memory.
         .max_memories_per_module(2)
-        .total_memories(2 * slots)
+        .total_memories(3 * slots)
         .linear_memory_keep_resident(RESIDENT_BYTES)
         .pagemap_scan(Enabled::Auto);
     Engine::new(config().allocation_strategy(pool)).ok()
@@ -42,7 +50,8 @@ static POOLED: LazyLock<Option<Engine>> = LazyLock::new(|| {
 
 fn config() -> Config {
     let mut config = Config::new();
-    config.consume_fuel(true).max_wasm_stack(1 << 20);
+    config.consume_fuel(true).max_wasm_stack(1 << 20).relaxed_simd_deterministic(true);
+    config.wasm_function_references(true).wasm_gc(true).wasm_exceptions(true).wasm_threads(true);
     config
 }
 
@@ -93,7 +102,13 @@ pub struct Compiled {
 
 impl Compiled {
     /// The machine code is kept in the folder `cache`.
-    pub fn new(bytes: &[u8], cache: &Path) -> wasmtime::Result<Self> {
+    pub fn new(bytes: &[u8], surroundings: Surroundings, cache: &Path) -> wasmtime::Result<Self> {
+        let strict = WasmFeatures::all() - WasmFeatures::RELAXED_SIMD;
+        if surroundings == Surroundings::V1
+            && Validator::new_with_features(strict).validate_all(bytes).is_err()
+        {
+            return Ok(Self { pooled: None, unpooled: Module::new(&WITH_OWN_SIMD, bytes)? });
+        }
         let mut engine_hash = rustc_hash::FxHasher::default();
         UNPOOLED.precompile_compatibility_hash().hash(&mut engine_hash);
         let name = format!("{}-{:016x}.cwasm", &files::sha256(bytes)[..32], engine_hash.finish());
@@ -123,7 +138,7 @@ impl Compiled {
 
 #[cfg(test)]
 mod tests {
-    use wasm_encoder::{ExportKind, ExportSection, MemorySection, MemoryType};
+    use wasm_encoder::{ExportKind, ExportSection, Instruction, MemorySection, MemoryType};
 
     use super::*;
 
@@ -142,8 +157,11 @@ mod tests {
         let mut module = wasm_encoder::Module::new();
         module.section(&memories).section(&exports);
         let cache = tempfile::tempdir().unwrap();
-        Prelinked::new(Compiled::new(&module.finish(), cache.path()).unwrap(), |_, _| Ok(()))
-            .unwrap()
+        Prelinked::new(
+            Compiled::new(&module.finish(), Surroundings::CURRENT, cache.path()).unwrap(),
+            |_, _| Ok(()),
+        )
+        .unwrap()
     }
 
     fn soil_a_fresh_instance(template: &Prelinked<()>) -> Store<()> {
@@ -163,6 +181,58 @@ mod tests {
         for _ in 0..2 {
             drop(Vec::from_iter((0..pool_slots() + 2).map(|_| soil_a_fresh_instance(&template))));
         }
+    }
+
+    /// What a function of these instructions gives. Type 1 is a struct of one number, and tag 0 holds none.
+    fn result_of(body: &[Instruction<'_>]) -> wasmtime::Result<i32> {
+        use wasm_encoder::{
+            CodeSection, FieldType, Function, FunctionSection, StorageType, TagKind, TagSection,
+            TagType, TypeSection, ValType,
+        };
+        let (mut types, mut function) = (TypeSection::new(), Function::new([]));
+        types.ty().function([], [ValType::I32]);
+        types
+            .ty()
+            .struct_([FieldType { element_type: StorageType::Val(ValType::I32), mutable: false }]);
+        types.ty().function([], []);
+        body.iter().chain([&Instruction::End]).for_each(|own| _ = function.instruction(own));
+        let mut module = wasm_encoder::Module::new();
+        module.section(&types).section(FunctionSection::new().function(0));
+        module
+            .section(TagSection::new().tag(TagType { kind: TagKind::Exception, func_type_idx: 2 }));
+        module
+            .section(ExportSection::new().export("run", ExportKind::Func, 0))
+            .section(CodeSection::new().function(&function));
+        let cache = tempfile::tempdir()?;
+        let template = Prelinked::new(
+            Compiled::new(&module.finish(), Surroundings::CURRENT, cache.path())?,
+            |_, _| Ok(()),
+        )?;
+        let (mut store, instance) = template.instantiate(|engine| Ok(Store::new(engine, ())))?;
+        store.set_fuel(1_000_000)?;
+        instance.get_typed_func(&mut store, "run")?.call(&mut store, ())
+    }
+
+    #[test]
+    fn exceptions_and_garbage_collection_work_and_relaxed_simd_has_one_result() {
+        use Instruction::*;
+        use wasm_encoder::{BlockType::Empty, Catch};
+        let caught = [
+            Block(Empty),
+            TryTable(Empty, vec![Catch::All { label: 0 }].into()),
+            Throw(0),
+            End,
+            Unreachable,
+            End,
+            I32Const(5),
+        ];
+        assert_eq!(result_of(&caught).unwrap(), 5);
+        assert!(result_of(&[Throw(0)]).is_err());
+        let field = StructGet { struct_type_index: 1, field_index: 0 };
+        assert_eq!(result_of(&[I32Const(6), StructNew(1), field]).unwrap(), 6);
+        // x86 alone would give the lowest integer.
+        let nan = V128Const(f32::NAN.to_bits().into());
+        assert_eq!(result_of(&[nan, I32x4RelaxedTruncF32x4S, I32x4ExtractLane(0)]).unwrap(), 0);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! A game's wasm build under wasmtime, with fuel and a memory limit.
 
+mod abort;
 mod engine;
 mod wasi;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use samerun_sdk::abi::{REPLY_HEADER, operation, status};
 use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, WasmBacktrace};
 
+use self::abort::Aborted;
 use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Prelinked};
 use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
@@ -46,12 +48,16 @@ impl Wasm {
     }
 
     pub fn compile(project: &Project, game: &Game, name: &str, module: &Module) -> Result<Self> {
-        let compiled = Compiled::new(&module.bytes, &project.cache_folder().join("wasm")).map_err(
-            |error| Error::runtime(name, format!("not a usable wasm module: {error:#}")),
-        )?;
+        let compiled = Compiled::new(
+            &crate::own_memory::rewrite(&module.bytes),
+            game.surroundings,
+            &project.cache_folder().join("wasm"),
+        )
+        .map_err(|error| Error::runtime(name, format!("not a usable wasm module: {error:#}")))?;
         let uses_wasi = compiled.imports_from(wasi::MODULE);
         let template = Prelinked::new(compiled, |linker, module| {
             wasi::link(linker, module)?;
+            abort::link(linker, module)?;
             // Crates often link glue that they never call, so only a call to it is an error.
             linker.define_unknown_imports_as_traps(module)
         });
@@ -85,8 +91,7 @@ impl Wasm {
         limits: Limits,
         world: &World,
     ) -> Result<AbiInstance<'_, WasmExports>> {
-        let exports =
-            WasmExports::new(&self.template, limits, || Wasi::new(world, self.game.tick_rate));
+        let exports = WasmExports::new(&self.template, limits, || Wasi::new(world, &self.game));
         let instance = exports.and_then(|exports| {
             AbiInstance::new(exports, &self.game.sources.export, &self.game.schema)
         });
@@ -169,14 +174,15 @@ impl WasmExports {
             Ok(store)
         });
         let (mut store, instance) = started.map_err(cannot_start)?;
-        if let Ok(initialize) = instance.get_typed_func::<(), ()>(&mut store, "_initialize") {
-            initialize.call(&mut store, ()).map_err(cannot_start)?;
-        } else if let Ok(main) = instance.get_typed_func::<(), ()>(&mut store, "_start") {
-            // A command sets up its language's runtime and then exits, which is no failure yet.
-            match main.call(&mut store, ()) {
-                Err(error) if matches!(error.downcast_ref(), Some(Exit(0))) => {}
-                ended => ended.map_err(cannot_start)?,
-            }
+        // A command sets up its language's runtime and then exits, which is no failure yet.
+        let main = ["_initialize", "_start"]
+            .into_iter()
+            .find_map(|name| instance.get_typed_func::<(), ()>(&mut store, name).ok());
+        if let Some(Err(error)) = main.map(|main| main.call(&mut store, ()))
+            && !matches!(error.downcast_ref(), Some(Exit(0)))
+        {
+            let reason = format!("the module cannot start: {}", error.root_cause());
+            return Err(Refusal::Unfit(store.data().wasi.with_errors(reason)));
         }
         Ok(Self {
             version: instance.get_typed_func(&mut store, "samerun_abi").map_err(unfit)?,
@@ -219,7 +225,11 @@ impl WasmExports {
         } else if trap == Some(&Trap::OutOfFuel) {
             return Refusal::out_of_work();
         } else if let Some(exit) = error.downcast_ref::<Exit>() {
-            return Refusal::failed(How::Crash, exit.to_string());
+            return Refusal::failed(How::Crash, host.wasi.with_errors(exit.to_string()));
+        } else if let Some(aborted @ Aborted(placed)) = error.downcast_ref() {
+            return abi::crash(
+                &placed.clone().unwrap_or_else(|| host.wasi.with_errors(aborted.to_string())),
+            );
         } else if let Some(import) = error.downcast_ref::<wasmtime::UnknownImportError>() {
             return Refusal::Unfit(format!(
                 "the game calls `{}` of `{}`, which samerun does not provide",
@@ -236,6 +246,8 @@ impl WasmExports {
         {
             return Refusal::failed(How::Stack, "the stack overflowed");
         }
+        // An exception that nothing caught stays pending, and would fail the next call.
+        self.store.take_pending_exception();
         let last_panic =
             self.fuelled(|this| this.call.call(&mut this.store, operation::LAST_PANIC));
         if let Some((status::FAILED, message)) =
@@ -247,7 +259,10 @@ impl WasmExports {
         let function = function
             .map(|name| format!(" in {:#}", rustc_demangle::demangle(name)))
             .unwrap_or_default();
-        Refusal::failed(How::Crash, format!("{}{function}", error.root_cause()))
+        Refusal::failed(
+            How::Crash,
+            self.store.data().wasi.with_errors(format!("{}{function}", error.root_cause())),
+        )
     }
 }
 
@@ -272,7 +287,7 @@ impl Exports for WasmExports {
 
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
-        self.store.data_mut().wasi.enter(tick - u32::from(hook == Hook::Step));
+        self.store.data_mut().wasi.enter(Some(hook), tick - u32::from(hook == Hook::Step));
     }
 }
 

@@ -1,11 +1,14 @@
 //! WASI preview 1 with nothing real behind it: a clock that follows the tick, a seeded stream of
 //! random bytes, output that goes nowhere, and no files, arguments or environment.
+//!
+//! `js/wasi.js` is its twin for the engines, and a test holds the two together.
 
 use wasmtime::{Caller, Extern, Linker, Module, Trap, Val, ValType};
 
 use super::Host;
-use crate::World;
 use crate::clock::Clock;
+use crate::project::{Game, Surroundings};
+use crate::{Hook, World};
 
 pub const MODULE: &str = "wasi_snapshot_preview1";
 
@@ -13,6 +16,10 @@ pub const MODULE: &str = "wasi_snapshot_preview1";
 const FUEL_PER_CALL: u64 = 500;
 const REALTIME_CLOCK: u32 = 0;
 const LAST_CLOCK: u32 = 3;
+/// Where the monotonic clock starts. Go takes 0 for a broken clock.
+const UPTIME_MS: i64 = 1000;
+const STANDARD_ERROR: u32 = 2;
+const KEPT_ERROR_BYTES: usize = 1000;
 
 mod errno {
     pub const SUCCESS: i32 = 0;
@@ -28,47 +35,100 @@ mod errno {
 pub struct Exit(pub i32);
 
 pub struct Wasi {
+    surroundings: Surroundings,
     clock: Clock,
     random_seed: u32,
     tick: u32,
     generator: u32,
+    /// Gives each tick and hook a stream of its own.
+    key: u32,
     /// In this call into the game.
     clock_reads: u32,
+    /// The last reading of the time since the start, and what that was at the first `init` or `load`.
+    latest_ms: f64,
+    latest_at_start_ms: Option<f64>,
+    /// The last monotonic reading, and what is added to keep later games' readings above it.
+    monotonic_ms: i64,
+    monotonic_lead_ms: i64,
+    /// The end of what this call has written to standard error.
+    errors: Vec<u8>,
 }
 
 impl Wasi {
-    pub fn new(world: &World, tick_rate: f64) -> Self {
-        let (clock, random_seed) = (Clock::new(world.clock_shift_ms, tick_rate), world.random_seed);
-        let mut wasi = Self { clock, random_seed, tick: 0, generator: 0, clock_reads: 0 };
-        wasi.enter(0);
+    pub fn new(world: &World, game: &Game) -> Self {
+        let mut wasi = Self {
+            surroundings: game.surroundings,
+            clock: Clock::new(world.clock_shift_ms, game.tick_rate),
+            random_seed: world.random_seed,
+            tick: 0,
+            generator: 0,
+            key: 0,
+            clock_reads: 0,
+            latest_ms: 0.0,
+            latest_at_start_ms: None,
+            monotonic_ms: 0,
+            monotonic_lead_ms: if game.surroundings == Surroundings::V1 { 0 } else { UPTIME_MS },
+            errors: Vec::new(),
+        };
+        wasi.enter(None, 0);
         wasi
     }
 
-    /// Sets the clock and the random stream from the tick alone, so that a loaded game sees what
-    /// the saved one would have.
+    /// Sets the clock and the random stream from the tick, so that a loaded game sees what the saved
+    /// one would have. There is no hook while the module starts.
     #[inline]
-    pub fn enter(&mut self, tick: u32) {
+    pub fn enter(&mut self, hook: Option<Hook>, tick: u32) {
         self.tick = tick;
         self.clock_reads = 0;
+        self.errors.clear();
         self.generator =
             (tick + 1).wrapping_mul(0x9e37_79b1) ^ self.random_seed.wrapping_mul(0x85eb_ca77);
+        if self.surroundings != Surroundings::V1 {
+            self.key =
+                (tick << 4 | hook.map_or(0, |hook| hook as u32 + 1)).wrapping_mul(0xc2b2_ae3d);
+        }
+        if matches!(hook, Some(Hook::Init | Hook::Load)) {
+            self.latest_ms = *self.latest_at_start_ms.get_or_insert(self.latest_ms);
+        }
+    }
+
+    /// A failure's message, with what the failing call wrote to standard error.
+    pub fn with_errors(&self, message: String) -> String {
+        match String::from_utf8_lossy(&self.errors).trim() {
+            "" => message,
+            errors => format!("{message}, after it wrote: {errors}"),
+        }
     }
 
     /// In nanoseconds.
     fn read_clock(&mut self, clock: u32) -> u64 {
-        let elapsed_ms = self.clock.elapsed_ms(self.tick, self.clock_reads);
-        self.clock_reads = self.clock_reads.saturating_add(1);
-        let now_ms = match clock {
-            REALTIME_CLOCK => self.clock.wall_start_ms + elapsed_ms as i64,
-            _ => (self.clock.monotonic_start_ms + elapsed_ms) as i64,
+        let (due_ms, reads, per_ms) =
+            (self.clock.due_ms(self.tick), self.clock_reads, self.clock.reads_per_ms);
+        self.clock_reads = reads.saturating_add(1);
+        self.latest_ms = match self.surroundings {
+            Surroundings::V1 => due_ms + f64::from(reads / per_ms),
+            Surroundings::V2 => {
+                self.latest_ms.max(due_ms) + f64::from(reads > 0 && reads % per_ms == 0)
+            }
+        };
+        let now_ms = if clock == REALTIME_CLOCK {
+            self.clock.wall_start_ms + self.latest_ms as i64
+        } else {
+            let own_ms = (self.clock.monotonic_start_ms + self.latest_ms) as i64;
+            if self.surroundings != Surroundings::V1 {
+                self.monotonic_lead_ms = self.monotonic_lead_ms.max(self.monotonic_ms - own_ms);
+            }
+            self.monotonic_ms = own_ms + self.monotonic_lead_ms;
+            self.monotonic_ms
         };
         (now_ms as u64).wrapping_mul(1_000_000)
     }
 
-    /// Mulberry32, the generator behind the stand-in `Math.random`.
+    /// Mulberry32 with a key, the generator behind the stand-in `Math.random`.
     fn random_word(&mut self) -> u32 {
         self.generator = self.generator.wrapping_add(0x6d2b_79f5);
-        let mut mixed = (self.generator ^ (self.generator >> 15)).wrapping_mul(self.generator | 1);
+        let mut mixed =
+            (self.generator ^ (self.generator >> 15) ^ self.key).wrapping_mul(self.generator | 1);
         mixed ^= mixed.wrapping_add((mixed ^ (mixed >> 7)).wrapping_mul(mixed | 61));
         mixed ^ (mixed >> 14)
     }
@@ -113,8 +173,18 @@ impl SystemCall<'_> {
             return Err(errno::BADF);
         }
         let (vectors, _) = self.bytes(vectors, u64::from(count) * 8)?.as_chunks();
-        let lengths = vectors.iter().map(|vector| (u64::from_le_bytes(*vector) >> 32) as u32);
-        let total = lengths.fold(0, u32::saturating_add);
+        let vectors: Vec<u64> = vectors.iter().copied().map(u64::from_le_bytes).collect();
+        let mut total = 0u32;
+        for (start, length) in
+            vectors.into_iter().map(|both| (both as u32 as usize, (both >> 32) as usize))
+        {
+            total = total.saturating_add(length as u32);
+            if let (STANDARD_ERROR, Some(text)) = (file, self.memory.get(start..start + length)) {
+                let errors = &mut self.wasi.errors;
+                errors.extend_from_slice(&text[length.saturating_sub(KEPT_ERROR_BYTES)..]);
+                errors.drain(..errors.len().saturating_sub(KEPT_ERROR_BYTES));
+            }
+        }
         self.write(written, &total.to_le_bytes())
     }
 

@@ -8,7 +8,7 @@ use oxc_span::Span;
 
 use super::module::{EsModule, Export, Foreign};
 use crate::error::{Error, Result, suggest};
-use crate::project::Project;
+use crate::project::{Project, Surroundings};
 use crate::syntax;
 
 const MAX_MODULES: usize = 10_000;
@@ -18,7 +18,7 @@ const MAX_MODULES: usize = 10_000;
 pub struct Graph {
     pub modules: Vec<EsModule>,
     /// For each module, the module that each of its requests names.
-    requested: Vec<Vec<usize>>,
+    pub requested: Vec<Vec<usize>>,
     /// The same for its lazy requests.
     pub lazily_requested: Vec<Vec<usize>>,
 }
@@ -45,17 +45,19 @@ impl Graph {
         }
     }
 
-    pub fn load(project: &Project, entry: &Path) -> Result<Loaded> {
-        let mut paths = vec![entry.canonicalize().map_err(Error::file(entry))?];
-        let mut numbers: HashMap<PathBuf, usize> = HashMap::from([(paths[0].clone(), 0)]);
+    pub fn load(project: &Project, entry: &Path, surroundings: Surroundings) -> Result<Loaded> {
+        // A module is known by its file, and by any query or fragment of its URL.
+        let mut paths = vec![(entry.canonicalize().map_err(Error::file(entry))?, String::new())];
+        let mut numbers = HashMap::from([(paths[0].clone(), 0)]);
         let mut graph = Self::default();
-        while let Some(path) = paths.get(graph.modules.len()).cloned() {
+        while let Some((path, suffix)) = paths.get(graph.modules.len()).cloned() {
             let file = project.relative(&path);
             let module = match path.extension().and_then(OsStr::to_str) {
                 Some("js" | "mjs") => EsModule::parse(file, syntax::read(&path)?)?,
                 Some("json") => EsModule::json(file, &syntax::read(&path)?)?,
                 _ => return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module"))),
             };
+            let module = EsModule { suffix, ..module };
             if let Some(feature) = module.needs_bundler {
                 return Ok(Loaded::NeedsBundler(format!("{} uses {feature}", module.file)));
             }
@@ -71,10 +73,16 @@ impl Graph {
                     let reason = format!("{} imports `{specifier}`", module.file);
                     return Ok(Loaded::NeedsBundler(reason));
                 };
-                requested.push(*numbers.entry(named).or_insert_with_key(|named| {
-                    paths.push(named.clone());
-                    paths.len() - 1
-                }));
+                let suffix = match surroundings {
+                    Surroundings::V1 => "",
+                    Surroundings::V2 => syntax::split_url(specifier).1,
+                };
+                requested.push(*numbers.entry((named, suffix.into())).or_insert_with_key(
+                    |named| {
+                        paths.push(named.clone());
+                        paths.len() - 1
+                    },
+                ));
                 if paths.len() > MAX_MODULES {
                     let message =
                         format!("the game has more than the limit of {MAX_MODULES} files");
@@ -175,12 +183,10 @@ fn named_file(path: &Path, module: &EsModule, request: &(String, Span)) -> Resul
     if !syntax::is_relative(specifier) {
         return Ok(None);
     }
-    // Pages add a query to get past the browser's cache.
-    let bare = specifier.split('?').next().unwrap_or(specifier);
-    let named = path.with_file_name(bare);
+    let named = path.with_file_name(&*syntax::split_url(specifier).0);
     if named.is_file() {
         named.canonicalize().map(Some).map_err(Error::file(&named))
-    } else if named.is_dir() || syntax::resolve(path, bare).is_some() {
+    } else if named.is_dir() || syntax::resolve(path, specifier).is_some() {
         Ok(None)
     } else {
         Err(module.mistake(*span, format!("there is no file `{specifier}`")))

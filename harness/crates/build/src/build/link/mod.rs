@@ -4,6 +4,8 @@
 //! variable, so that functions are hoisted across a cycle; after it comes the module's own text.
 //! An import is a plain constant wherever that cannot be told from a live binding, since a call
 //! for each use is slow in an interpreter.
+//!
+//! Engines cannot load the modules themselves: they keep a module for good, and a case needs fresh ones.
 
 mod graph;
 mod module;
@@ -14,8 +16,9 @@ pub use graph::{Graph, Loaded};
 pub use module::EsModule;
 
 use crate::error::Result;
+use crate::project::Surroundings;
 use graph::Binding;
-use module::{Export, Use};
+use module::{AnonymousDefault, Export, Use};
 
 /// The start of every name that the linker and the instrumenters add.
 const RESERVED: &str = "__samerun";
@@ -28,7 +31,7 @@ const $$live = (namespace, name, get) => $$define(namespace, name, { get, enumer
 const $$settle = (namespace, name) => $$define(namespace, name, { value: namespace[name] }); \
 const $$import = async (name) => { throw new Error(`cannot import ${name}: only a literal path can be bundled`); };";
 
-/// Where `import()` decides when modules run, each is started through this.
+/// Under surroundings 1, where `import()` decides when modules run, each is started through this.
 const ONCE: &str = "const $$started = new Map(); \
 const $$once = (run) => $$started.get(run) ?? $$started.set(run, (async () => run.next())()).get(run); ";
 
@@ -42,8 +45,8 @@ pub struct LinkedScript {
     pub first_lines: Vec<u32>,
 }
 
-pub fn link(graph: &Graph) -> Result<LinkedScript> {
-    let plan = LinkPlan::new(graph)?;
+pub fn link(graph: &Graph, surroundings: Surroundings) -> Result<LinkedScript> {
+    let plan = LinkPlan::new(graph, surroundings)?;
     let mut code =
         format!("(async () => {{ 'use strict';\n{}", HELPERS.replace("$$", "__samerun$"));
     for binding in &plan.variables {
@@ -66,6 +69,7 @@ pub fn link(graph: &Graph) -> Result<LinkedScript> {
 
 struct LinkPlan<'a> {
     graph: &'a Graph,
+    surroundings: Surroundings,
     /// The modules that run at the start.
     order: Vec<usize>,
     /// The modules that an `import()` names. With any, the order is known only at run time.
@@ -82,12 +86,13 @@ struct LinkPlan<'a> {
 }
 
 impl<'a> LinkPlan<'a> {
-    fn new(graph: &'a Graph) -> Result<Self> {
+    fn new(graph: &'a Graph, surroundings: Surroundings) -> Result<Self> {
         let order = graph.order(0);
         let mut turns = vec![0; graph.modules.len()];
         order.iter().enumerate().for_each(|(turn, &module)| turns[module] = turn);
         let mut plan = Self {
             graph,
+            surroundings,
             order,
             lazy: graph.lazily_requested.iter().flatten().copied().collect(),
             turns,
@@ -104,23 +109,33 @@ impl<'a> LinkPlan<'a> {
             }
             let bindings = module.imports.iter().map(|import| graph.binding(number, &import.from));
             let bindings: Vec<_> = bindings.collect::<Result<_>>()?;
-            plan.expose(bindings.clone(), plan.turns[number]);
             plan.imports.push(bindings);
         }
+        let mut callable = BTreeSet::new();
+        for number in plan.order.clone().into_iter().chain(0..graph.modules.len()) {
+            plan.expose(plan.imports[number].clone(), plan.turns[number], &mut callable);
+        }
         let roots = plan.lazy.iter().copied().chain([0]);
-        plan.expose(roots.map(Binding::Namespace).collect(), usize::MAX);
+        plan.expose(roots.map(Binding::Namespace).collect(), usize::MAX, &mut callable);
         Ok(plan)
     }
 
-    /// Notes that these bindings, and all that is in them, are read by the module of this turn.
-    fn expose(&mut self, mut pending: Vec<Binding<'a>>, turn: usize) {
+    /// Notes that the module of this turn reads these bindings, all that is in them, and all that their
+    /// functions read. `callable` has the modules that an earlier turn could call into already.
+    fn expose(
+        &mut self,
+        mut pending: Vec<Binding<'a>>,
+        turn: usize,
+        callable: &mut BTreeSet<usize>,
+    ) {
         let mut seen = BTreeSet::new();
         while let Some(binding) = pending.pop() {
             match binding {
                 Binding::Variable { module, .. } => {
                     self.variables.insert(binding);
-                    if self.turns[module] > turn {
-                        self.reached_early.insert(module);
+                    if callable.insert(module) {
+                        self.reached_early.extend((self.turns[module] > turn).then_some(module));
+                        pending.extend(&self.imports[module]);
                     }
                 }
                 Binding::Namespace(module) if seen.insert(module) => {
@@ -131,6 +146,13 @@ impl<'a> LinkPlan<'a> {
                 Binding::Namespace(_) => {}
             }
         }
+    }
+
+    /// Whether the modules run one after another, in `order`.
+    fn keeps_order(&self) -> bool {
+        let may_wait_in_turn = self.surroundings == Surroundings::V1;
+        self.lazy.is_empty()
+            && (may_wait_in_turn || self.graph.modules[1..].iter().all(|module| !module.awaits))
     }
 
     /// The line that opens a module's generator, and the module's edited text.
@@ -146,11 +168,22 @@ impl<'a> LinkPlan<'a> {
             }
         }
         if module.reads_meta {
-            let url = quoted(&format!("file:///{}", module.file));
+            let url = quoted(&format!("file:///{}{}", module.file, module.suffix));
             head += &format!(" const {RESERVED}$meta = {{ url: {url}, env: {ENVIRONMENT} }};");
         }
         let mut constants = String::new();
         let mut edits = module.edits.clone();
+        match module.anonymous_default.filter(|_| self.surroundings != Surroundings::V1) {
+            Some(AnonymousDefault::Hoisted) => {
+                head += &format!(
+                    " {RESERVED}$define({RESERVED}$default, 'name', {{ value: 'default' }});"
+                )
+            }
+            Some(AnonymousDefault::Expression(span)) => {
+                edits.wrap(span, "{ default: ", " }.default")
+            }
+            None => {}
+        }
         for ((_, call), loaded) in
             module.lazy_requests.iter().zip(&self.graph.lazily_requested[number])
         {
@@ -161,7 +194,7 @@ impl<'a> LinkPlan<'a> {
             match binding {
                 Binding::Namespace(_) => head += &format!(" const {local} = {value};"),
                 Binding::Variable { module, reassigned: false, .. }
-                    if self.lazy.is_empty()
+                    if self.keeps_order()
                         && self.turns[module] < self.turns[number]
                         && !self.reached_early.contains(&number) =>
                 {
@@ -197,6 +230,11 @@ impl<'a> LinkPlan<'a> {
             }
             after += &format!("{RESERVED}$freeze({object}); ");
         }
+        let modules = &self.graph.modules;
+        let waits = modules.len() > 1 && modules.iter().any(|module| module.awaits);
+        if self.surroundings != Surroundings::V1 && (waits || !self.lazy.is_empty()) {
+            return before + &self.scheduled() + &after;
+        }
         if !self.lazy.is_empty() {
             before += &ONCE.replace("$$", "__samerun$");
         }
@@ -207,6 +245,27 @@ impl<'a> LinkPlan<'a> {
             );
         }
         before + &self.runs(&self.order) + &after
+    }
+
+    /// The statements that leave the order to the prelude `modules.js`.
+    fn scheduled(&self) -> String {
+        let modules = self.graph.modules.iter().zip(&self.graph.requested).enumerate();
+        let records: Vec<String> = modules
+            .map(|(number, (module, requested))| {
+                format!("[{RESERVED}$run{number}, {}, {requested:?}]", module.awaits)
+            })
+            .collect();
+        let mut code = format!(
+            "const {RESERVED}$modules = await {RESERVED}.modules([{}]); ",
+            records.join(", ")
+        );
+        for &module in &self.lazy {
+            code += &format!(
+                "const {RESERVED}$load{module} = () => {RESERVED}$modules.load({module}, {}); ",
+                namespace(module)
+            );
+        }
+        code + &format!("await {RESERVED}$modules.evaluate(0); ")
     }
 
     /// The statements that run these modules in turn.

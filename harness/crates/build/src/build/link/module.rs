@@ -18,6 +18,8 @@ use crate::syntax::{self, Edits, range};
 pub struct EsModule {
     /// Relative to the project.
     pub file: String,
+    /// The query and fragment of the URL that it was imported by.
+    pub suffix: String,
     pub text: String,
     /// The files that it names, in order.
     pub requests: Vec<(String, Span)>,
@@ -28,10 +30,18 @@ pub struct EsModule {
     /// The requests of `export *`.
     pub stars: Vec<usize>,
     pub edits: Edits,
+    pub anonymous_default: Option<AnonymousDefault>,
     pub awaits: bool,
     pub reads_meta: bool,
     /// The first thing in it that takes a bundler.
     pub needs_bundler: Option<&'static str>,
+}
+
+/// A default export that the language names `default`.
+#[derive(Clone, Copy, Debug)]
+pub enum AnonymousDefault {
+    Hoisted,
+    Expression(Span),
 }
 
 /// An export of a requested module or, with no name, its namespace.
@@ -305,7 +315,12 @@ impl<'a> ModuleReader<'_, 'a> {
         if let Some(function) = function {
             edits.replace(keywords, ";");
             edits.insert(function.params.span.start, format!(" {name}"));
+            self.module.anonymous_default = Some(AnonymousDefault::Hoisted);
         } else {
+            let value = export.declaration.as_expression();
+            self.module.anonymous_default = value
+                .is_none_or(Expression::is_anonymous_function_definition)
+                .then(|| AnonymousDefault::Expression(export.declaration.span()));
             edits.replace(keywords, format!(";const {name} = "));
             edits.append(export.span.end, ";");
         }

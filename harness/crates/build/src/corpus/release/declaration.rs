@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::case::{Domain, Field, MAX_FIELDS, MAX_PLAYERS, Scalar, Schema};
-use crate::project::{Allow, Draws, Engine, Game, Limits, Project, Sources};
+use crate::project::{Allow, Draws, Engine, Game, Limits, Project, Sources, Surroundings};
 use crate::state::{Path, Rules};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +125,13 @@ impl Declaration {
     }
 
     /// The game without its sources. An error continues a sentence about the manifest.
-    pub fn thaw(&self, project: &Project, name: &str, version: u32) -> Result<Game, String> {
+    pub fn thaw(
+        &self,
+        project: &Project,
+        name: &str,
+        version: u32,
+        surroundings: Surroundings,
+    ) -> Result<Game, String> {
         let fields = |fields: &[StoredField]| {
             let thaw = |field: &StoredField| {
                 field.thaw().ok_or_else(|| format!("has a malformed field `{}`", field.name))
@@ -161,6 +167,7 @@ impl Declaration {
         Ok(Game {
             name: name.into(),
             version,
+            surroundings,
             tick_rate: self.tick_rate,
             schema: Schema {
                 setup: fields(&self.setup)?,
@@ -274,8 +281,10 @@ mod tests {
         let game = &project.games[0];
         let stored = serde_json::to_string(&Declaration::freeze(&project, game)).unwrap();
         assert!(!stored.contains("nowhere"));
-        let mut thawed =
-            serde_json::from_str::<Declaration>(&stored).unwrap().thaw(&project, "g", 4).unwrap();
+        let mut thawed = serde_json::from_str::<Declaration>(&stored)
+            .unwrap()
+            .thaw(&project, "g", 4, game.surroundings)
+            .unwrap();
         assert_eq!(thawed.declaration, game.declaration);
         (thawed.sources, thawed.declaration) = (game.sources.clone(), game.declaration.clone());
         assert_eq!(format!("{thawed:?}"), format!("{game:?}"));

@@ -7,17 +7,20 @@ use super::Folder;
 use super::declaration::Declaration;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::project::{Game, Project};
+use crate::project::{Game, Project, Surroundings};
 use crate::state::Path;
 
 pub const FILE_NAME: &str = "manifest.json";
-const FORMAT: u32 = 1;
+/// Format 2 adds `surroundings`, without which a reader would play a release wrongly.
+const FORMAT: u32 = 2;
 const CHECKSUM: &str = "checksum";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     format: u32,
     digest_format: u32,
+    #[serde(default = "first_surroundings")]
+    pub(super) surroundings: Surroundings,
     pub(super) game: String,
     pub(super) version: u32,
     /// The versions that were released before this one, so that the loss of one is noticed.
@@ -33,6 +36,10 @@ pub struct Manifest {
     /// Each change of shape that was accepted since, in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<String>,
+}
+
+fn first_surroundings() -> Surroundings {
+    Surroundings::V1
 }
 
 /// SHA-256 in hex. It names a file, so nothing else is taken for one.
@@ -109,7 +116,8 @@ impl Manifest {
     /// A manifest that lists no file yet.
     pub(super) fn new(project: &Project, game: &Game, earlier: Vec<u32>) -> Self {
         Self {
-            format: FORMAT,
+            format: if game.surroundings == Surroundings::V1 { 1 } else { FORMAT },
+            surroundings: game.surroundings,
             digest_format: samerun_sdk::digest::VERSION,
             game: game.name.clone(),
             version: game.version,
@@ -127,10 +135,17 @@ impl Manifest {
         let malformed = |error| folder.damaged(FILE_NAME, format!("is malformed ({error})"));
         let mut members: Map<String, Json> =
             serde_json::from_str(&folder.read_text(FILE_NAME)?).map_err(malformed)?;
-        for (key, known) in [("format", FORMAT), ("digest_format", samerun_sdk::digest::VERSION)] {
-            if let Some(found) = members.get(key).filter(|found| **found != known) {
+        let newest = [
+            ("format", FORMAT),
+            ("digest_format", samerun_sdk::digest::VERSION),
+            ("surroundings", Surroundings::CURRENT.into()),
+        ];
+        for (key, known) in newest {
+            if let Some(found) =
+                members.get(key).filter(|found| (1..=known).all(|own| **found != own))
+            {
                 return Err(Error::Storage(format!(
-                    "{}/{FILE_NAME} has `{key}` {found}, and this samerun reads {known}",
+                    "{}/{FILE_NAME} has `{key}` {found}, and this samerun reads up to {known}",
                     folder.name
                 )));
             }
@@ -179,6 +194,7 @@ impl Manifest {
             !builds(self).is_empty() || self.replays.first() == other.replays.first();
         builds(self) == builds(other)
             && replays_agree
+            && self.surroundings == other.surroundings
             && self.declaration.means_the_same(&other.declaration)
     }
 }

@@ -146,7 +146,7 @@ impl Release {
             ));
         }
         let builds = builds::read(&folder, &manifest)?;
-        let game = manifest.declaration.thaw(project, game, version);
+        let game = manifest.declaration.thaw(project, game, version, manifest.surroundings);
         let mut game = game.map_err(|problem| folder.damaged(manifest::FILE_NAME, problem))?;
         game.sources.js =
             builds.bundles.iter().map(|bundle| project.root.join(&bundle.entry)).collect();

@@ -19,6 +19,8 @@ pub type Placed<'a> = Spanned<DeValue<'a>>;
 pub struct ReceiptsTable {
     max_entries: Option<Spanned<usize>>,
     max_bytes: Option<Spanned<usize>>,
+    #[serde(default)]
+    must_finish: bool,
 }
 
 impl TableReader<'_> {
@@ -29,6 +31,7 @@ impl TableReader<'_> {
         Ok(ReceiptLimits {
             entries: entries.unwrap_or(usual.entries),
             bytes: bytes.unwrap_or(usual.bytes),
+            must_finish: table.must_finish,
         })
     }
 

@@ -4,18 +4,20 @@ mod confine;
 mod pipe;
 mod process;
 mod shared;
+mod thread;
 mod usage;
 
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io, thread};
+use std::{fs, io};
 
 pub use confine::{confine, data_bytes, limit_memory};
 pub use pipe::{Pipe, take_standard_streams, unblocked, wait_for_pipes};
 pub use process::{Supervised, describe_exit, exit_status, has_aborted, run_in_fork, was_killed};
 pub use shared::Shared;
 use signal_hook::consts::{SIGINT, SIGTERM};
+pub use thread::Thread;
 pub use usage::ProcessGroup;
 
 /// The variable that names a program's folder for temporary files.
@@ -33,6 +35,14 @@ pub fn shell(command_line: &str) -> Command {
     shell
 }
 
+/// A folder for temporary files, short enough for the sockets that a program makes below it.
+pub fn folder_for_sockets() -> PathBuf {
+    const LONGEST: usize = 32;
+    Some(std::env::temp_dir())
+        .filter(|own| own.as_os_str().len() <= LONGEST)
+        .unwrap_or("/tmp".into())
+}
+
 pub fn is_root() -> bool {
     nix::unistd::geteuid().is_root()
 }
@@ -45,5 +55,5 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 /// Calls `handler` at each Ctrl-C or SIGTERM. It leaves a hangup alone, so that `nohup` works.
 pub fn on_stop_request(handler: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
 }

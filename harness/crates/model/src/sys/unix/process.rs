@@ -1,7 +1,8 @@
 //! Child processes that never outlive samerun, and the ways in which they end.
 
+use std::io::Write;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::{io, thread};
 
@@ -13,14 +14,26 @@ use nix::unistd::Pid;
 #[derive(Debug)]
 pub struct Supervised {
     pub child: Child,
+    _watcher: Watcher,
     _keeps_parent_thread: mpsc::Sender<()>,
 }
 
 impl Supervised {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
+        // The child itself tells the watcher its group, so it is never unwatched.
+        let (heard, told) = io::pipe()?;
+        let mut watcher = Command::new("/bin/sh");
+        watcher.args(["-c", "read group && { read end; kill -KILL -$group; }"]).process_group(0);
+        let watcher = watcher.stdin(heard).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        let mut telling = watcher.is_some().then(|| told.try_clone()).transpose()?;
+        let watcher = Watcher { shell: watcher, _pipe: told };
+        let prepare = move || {
+            telling.iter_mut().try_for_each(|pipe| writeln!(pipe, "{}", std::process::id()))?;
+            die_with_parent()
+        };
         command.process_group(0);
-        // SAFETY: the closure makes one system call, which is safe between fork and exec.
-        unsafe { command.pre_exec(die_with_parent) };
+        // SAFETY: the closure makes system calls and allocates nothing, as it must between fork and exec.
+        unsafe { command.pre_exec(prepare) };
         let (send_child, receive_child) = mpsc::channel();
         let (keep, dropped) = mpsc::channel();
         // Linux ties a child to the thread that made it, so that thread must last as long.
@@ -30,7 +43,7 @@ impl Supervised {
             let _ = dropped.recv();
         })?;
         let child = receive_child.recv().map_err(io::Error::other)??;
-        Ok(Self { child, _keeps_parent_thread: keep })
+        Ok(Self { child, _watcher: watcher, _keeps_parent_thread: keep })
     }
 
     /// Kills the child and whatever it started.
@@ -43,6 +56,19 @@ impl Drop for Supervised {
     fn drop(&mut self) {
         self.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// A shell that kills a group once a pipe from this process closes, as it does after `kill -9`.
+#[derive(Debug)]
+struct Watcher {
+    shell: Option<Child>,
+    _pipe: io::PipeWriter,
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.shell.as_mut().map(|shell| shell.kill().and_then(|()| shell.wait()));
     }
 }
 

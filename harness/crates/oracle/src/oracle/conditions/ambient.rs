@@ -12,8 +12,22 @@ use crate::error::Result;
 use crate::event::{Class, Kind};
 use crate::runtime::{About, Code, Lineup, Observer, Run, World};
 
-const AMBIENT_WORDS: [&str; 7] =
-    ["Date", "performance", "random", "crypto", "toLocale", "localeCompare", "Intl"];
+const AMBIENT_WORDS: &[&str] = &[
+    "Date",
+    "performance",
+    "Temporal",
+    "random",
+    "crypto",
+    "toLocale",
+    "localeCompare",
+    "Intl",
+    ".language",
+    "setTimeout",
+    "setInterval",
+    "requestAnimationFrame",
+    "WebAssembly",
+    "__samerun$load",
+];
 
 /// Those of `js/clock.js`. The first three are on the day before at midnight UTC.
 const ZONES: [&str; 7] = [
@@ -66,6 +80,17 @@ impl Condition for Ambient {
             }
             _ => Fit::Applies,
         }
+    }
+
+    /// WASI's monotonic clock runs on through `init` and `load`, and a timer is not saved.
+    fn outranks(&self) -> &'static [Kind] {
+        &[Kind::Leak, Kind::Restore]
+    }
+
+    fn cross_check(&self, _: &Case, runtime: &About) -> Option<Choices> {
+        let options = vec!["clock=2025-06-15T23:59:59Z".into()];
+        matches!(runtime.code, Code::Wasm { uses_wasi: true })
+            .then(|| Choices { options, ..Choices::default() })
     }
 
     fn yields_to_mismatch(&self) -> bool {

@@ -85,7 +85,14 @@ fn may_be_approximate(code: &str) -> bool {
         let name = member.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
         !EXACT.contains(&name) && !name.starts_with(char::is_uppercase)
     };
-    code.match_indices("**").any(is_power) || code.match_indices("Math").any(is_approximate)
+    let has_odd_radix = |(at, word): (usize, &str)| {
+        ![")", "2)", "4)", "8)", "10)", "16)", "32)"]
+            .iter()
+            .any(|exact| code[at + word.len()..].starts_with(exact))
+    };
+    code.match_indices(".toString(").any(has_odd_radix)
+        || code.match_indices("**").any(is_power)
+        || code.match_indices("Math").any(is_approximate)
 }
 
 #[cfg(test)]
@@ -94,10 +101,18 @@ mod tests {
 
     #[test]
     fn only_code_that_is_plainly_exact_is_skipped() {
-        for code in ["Math.sin(x)", "const { cos } = Math;", "x **= 2", "x /* y */** 2", "Math[f]"]
-        {
+        for code in [
+            "Math.sin(x)",
+            "const { cos } = Math;",
+            "x **= 2",
+            "x /* y */** 2",
+            "Math[f]",
+            "x.toString(36)",
+        ] {
             assert!(may_be_approximate(code), "{code}");
         }
-        assert!(!may_be_approximate("/** Doc. */ Math.sqrt(Math.PI * Math.imul(a, b))"));
+        assert!(!may_be_approximate(
+            "/** Doc. */ Math.sqrt(Math.PI * Math.imul(a, b)).toString(16)"
+        ));
     }
 }
