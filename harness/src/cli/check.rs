@@ -6,6 +6,7 @@ use super::flags::SearchFlags;
 use super::session::{self, Storing};
 use super::{CommonFlags, Status};
 use crate::error::Result;
+use crate::event::Asked;
 use crate::search::{self, Options};
 
 /// Where neither --cases nor --time is given.
@@ -24,7 +25,7 @@ pub(super) fn check(args: Args, common: &CommonFlags) -> Result<Status> {
     let is_plain = args.search.cases.is_none() && args.search.time.is_none();
     let options =
         Options { time_per_game: is_plain.then_some(TIME_PER_GAME), ..args.search.options(common) };
-    run(&args.games, &options, false, common)
+    run(&args.games, &options, args.search.asked("check", Some(0)), common)
 }
 
 pub(super) fn fuzz(args: Args, common: &CommonFlags) -> Result<Status> {
@@ -32,13 +33,14 @@ pub(super) fn fuzz(args: Args, common: &CommonFlags) -> Result<Status> {
     run(
         &args.games,
         &Options { cases: args.search.cases, seed, ..args.search.options(common) },
-        true,
+        args.search.asked("fuzz", None),
         common,
     )
 }
 
-fn run(games: &[String], options: &Options, learns: bool, common: &CommonFlags) -> Result<Status> {
-    session::run(common, Storing::Reports(options.shard), |project, listener| {
+fn run(games: &[String], options: &Options, asked: Asked, common: &CommonFlags) -> Result<Status> {
+    let learns = asked.command == "fuzz";
+    session::run(common, Storing::Reports(options.shard), Some(asked), |project, listener| {
         let lineups = search::assemble(
             project,
             &project.select(games)?,

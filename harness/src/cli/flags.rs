@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::event::Shard;
+use crate::event::{Asked, Shard};
 use crate::parallel;
 use crate::project::Project;
 use crate::runtime::Selection;
@@ -70,9 +70,25 @@ pub struct SearchFlags {
     /// Store findings as they are met, without minimizing or explaining them
     #[arg(long)]
     no_shrink: bool,
+    /// Fail if there is a warning about a game
+    #[arg(long)]
+    pub deny_warnings: bool,
 }
 
 impl SearchFlags {
+    /// `seed` is the one that the command takes where none is given, unless it draws one.
+    pub fn asked(&self, command: &str, seed: Option<u64>) -> Asked {
+        let mut flags = vec![format!("--strategy {:?}", self.strategy).to_lowercase()];
+        flags.extend(self.cases.map(|cases| format!("--cases {cases}")));
+        flags.extend(self.no_conditions.then(|| "--no-conditions".into()));
+        Asked {
+            command: command.into(),
+            seed: self.seed.or(seed),
+            flags: flags.join(" "),
+            deny_warnings: self.deny_warnings,
+        }
+    }
+
     pub fn options(&self, common: &CommonFlags) -> Options {
         Options {
             cases: self.cases.or(Options::default().cases.filter(|_| self.time.is_none())),
@@ -85,6 +101,7 @@ impl SearchFlags {
             fail_fast: self.fail_fast,
             shrinks: !self.no_shrink,
             jobs: common.jobs(),
+            denies_warnings: self.deny_warnings,
         }
     }
 }

@@ -22,10 +22,15 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
-    session::run(common, Storing::Reports(args.search.shard), |project, listener| {
-        let context = context(project, common, &args.search, listener);
-        gate::gate(&context, &project.select(&args.games)?, args.allow_unreleased)
-    })
+    session::run(
+        common,
+        Storing::Reports(args.search.shard),
+        Some(args.search.asked("gate", Some(0))),
+        |project, listener| {
+            let context = context(project, common, &args.search, listener);
+            gate::gate(&context, &project.select(&args.games)?, args.allow_unreleased)
+        },
+    )
 }
 
 /// Only declared engines take part, so that what is on PATH cannot change the verdict.

@@ -36,10 +36,15 @@ pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
     } else if !args.add.is_empty() {
         return add(&args, common);
     }
-    session::run(common, Storing::Nothing, |project, listener| {
-        let context = context(project, common, &args.search, listener);
-        gate::release(&context, &project.select(&args.games)?, args.accept_shape)
-    })
+    session::run(
+        common,
+        Storing::Nothing,
+        Some(args.search.asked("release", Some(0))),
+        |project, listener| {
+            let context = context(project, common, &args.search, listener);
+            gate::release(&context, &project.select(&args.games)?, args.accept_shape)
+        },
+    )
 }
 
 fn add(args: &Args, common: &CommonFlags) -> Result<Status> {

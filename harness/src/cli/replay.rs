@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 use super::session::{self, Storing};
 use super::{CommonFlags, Status};
 use crate::build::Builder;
+use crate::case::file::MAX_FILE_BYTES;
 use crate::corpus::StoredCase;
 use crate::error::{Error, Result};
 use crate::event::{Event, Kind, Listener, StateAt};
 use crate::explain;
+use crate::files;
 use crate::gate;
 use crate::oracle::{Oracle, Side, conditions, group};
 use crate::project::Project;
+use crate::report::count;
 use crate::runtime::Lineup;
 use crate::search::{self, Examination};
+use crate::state::Value;
+use samerun_verify::Claim;
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
@@ -64,6 +69,8 @@ fn open(
 ) -> Result<Opened> {
     let file = StoredCase::read(path, &path.to_string_lossy(), |name| project.game(name))?;
     let (game, selection) = (project.game(&file.game)?, common.selection());
+    let is_drift = file.finding.as_ref().is_some_and(|note| note.kind == Kind::Drift.to_string());
+    let game = &if is_drift { gate::as_released(project, game)? } else { game.clone() };
     selection.check_names(&[game])?;
     let mut builder = Builder::new(project, listener);
     let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
@@ -86,7 +93,7 @@ fn open(
 }
 
 pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
-    session::run(common, Storing::Nothing, |project, listener| {
+    session::run(common, Storing::Nothing, None, |project, listener| {
         let opened = open(project, &args.case, args.conditions, common, listener)?;
         let (Opened { path, file, lineup, .. }, mut oracle) = (&opened, opened.oracle());
         let states = |oracle: &Oracle<'_>| {
@@ -114,10 +121,50 @@ pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
             };
             summary.notes.push(effect.into());
         }
+        summary.notes.extend(ending_notes(project, &oracle, &opened)?);
         summary.states = states(&oracle)?;
         listener(Event::GameFinished { game: &summary, findings: &findings });
         Ok(())
     })
+}
+
+/// What the verdict leaves out: a receipt's claim, and inputs that come after the game's end.
+fn ending_notes(project: &Project, oracle: &Oracle<'_>, opened: &Opened) -> Result<Vec<String>> {
+    let (game, case) = (&oracle.lineup.game, &opened.file.case);
+    let text = files::read_text(&opened.path, MAX_FILE_BYTES)?;
+    let claim = Claim::in_file(&project.relative(&opened.path), &text)?;
+    let (mut notes, mut scores) = (Vec::new(), Vec::new());
+    for runtime in oracle.lineup.runtimes.iter().take(if claim.is_some() { usize::MAX } else { 1 })
+    {
+        let side = Side::plain(runtime.as_ref());
+        let (state, run) =
+            side.last_state(&oracle.clone().without_invariant(), case, &oracle.world)?;
+        let unused = case.entries(&game.schema).filter(|entry| entry[0].tick >= run.tick).count();
+        if scores.is_empty() && state.is_some() && unused > 0 {
+            notes.push(format!(
+                "the game is over at tick {} of {}, which leaves {} unused",
+                run.tick,
+                case.ticks,
+                count(unused as u64, "input")
+            ));
+        }
+        scores.push((side.name(), state.map(|state| state.at(&game.score_path()))));
+    }
+    if let Some(claim) = claim {
+        let say = |score: &Option<Value>| match score {
+            Some(score) if claim.is(score) => "that score".into(),
+            Some(score) if score.number().is_some() => score.to_string(),
+            _ => "no score".into(),
+        };
+        let groups = group(scores, say)
+            .into_iter()
+            .map(|own| format!("{} on {}", own.value, own.runtimes.join(", ")));
+        notes.push(format!(
+            "the receipt claims {claim}, and today's builds give {}; `samerun verify` judges it",
+            groups.collect::<Vec<_>>().join(", and ")
+        ));
+    }
+    Ok(notes)
 }
 
 fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<StateAt>> {
@@ -153,7 +200,7 @@ fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<St
 }
 
 pub(super) fn shrink(args: ShrinkArgs, common: &CommonFlags) -> Result<Status> {
-    session::run(common, Storing::Nothing, |project, listener| {
+    session::run(common, Storing::Nothing, None, |project, listener| {
         let opened = open(project, &args.case, true, common, listener)?;
         let Opened { path, file, disagreement, .. } = &opened;
         let examine = |conditions| {

@@ -4,9 +4,9 @@ use std::sync::Mutex;
 
 use super::{CommonFlags, Status, print_error};
 use crate::error::{Error, Result};
-use crate::event::{Event, Listener, Outcome, Shard, Verdict};
+use crate::event::{Asked, Event, Listener, Outcome, Shard, Verdict};
 use crate::project::Project;
-use crate::report::{Terminal, documents, print};
+use crate::report::{Terminal, Whereabouts, documents, print};
 
 /// Whether an outcome goes to `reports/` too.
 #[derive(Clone, Copy)]
@@ -17,13 +17,14 @@ pub enum Storing {
 
 /// A terminal for the events of a command on this project.
 pub fn terminal(common: &CommonFlags, project: &Project) -> Terminal {
-    Terminal::new(!common.json, project.folder_from(".".as_ref()))
+    Terminal::new(!common.json, Whereabouts::from_here(project))
 }
 
 /// Runs `work`, which sends `GameFinished` for each game, and prints the outcome.
 pub fn run(
     common: &CommonFlags,
     filing: Storing,
+    asked: Option<Asked>,
     work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
 ) -> Result<Status> {
     let project = common.project()?;
@@ -47,13 +48,16 @@ pub fn run(
         terminal.show(&Event::Warning("interrupted, so there may be more findings than these"));
         error = None;
     }
-    let mut outcome = Outcome::new(games, findings, error.as_ref().map(Error::to_string));
-    if let Storing::Reports(shard) = filing {
-        outcome.shard = shard;
-        if let (Err(failure), None) = (documents::write(&project, &outcome), &error) {
-            (outcome.verdict, outcome.error) = (Verdict::Error, Some(failure.to_string()));
-            error = Some(failure);
-        }
+    let shard = if let Storing::Reports(shard) = filing { shard } else { None };
+    // Where nothing ran, the outcome is the error alone.
+    let asked = asked.filter(|_| !games.is_empty());
+    let mut outcome =
+        Outcome::new(games, findings, error.as_ref().map(Error::to_string)).of(asked, shard);
+    if let Storing::Reports(_) = filing
+        && let (Err(failure), None) = (documents::write(&project, &outcome), &error)
+    {
+        (outcome.verdict, outcome.error) = (Verdict::Error, Some(failure.to_string()));
+        error = Some(failure);
     }
     terminal.conclude(&outcome);
     if common.json {

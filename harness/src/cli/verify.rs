@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{CommonFlags, Status};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::report::{count, grouped, print, print_aside, printable};
+use crate::project::Project;
+use crate::report::{Whereabouts, count, grouped, print, print_aside, printable};
 use samerun_verify::{Judgement, STANDARD_INPUT, Verdict, Verifier, judge_files};
 
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ pub struct Args {
     /// Leave out the lines of verified receipts
     #[arg(long, short, conflicts_with = "json")]
     quiet: bool,
+    /// Reject a run that stops before the game is over or at its longest
+    #[arg(long)]
+    must_finish: bool,
 }
 
 #[derive(Serialize)]
@@ -30,7 +34,8 @@ struct JsonLine<'a> {
 }
 
 pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
-    let project = common.project()?;
+    let mut project = common.project()?;
+    project.games.iter_mut().for_each(|game| game.receipts.must_finish |= args.must_finish);
     let is_file = |path: &&PathBuf| *path != Path::new(STANDARD_INPUT);
     for path in args.files.iter().filter(is_file) {
         path.metadata().map_err(Error::file(path))?;
@@ -47,7 +52,11 @@ pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
             let line = JsonLine { judgement: &judgement, file: &file, line: origin.line };
             print(serde_json::to_string(&line).expect("a judgement is JSON"));
         } else if !args.quiet || judgement.verdict != Verdict::Verified {
-            print(one_line(&format!("{file}:{}: {}", origin.line, describe(&judgement))));
+            print(one_line(&format!(
+                "{file}:{}: {}",
+                origin.line,
+                describe(&verifier.project, &judgement)
+            )));
         }
         summary.add(&verifier, judgement);
     });
@@ -55,9 +64,11 @@ pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
     finished.and_then(|()| summary.status())
 }
 
-fn describe(judgement: &Judgement) -> String {
+fn describe(project: &Project, judgement: &Judgement) -> String {
     let Judgement { verdict, reason, repro, .. } = judgement;
-    let repro = repro.as_ref().map(|repro| format!("; see `samerun replay {repro}`"));
+    let command =
+        |repro| Whereabouts::from_here(project).replay_command(repro, project.config.as_deref());
+    let repro = repro.as_deref().map(|repro| format!("; see `{}`", command(repro)));
     format!("{verdict}: {reason}{}", repro.unwrap_or_default())
 }
 

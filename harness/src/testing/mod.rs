@@ -166,7 +166,7 @@ impl Harness {
     }
 
     fn describe(&self, findings: &[Finding]) -> String {
-        let folder = format!("{}/", self.project.root.display());
+        let folder = report::Whereabouts::from_anywhere(&self.project);
         let failing = findings.iter().filter(|finding| !finding.allowed);
         let texts: Vec<String> = failing.map(|finding| report::render(finding, &folder)).collect();
         anstream::adapter::strip_str(&texts.join("\n\n")).to_string()

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{count, one_line, printable};
 use crate::event::{Cause, Finding, Kind};
+use crate::project::{FILE_NAME, Project};
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const ACCEPTED: Style = AnsiColor::Yellow.on_default().bold();
@@ -27,8 +28,34 @@ pub fn title(finding: &Finding) -> String {
     )
 }
 
-/// `project` is the project's folder as the user would name it from here, ending in a slash.
-pub fn render(finding: &Finding, project: &str) -> String {
+/// Where a project is, seen from the folder in which a printed command will be typed.
+#[derive(Default)]
+pub struct Whereabouts {
+    /// It ends in a slash, or is empty.
+    folder: String,
+    is_elsewhere: bool,
+}
+
+impl Whereabouts {
+    pub fn from_here(project: &Project) -> Self {
+        Self { folder: project.folder_from(".".as_ref()), is_elsewhere: !project.is_nearest() }
+    }
+
+    pub fn from_anywhere(project: &Project) -> Self {
+        Self { folder: format!("{}/", project.root.display()), is_elsewhere: true }
+    }
+
+    /// `config` is the project's file, where it has not the usual name.
+    pub fn replay_command(&self, repro: &str, config: Option<&str>) -> String {
+        let folder = &self.folder;
+        let path = if repro.starts_with('/') { repro.into() } else { format!("{folder}{repro}") };
+        let config = config.or(self.is_elsewhere.then_some(FILE_NAME));
+        let flag = config.map(|name| format!(" --config {}", quoted(&format!("{folder}{name}"))));
+        format!("samerun replay {}{}", quoted(&path), flag.unwrap_or_default())
+    }
+}
+
+pub fn render(finding: &Finding, project: &Whereabouts) -> String {
     let mut text = title(finding);
     let rows = rows(finding, project);
     let widths = rows.iter().map(|(label, _)| label.chars().count() + 2);
@@ -43,7 +70,7 @@ pub fn render(finding: &Finding, project: &str) -> String {
     text
 }
 
-fn rows(finding: &Finding, project: &str) -> Vec<(String, String)> {
+fn rows(finding: &Finding, project: &Whereabouts) -> Vec<(String, String)> {
     let detail = &finding.detail;
     let mut rows = Vec::new();
     let mut row = |label: &str, value: &str| rows.push((one_line(label), value.to_owned()));
@@ -110,13 +137,7 @@ fn rows(finding: &Finding, project: &str) -> Vec<(String, String)> {
         row("unfinished", "the next check goes on shrinking and explaining it");
     }
     if let Some(repro) = &finding.repro {
-        let path = if repro.starts_with('/') { repro.clone() } else { format!("{project}{repro}") };
-        let config = if project.split('/').all(|part| matches!(part, "" | "..")) {
-            String::new()
-        } else {
-            format!(" --config {}", quoted(&format!("{project}samerun.toml")))
-        };
-        row("replay", &format!("samerun replay {}{config}", quoted(&path)));
+        row("replay", &project.replay_command(repro, detail.config.as_deref()));
     }
     rows
 }

@@ -9,7 +9,7 @@ mod worth;
 use samerun_build::syntax;
 use samerun_model::{case, error, event, files, project};
 
-pub use finding::render;
+pub use finding::{Whereabouts, render};
 pub use terminal::Terminal;
 
 /// Users' text with its control characters spelled out, so that it cannot steer a terminal.
@@ -56,4 +56,14 @@ pub fn count(number: u64, noun: &str) -> String {
 
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+/// What fails an outcome, in a few words.
+fn failures(outcome: &event::Outcome) -> String {
+    let open = outcome.findings.iter().filter(|finding| !finding.allowed).count() as u64;
+    match (open, outcome.denied_warnings().len() as u64) {
+        (_, 0) => count(open, "finding"),
+        (0, denied) => count(denied, "warning"),
+        (_, denied) => format!("{} and {}", count(open, "finding"), count(denied, "warning")),
+    }
 }

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
+use super::Whereabouts;
 use super::progress::Progress;
 use super::{count, finding, grouped, line_ranges, one_line, print, print_aside, printable, worth};
 use crate::event::{Bump, Event, Finding, GameSummary, Outcome, StateAt, Unreached, Verdict};
@@ -14,12 +15,11 @@ pub struct Terminal {
     progress: Progress,
     /// False where standard output is kept for JSON.
     prints_results: bool,
-    /// The project's folder as seen from the working folder, ending in a slash, or nothing.
-    project: String,
+    project: Whereabouts,
 }
 
 impl Terminal {
-    pub fn new(prints_results: bool, project: String) -> Self {
+    pub fn new(prints_results: bool, project: Whereabouts) -> Self {
         Self { progress: Progress::start(), prints_results, project }
     }
 
@@ -39,7 +39,7 @@ impl Terminal {
                 if self.prints_results {
                     self.progress.suspend(|| self.show_game(game, findings));
                 }
-                game.unexercised.iter().for_each(|edit| self.warn(&edit.to_string()));
+                game.all_warnings().for_each(|warning| self.warn(&warning.to_string()));
             }
         }
     }
@@ -53,7 +53,7 @@ impl Terminal {
     pub fn conclude(&self, outcome: &Outcome) {
         self.progress.finish();
         let allowed = outcome.findings.iter().filter(|finding| finding.allowed).count();
-        let open = count((outcome.findings.len() - allowed) as u64, "finding");
+        let open = super::failures(outcome);
         let allowed = if allowed > 0 { format!(", and {allowed} allowed") } else { String::new() };
         match outcome.verdict {
             Verdict::Pass if self.prints_results => {

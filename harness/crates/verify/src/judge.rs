@@ -15,8 +15,6 @@ pub struct Resimulation<'a> {
     pub judgement: Judgement,
     pub version: &'a Version,
     pub case: Case,
-    /// Whether the game was over when the authority stopped.
-    pub over: bool,
     /// For a desync: who gives the claim.
     pub(super) peer: Option<Peer<'a>>,
 }
@@ -93,7 +91,8 @@ impl Verifier {
             judgement.score = score.to_json();
         }
         judgement.ticks = Some(ending.ticks);
-        let mut replayed = Resimulation { judgement, version, case, over: ending.over, peer: None };
+        judgement.finished = Some(ending.over || ending.ticks == version.game.schema.ticks);
+        let mut replayed = Resimulation { judgement, version, case, peer: None };
         if !ending.supports(receipt) {
             self.appeal(receipt, &mut replayed)?;
         }

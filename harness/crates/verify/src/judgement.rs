@@ -20,7 +20,7 @@ pub enum Verdict {
     Desync,
     /// The claim holds under another released version.
     WrongVersion,
-    /// Nothing reproduces the claim.
+    /// Nothing reproduces the claim, or the run had to be finished and is not.
     Rejected,
     /// It could not be judged, as when a release is damaged. This says nothing of the player.
     Error,
@@ -58,6 +58,9 @@ pub struct Judgement {
     /// How many ticks the authority played before the receipt ended or the game was over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticks: Option<u32>,
+    /// Whether the game was over by then, or at its longest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished: Option<bool>,
     /// For a desync: the runtime that gives the claim.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime: Option<String>,
@@ -80,6 +83,7 @@ impl Judgement {
             version: None,
             run_id: None,
             ticks: None,
+            finished: None,
             runtime: None,
             repro: None,
             matching_version: None,

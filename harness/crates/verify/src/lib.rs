@@ -100,6 +100,14 @@ impl Verifier {
         };
         let kept = self.keep_desync(&replayed);
         let mut judgement = replayed.judgement;
+        if receipt.game.receipts.must_finish
+            && judgement.verdict == Verdict::Verified
+            && judgement.finished != Some(true)
+        {
+            judgement.verdict = Verdict::Rejected;
+            judgement.reason +=
+                ", but the run stops before the game is over, and it must be played to the end";
+        }
         match kept {
             Ok(repro) => judgement.repro = repro,
             Err(error) => judgement.reason += &format!("; its repro could not be stored: {error}"),

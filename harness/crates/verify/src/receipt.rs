@@ -54,6 +54,9 @@ impl<'a> Receipt<'a> {
         }
         let object = &document.object;
         object.keys().try_for_each(refuse_misspelling)?;
+        if object.get("claimed_score").is_none() {
+            object.keys().try_for_each(refuse_unread_claim)?;
+        }
         Ok(Self {
             game,
             version: object.count("version", u32::MAX).map_err(reason)?,
@@ -127,7 +130,28 @@ fn refuse_misspelling(key: &str) -> Result<(), String> {
     nearest.map_or(Ok(()), |known| Err(format!("unknown key `{key}`; did you mean `{known}`?")))
 }
 
+/// For a receipt with no claim, which would be `verified` whatever its sender thinks that it claims.
+fn refuse_unread_claim(key: &str) -> Result<(), String> {
+    let words = key.to_lowercase();
+    if key == "claimed_score" {
+        Err("`claimed_score` is null, which is also how JSON writes NaN; give a number, or leave the key out".into())
+    } else if ["score", "claim", "points"].iter().any(|word| words.contains(word)) {
+        Err(format!(
+            "`{key:.60}` looks like a claim, and would not be checked; call it `claimed_score`"
+        ))
+    } else {
+        Ok(())
+    }
+}
+
 impl Claim {
+    /// That of a case file, if it is a receipt with one.
+    pub fn in_file(name: &str, text: &str) -> Result<Option<Self>, Error> {
+        let source = Source { name, text };
+        let read = |own| Self::parse(own).map_err(|reason| source.mistake_in(own, reason));
+        Object::parse(source, text)?.get("claimed_score").map(read).transpose()
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let digits = text.trim_matches('"');
         let is_number = digits.len() <= 400

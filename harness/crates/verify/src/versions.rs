@@ -8,10 +8,11 @@ use crate::build::{Builder, Builds};
 use crate::case::Schema;
 use crate::corpus::release::{self, Release};
 use crate::error::{Error, Result};
+use crate::interrupt;
 use crate::project::{Game, Project};
-use crate::runtime::{Lineup, Runtime, Selection};
+use crate::runtime::{Lineup, Runtime, Selection, is_lack};
 
-/// Made once. A failure is kept too, so that a broken build is not tried for every receipt.
+/// Made once, whatever time one receipt has left. A failure is kept too, so that a broken build is not tried for every receipt.
 struct Lazy<T>(OnceLock<Result<T, String>>);
 
 impl<T> Default for Lazy<T> {
@@ -22,7 +23,9 @@ impl<T> Default for Lazy<T> {
 
 impl<T> Lazy<T> {
     fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let made = self.0.get_or_init(|| make().map_err(|error| error.to_string()));
+        let made = self
+            .0
+            .get_or_init(|| interrupt::without_deadline(make).map_err(|error| error.to_string()));
         made.as_ref().map_err(|message| Error::Refused(message.clone()))
     }
 }
@@ -151,35 +154,43 @@ impl Verifier {
 
     pub(super) fn authority<'a>(&self, version: &'a Version) -> Result<&'a Arc<dyn Runtime>> {
         version.authority.get(|| {
-            let (game, names) = (&version.game, vec![version.authority_name.clone()]);
-            let selection = Selection { names, declared_only: true, ..Selection::default() };
-            selection.check_names(&[game]).map_err(|error| {
-                Error::Refused(format!("`authority` of {}: {error}", game.name))
-            })?;
-            Ok(self.start(version, &selection)?.runtimes.remove(0))
+            let game = &version.game;
+            let start = |name: &String| {
+                let selection = Selection { names: vec![name.clone()], declared_only: true, ..Selection::default() };
+                selection.check_names(&[game]).map_err(|error| Error::Refused(format!("`authority` of {}: {error}", game.name)))?;
+                Ok(self.start(version, &selection)?.runtimes.remove(0))
+            };
+            match start(&version.authority_name) {
+                Err(error) if is_lack(&error) && game.authority.is_none() => {
+                    let declared = game.engines.iter().flatten().map(|engine| &engine.name);
+                    let mut others = declared.chain(&self.peers).filter(|name| **name != version.authority_name);
+                    others.next().map_or_else(|| Err(Error::Refused(format!("{error}; name an engine that can with `authority`, `engines` or --runtime"))), start)
+                }
+                started => started,
+            }
         })
     }
 
     /// The version's runtimes, the authority's twin among them.
     pub(super) fn peers<'a>(&self, version: &'a Version) -> Result<&'a Lineup> {
-        version.peers.get(|| self.start(version, &self.peer_selection(version)))
+        version.peers.get(|| self.start(version, &self.peer_selection(version)?))
     }
 
     /// Today's builds, if this is the current version and they are not its peers already.
     pub(super) fn todays_builds<'a>(&self, version: &'a Version) -> Result<Option<&'a Lineup>> {
         let today = self.project.game(&version.game.name)?;
-        let build = || self.build(today, &self.peer_selection(version));
+        let build = || self.build(today, &self.peer_selection(version)?);
         let applies = version.is_frozen() && today.version == version.game.version;
         applies.then(|| version.today.get(build)).transpose()
     }
 
     /// An engine that only happens to be installed must not make a verdict differ between machines.
-    fn peer_selection(&self, version: &Version) -> Selection {
+    fn peer_selection(&self, version: &Version) -> Result<Selection> {
         let mut names = self.peers.clone();
         if !names.is_empty() {
-            names.push(version.authority_name.clone());
+            names.push(self.authority(version)?.about().name.clone());
         }
-        Selection { names, declared_only: true, ..Selection::default() }
+        Ok(Selection { names, declared_only: true, ..Selection::default() })
     }
 
     fn start(&self, version: &Version, selection: &Selection) -> Result<Lineup> {

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{clipped, plain_text};
-use crate::event::{Finding, Outcome};
+use crate::event::{Finding, GameSummary, Outcome, Place};
 use crate::files::is_library;
 use crate::project::Project;
 use crate::{print_aside, printable};
@@ -31,14 +31,13 @@ pub fn publish(project: &Project, outcome: &Outcome, summary: &str) {
         for finding in &outcome.findings {
             print_aside(annotation(finding, folder.unwrap_or(Path::new(""))));
         }
-        for edit in outcome.games.iter().flat_map(|game| &game.unexercised) {
-            let file =
-                property(&folder.unwrap_or(Path::new("")).join(&edit.file).to_string_lossy());
-            print_aside(format!(
-                "::warning file={file},line={},title=not exercised::{}",
-                edit.line,
-                message(&edit.message)
-            ));
+        for warning in outcome.games.iter().flat_map(GameSummary::all_warnings) {
+            let place = warning.place.map(|Place { file, line }| {
+                let file = folder.unwrap_or(Path::new("")).join(file);
+                format!("file={},line={line},", property(&file.to_string_lossy()))
+            });
+            let (title, text) = (property(&warning.kind), message(&warning.message));
+            print_aside(format!("::warning {}title={title}::{text}", place.unwrap_or_default()));
         }
         if let Some(error) = &outcome.error {
             print_aside(format!("::error title=samerun could not finish::{}", message(error)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::stored::Part;
 use crate::event::{
     Bump, ConditionSummary, CoveragePoint, Finding, GameSummary, Outcome, Reach, ReleaseSummary,
-    ScoreMove, Verdict,
+    ScoreMove, Verdict, Warning,
 };
 use crate::files::sha256;
 
@@ -13,6 +13,10 @@ use crate::files::sha256;
 pub fn join(mut parts: Vec<Part>) -> Outcome {
     parts.sort_by_key(|part| part.outcome.shard.map(|shard| shard.index));
     let mut errors: Vec<String> = check(&parts).err().into_iter().collect();
+    let asked = parts
+        .iter()
+        .filter_map(|part| part.outcome.asked.clone())
+        .max_by_key(|asked| asked.deny_warnings);
     let is_alone = parts.len() == 1;
     let is_sharded = parts.iter().any(|part| part.outcome.shard.is_some());
     let (mut games, mut findings) = (Vec::<GameSummary>::new(), Vec::new());
@@ -35,7 +39,7 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
     if errors.is_empty() && findings.is_empty() && games.iter().all(compared_nothing) {
         errors.push("these outcomes compared nothing".into());
     }
-    Outcome::new(games, findings, (!errors.is_empty()).then(|| errors.join("\n")))
+    Outcome::new(games, findings, (!errors.is_empty()).then(|| errors.join("\n"))).of(asked, None)
 }
 
 fn compared_nothing(game: &GameSummary) -> bool {
@@ -65,7 +69,7 @@ fn check(parts: &[Part]) -> Result<(), String> {
     let missing = (1..=count).filter(|index| !seen.contains_key(index)).take(MISSING_NAMED);
     let missing: Vec<String> = missing.map(|index| format!("{index}/{count}")).collect();
     match count as usize - seen.len() {
-        0 => check_alike(parts),
+        0 => check_alike(parts).and_then(|()| check_origin(parts)),
         1 => Err(format!("shard {} is missing", missing[0])),
         all @ ..=MISSING_NAMED => Err(format!("{all} shards are missing: {}", missing.join(", "))),
         all => Err(format!("{all} shards are missing: {}, and more", missing.join(", "))),
@@ -98,6 +102,26 @@ fn check_alike(parts: &[Part]) -> Result<(), String> {
                 fullest.file,
                 expected.join("; ")
             ));
+        }
+    }
+    Ok(())
+}
+
+/// Shards must come from one command on the same builds. An older samerun recorded neither.
+fn check_origin(parts: &[Part]) -> Result<(), String> {
+    let mut firsts = BTreeMap::new();
+    for Part { file, outcome } in parts {
+        let asked = outcome.asked.iter().map(|asked| (None, format!("`{asked}`")));
+        let games = outcome.games.iter().filter(|game| !game.builds.is_empty());
+        let builds =
+            games.map(|game| (Some(&game.name), format!("build {} of {}", game.builds, game.name)));
+        for (subject, own) in asked.chain(builds) {
+            let (first, expected) = firsts.entry(subject).or_insert((file, own.clone()));
+            if *expected != own {
+                return Err(format!(
+                    "mismatched shards: {first} ran {expected}, and {file} ran {own}"
+                ));
+            }
         }
     }
     Ok(())
@@ -152,15 +176,21 @@ fn add_finding(known: &mut Finding, other: Finding) {
 
 fn add_game(game: &mut GameSummary, other: GameSummary) {
     // Each shard lists what it left unreached, and one that searched nothing lists nothing.
+    let key = |warning: &Warning| (warning.kind.clone(), warning.subject.clone());
+    let mut theirs = other.warnings;
     if game.cases == 0 {
         game.unreached = other.unreached;
     } else if other.cases > 0 {
+        game.warnings
+            .retain(|own| !own.of_all_cases || theirs.iter().any(|other| key(other) == key(own)));
+        theirs.retain(|warning| !warning.of_all_cases);
         for own in &mut game.unreached {
             let theirs = other.unreached.iter().find(|theirs| theirs.file == own.file);
             own.lines.retain(|line| theirs.is_some_and(|theirs| theirs.lines.contains(line)));
         }
         game.unreached.retain(|unreached| !unreached.lines.is_empty());
     }
+    merge(&mut game.warnings, theirs, key, |_, _| {});
     game.unexercised.retain(|own| {
         other.unexercised.iter().any(|theirs| (&theirs.file, theirs.line) == (&own.file, own.line))
     });

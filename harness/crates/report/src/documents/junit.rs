@@ -12,6 +12,20 @@ use crate::{count, printable};
 pub fn render(outcome: &Outcome) -> Result<String> {
     let mut report = Report::new("samerun");
     report.add_test_suites(outcome.games.iter().map(|game| suite(game, &outcome.findings)));
+    let denied = outcome.denied_warnings();
+    if !denied.is_empty() {
+        let mut suite = TestSuite::new("warnings");
+        for (game, warning) in denied {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_type(text(&warning.kind)).set_message(text(&warning.to_string()));
+            suite.add_test_case(test(
+                game,
+                &format!("{} {}", warning.kind, warning.subject),
+                status,
+            ));
+        }
+        report.add_test_suite(suite);
+    }
     if let Some(error) = &outcome.error {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(text(error.lines().next().unwrap_or_default()));

@@ -85,7 +85,7 @@ fn bump_blocks(game: &GameSummary, release: &ReleaseSummary, bump: &Bump) -> Vec
 /// What was left out of a game's run, so that a pass is not read as more than it is.
 fn remarks(game: &GameSummary) -> Vec<String> {
     let mut remarks: Vec<String> =
-        game.unexercised.iter().map(|edit| format!("warning: {edit}")).collect();
+        game.all_warnings().map(|warning| format!("warning: {warning}")).collect();
     remarks.extend(
         crate::worth::rows(game).into_iter().map(|(label, text)| format!("{label}: {text}")),
     );

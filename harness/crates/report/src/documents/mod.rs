@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 pub use join::join;
 pub use stored::read;
 
-use crate::count;
 use crate::error::Result;
 use crate::event::{Finding, Outcome, Verdict};
 use crate::files;
@@ -51,14 +50,15 @@ fn headline(outcome: &Outcome) -> String {
     let open = match outcome.verdict {
         Verdict::Error => return "The run could not finish".into(),
         Verdict::Pass => "No findings".into(),
-        Verdict::Fail => count((outcome.findings.len() - allowed) as u64, "finding"),
+        Verdict::Fail => crate::failures(outcome),
     };
     if allowed > 0 { format!("{open}, and {allowed} allowed") } else { open }
 }
 
 /// A finding as the terminal shows it, without colours. Its first line is its title.
 fn plain_text(finding: &Finding) -> String {
-    anstream::adapter::strip_str(&super::finding::render(finding, "")).to_string()
+    anstream::adapter::strip_str(&super::finding::render(finding, &crate::Whereabouts::default()))
+        .to_string()
 }
 
 /// At most `most` characters of a text.

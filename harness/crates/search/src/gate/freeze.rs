@@ -28,17 +28,20 @@ pub fn release(context: &Invocation<'_>, games: &[&Game], accepts_shape: bool) -
         let Searched { mut summary, discoveries, ending } =
             context.check(results, today, released, budget)?;
         let falls_short = results.measurer.has_unmet_targets();
+        let is_denied = context.options.denies_warnings
+            && !(summary.warnings.is_empty() && results.measurer.audit.warnings().is_empty());
         let done = ending.and_then(|()| crate::interrupt::check()).and_then(|()| match released {
             Some(release) => {
                 revisit(context, results, today, release, accepts_shape, budget, &mut summary)
             }
-            None if results.has_open() || accepts_shape || falls_short => Ok(()),
+            None if results.has_open() || accepts_shape || falls_short || is_denied => Ok(()),
             None => freeze(context, results, today, &releases, discoveries, &mut summary),
         });
         let obstacles = [
             (results.has_open(), "since it has open findings"),
             (accepts_shape, "so it has no shape to accept"),
             (falls_short, "since play fell short of `must_reach`"),
+            (is_denied, "since it has warnings"),
         ];
         if let Some((_, why)) = obstacles.iter().find(|(holds, _)| *holds && released.is_none()) {
             summary.notes.push(format!("version {} is not released, {why}", game.version));
@@ -56,6 +59,14 @@ fn freeze(
     summary: &mut GameSummary,
 ) -> Result<()> {
     let (project, game) = (context.project, &today.game);
+    if results.measurer.audit.lacks_score() {
+        return Err(Error::Refused(format!(
+            "version {} of {} is not released, since no state has a number at its `score`, `{}`; no receipt could ever be verified under it",
+            game.version,
+            game.name,
+            game.score_path()
+        )));
+    }
     if let Some(previous) = releases.iter().rfind(|release| release.game.version < game.version) {
         bump::verify(context, previous, Some(today), summary)?;
     }

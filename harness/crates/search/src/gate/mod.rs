@@ -35,8 +35,8 @@ use crate::corpus::release::{self as releases, Release};
 use crate::error::{Error, Result};
 use crate::event::{GameSummary, Kind, Listener, Shard};
 use crate::oracle::Oracle;
-use crate::project::{Game, Project};
-use crate::runtime::{Lineup, Selection};
+use crate::project::{Game, Project, Surroundings};
+use crate::runtime::{Code, Lineup, Selection};
 use crate::search::{self, Budget, Options, Results, Searched};
 
 /// What every step of one command shares.
@@ -73,6 +73,27 @@ pub fn gate(context: &Invocation<'_>, games: &[&Game], allows_unreleased: bool) 
         let held =
             ending.and_then(|()| hold(context, results, today, &releases, budget, &mut summary));
         Ok((summary, held))
+    })
+}
+
+/// A game under the surroundings that its version was released with, if it was.
+pub fn as_released(project: &Project, game: &Game) -> Result<Game> {
+    let _lock = releases::lock_for_reading(project, &game.name)?;
+    let is_released = releases::versions(project, &game.name)?.contains(&game.version);
+    let release =
+        is_released.then(|| Release::open(project, &game.name, game.version)).transpose()?;
+    Ok(Game {
+        surroundings: release.map_or(game.surroundings, |own| own.game.surroundings),
+        ..game.clone()
+    })
+}
+
+fn surroundings_note(Lineup { game, runtimes, .. }: &Lineup) -> Option<String> {
+    let is_surrounded =
+        |code: &Code| matches!(code, Code::JavaScript(_) | Code::Wasm { uses_wasi: true });
+    let matters = runtimes.iter().any(|runtime| is_surrounded(&runtime.about().code));
+    (matters && game.surroundings != Surroundings::CURRENT).then(|| {
+        format!("version {} was played under surroundings {}, as it was released; `check` and the next version get today's", game.version, u32::from(game.surroundings))
     })
 }
 
@@ -136,8 +157,15 @@ impl Invocation<'_> {
         games: &[&Game],
         work: impl Fn(&Lineup, Budget, &mut Results<'_>) -> Result<(GameSummary, Result<()>)>,
     ) -> Result<()> {
-        let lineups =
-            search::assemble(self.project, games, &self.selection, &self.options, self.listener)?;
+        let games: Vec<Game> =
+            games.iter().map(|game| as_released(self.project, game)).collect::<Result<_>>()?;
+        let lineups = search::assemble(
+            self.project,
+            &Vec::from_iter(&games),
+            &self.selection,
+            &self.options,
+            self.listener,
+        )?;
         let (budget, count) =
             (Budget::starting_now(self.options.time_after(&lineups)), lineups.len());
         let mut shortfalls = Vec::new();
@@ -146,6 +174,7 @@ impl Invocation<'_> {
             let mut results = Results::new(self.project, &lineup, &self.options, self.listener);
             let (mut summary, finished) =
                 work(&lineup, budget.share(count - position), &mut results)?;
+            summary.notes.extend(surroundings_note(&lineup));
             let concluded = results.triage.conclude();
             summary.seconds = (started.elapsed() + lineup.load_time).as_secs_f64();
             shortfalls.extend(results.report(summary, &self.options));

@@ -47,6 +47,7 @@ pub fn attach(project: &Project, game: &Game, finding: &mut Finding, case: Case)
         finding.path.as_deref().unwrap_or("drift"),
         &stored,
     )?;
+    finding.detail.config.clone_from(&project.config);
     finding.repro = Some(project.relative(&path));
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Looks for faults: chooses cases, has the oracle judge them, and makes findings of what it says.
 
+mod audit;
 mod budget;
 mod guide;
 mod plan;
@@ -51,6 +52,7 @@ pub struct Options {
     /// Whether findings are minimized and explained.
     pub shrinks: bool,
     pub jobs: usize,
+    pub denies_warnings: bool,
 }
 
 impl Default for Options {
@@ -66,6 +68,7 @@ impl Default for Options {
             conditions: true,
             fail_fast: false,
             shrinks: true,
+            denies_warnings: false,
             jobs: crate::parallel::cores(),
         }
     }

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use super::audit::Audit;
 use crate::build::Bundle;
 use crate::case::Case;
 use crate::error::Result;
@@ -15,7 +16,7 @@ use crate::instrument::Flavour;
 use crate::instrument::line_map::LineMap;
 use crate::oracle::Oracle;
 use crate::runtime::{Hook, Lineup, Observer, Operation, Report, Request, Runtime, Stop, Watch};
-use crate::state::{Path, Target, Value};
+use crate::state::{Target, Value};
 use crate::timings;
 
 const FUNCTIONS_LISTED: usize = 10;
@@ -27,7 +28,7 @@ pub struct Measurer {
     targets: Vec<(Target, AtomicBool)>,
     /// Whether the game declares no score, and a state was seen to have none.
     lacks_score: AtomicBool,
-    declared_score: Option<Path>,
+    pub audit: Audit,
 }
 
 struct Script {
@@ -113,7 +114,7 @@ impl Measurer {
             scripts: lineup.builds.bundles.iter().map(script).collect(),
             targets: targets.collect(),
             lacks_score: false.into(),
-            declared_score: lineup.game.score.clone(),
+            audit: Audit::new(&lineup.game),
         }
     }
 
@@ -152,12 +153,12 @@ impl Measurer {
             };
             let hosts = lineup.fastest_of_each_build(ticks);
 
-            // An edit may be to a part of a line.
+            // An edit may be to a part of a line, and so may a mistake that the audit looks for.
             let seeks_edits = oracle.disagreement == Kind::Drift;
             for script in self
                 .scripts
                 .iter()
-                .filter(|script| seeks_edits || !script.is_exhausted.load(Relaxed))
+                .filter(|script| seeks_edits || draws || !script.is_exhausted.load(Relaxed))
             {
                 let runs_it = |host: &&&Arc<dyn Runtime>| {
                     host.about().bundle().is_some_and(|own| Arc::ptr_eq(own, &script.bundle))
@@ -168,15 +169,23 @@ impl Measurer {
                         host.as_ref(),
                         case,
                         draws,
-                        &mut reached,
+                        (&mut reached, &self.audit),
                         &mut |sight| {
                             last = Some((read_score(sight.bytes), sight.tick));
+                            self.audit.see(sight);
                         },
                     )?;
                 }
             }
-            let every_tick = self.has_unmet_targets();
-            if every_tick || last.is_none() && !self.lacks_score.load(Relaxed) {
+            let mut has_read_every_tick = false;
+            // The last state may raise a doubt, which takes a second turn.
+            for _ in 0..2 {
+                let every_tick = self.has_unmet_targets() || self.audit.wants_every_tick();
+                let is_needed = every_tick || last.is_none() && !self.lacks_score.load(Relaxed);
+                if has_read_every_tick || !is_needed {
+                    break;
+                }
+                has_read_every_tick = every_tick;
                 // A release's build, which comes second, has no say in what today's reaches.
                 let runtime = if oracle.releases.is_empty() {
                     lineup.fastest(ticks)
@@ -187,6 +196,7 @@ impl Measurer {
                     blank(oracle, Watch { every_tick, ..Watch::last(Report::State) }).whole(case);
                 runtime.observe(&request, &mut |sight| {
                     last = Some((read_score(sight.bytes), sight.tick));
+                    self.audit.see(sight);
                     for (at, (target, is_met)) in self.targets.iter().enumerate() {
                         if !is_met.load(Relaxed)
                             && let Some(is_met) = target.test(sight.bytes)
@@ -219,14 +229,6 @@ impl Measurer {
             must_reach: must_reach.collect(),
             ..Reach::default()
         };
-        if let Some(path) = &self.declared_score
-            && reached.best_score.is_none()
-            && reached.has_ended
-        {
-            summary.notes.push(format!(
-                "no case ended with a number at `{path}`, which is declared as the `score`"
-            ));
-        }
         // Several bundles may hold one file, and one of them is enough to reach its lines.
         let (mut lines, mut functions) = (BTreeMap::new(), BTreeMap::new());
         for Script { bundle, map, .. } in &self.scripts {
@@ -288,7 +290,7 @@ impl Script {
         runtime: &dyn Runtime,
         case: &Case,
         draws: bool,
-        reached: &mut Reached,
+        (reached, audit): (&mut Reached, &Audit),
         last_state: Observer<'_>,
     ) -> Result<()> {
         if self.map.get_or_init(|| LineMap::of(&self.bundle).ok()).is_none() {
@@ -302,6 +304,7 @@ impl Script {
                 let run = tolerate(runtime.observe(&request, observer))?.unwrap_or_default();
                 reached
                     .note_counters(&self.bundle.entry, run.counters.iter().map(|count| *count > 0));
+                audit.take_notes(&self.bundle, run.probed);
                 Ok(run.stop == Some(Stop::Lacks(hook)))
             };
         let play = |until, renders| Operation::Play { case: 0, until, watched: false, renders };

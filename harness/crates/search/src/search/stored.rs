@@ -9,7 +9,7 @@ use super::tally::Tally;
 use super::trial::{Setting, Trial};
 use crate::corpus::StoredCase;
 use crate::error::{Error, Result};
-use crate::event::{Event, Finding, GameSummary, Kind, Listener};
+use crate::event::{Finding, GameSummary, Kind, Listener};
 use crate::oracle::{Choices, Fit, Oracle, Variation, conditions};
 use crate::project::Project;
 use crate::runtime::Lineup;
@@ -68,12 +68,9 @@ pub fn examine(
             format!("this repro was found with {}, which did not run", absent.join(", "))
         }));
     }
-    tally
-        .warnings(&lineup.game, &triage)
-        .iter()
-        .for_each(|warning| listener(Event::Warning(warning)));
     let summary = GameSummary {
         conditions: plan.summaries(),
+        warnings: tally.nan_warning(&lineup.game).into_iter().collect(),
         timings: crate::timings::of(&lineup.game.name),
         seconds: started.elapsed().as_secs_f64(),
         ..tally.summary

@@ -1,19 +1,17 @@
 //! What a search has compared, and whether that amounts to anything.
 
-use std::collections::BTreeSet;
-
+use super::audit::Audit;
 use super::trial::Verdicts;
 use crate::error::{Error, Result};
-use crate::event::GameSummary;
+use crate::event::{GameSummary, Warning};
 use crate::project::Game;
 use crate::runtime::Lineup;
-use crate::triage::Triage;
 
 pub struct Tally {
     pub summary: GameSummary,
-    /// At most two different digests, and how many states were seen.
-    states: BTreeSet<u64>,
-    states_seen: usize,
+    /// Whether a tick changed the state, and whether a case without a symptom had the chance to.
+    state_changes: bool,
+    has_sound_case: bool,
     conclusive: u64,
     has_nan: bool,
 }
@@ -37,7 +35,7 @@ impl Tally {
                 lone.name
             ));
         }
-        Self { summary, states: BTreeSet::new(), states_seen: 0, conclusive: 0, has_nan: false }
+        Self { summary, state_changes: false, has_sound_case: false, conclusive: 0, has_nan: false }
     }
 
     /// Stored cases add their ticks, and are no cases of the search.
@@ -58,10 +56,9 @@ impl Tally {
             verdicts.played.len() > 1 || !verdicts.is_partial || !verdicts.tried.is_empty();
         self.conclusive += u64::from(was_compared && !verdicts.inconclusive);
         self.has_nan |= verdicts.has_nan;
-        self.states_seen += verdicts.states.len();
-        if self.states.len() < 2 {
-            self.states.extend(&verdicts.states);
-        }
+        self.state_changes |= verdicts.state_changes;
+        self.has_sound_case |=
+            verdicts.sightings.is_empty() && !verdicts.is_partial && !verdicts.inconclusive;
     }
 
     /// Fails unless a verdict was reached on some case.
@@ -78,24 +75,28 @@ impl Tally {
         }
     }
 
-    /// Fails if the search can have shown nothing.
-    pub fn require_variety(&self) -> Result<()> {
-        if self.states.len() == 1 && self.states_seen > 1 && self.summary.cases > 0 {
-            return Err(Error::Refused(format!(
-                "every state of {} was the same, so nothing was compared; check that `step` changes the game in place, that `state()` returns what changes, and that `ignore` does not hide it",
-                self.summary.name
-            )));
+    /// Fails if the search can have shown nothing of the game's ticks.
+    pub fn require_play(&self, game: &Game, audit: &Audit) -> Result<()> {
+        let (name, is_known) = (&game.name, game.every_tick || self.has_sound_case);
+        if self.summary.cases == 0 {
+            Ok(())
+        } else if self.summary.ticks == 0 {
+            Err(Error::Refused(format!(
+                "no tick of {name} was compared, since every case ended before its first; check that `over` is false at the start"
+            )))
+        } else if is_known && !self.state_changes && !audit.effects.ends_elsewhere() {
+            Err(Error::Refused(format!(
+                "every state of {name} was the same as its run's first, so nothing was compared; check that `step` changes the game in place, that `state()` returns what changes, and that `ignore` does not hide it, or search more cases"
+            )))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    /// Things that the user should know, which fail nothing.
-    pub fn warnings(&self, game: &Game, triage: &Triage<'_>) -> Vec<String> {
-        let nan = (self.has_nan && game.rules.signed_zero).then(|| {
-            format!("the state of {} held a NaN, whose bits engines are free to choose", game.name)
-        });
-        let no_tick = (self.summary.cases > 0 && self.summary.ticks == 0 && triage.count() == 0)
-            .then(|| format!("{} was over before its first tick in every case", game.name));
-        nan.into_iter().chain(no_tick).collect()
+    pub fn nan_warning(&self, game: &Game) -> Option<Warning> {
+        let message =
+            format!("the state of {} held a NaN, whose bits engines are free to choose", game.name);
+        (self.has_nan && game.rules.signed_zero)
+            .then(|| Warning::new("nan-bits", "floats", message))
     }
 }

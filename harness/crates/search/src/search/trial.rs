@@ -52,8 +52,8 @@ pub struct Verdicts {
     pub played: Vec<(String, u32)>,
     pub inconclusive: bool,
     pub has_nan: bool,
-    /// The digests of the first state, and of the first that differs from it or else the last.
-    pub states: Vec<u64>,
+    /// Whether two states of the run were compared and differ.
+    pub state_changes: bool,
     pub tried: Vec<Tried>,
     pub reached: Reached,
     pub was_warm: bool,
@@ -146,7 +146,8 @@ impl<'a> RunningTrial<'a> {
             symptoms.iter().map(|symptom| symptom.tick).fold(comparison.ticks, u32::max);
         verdicts.inconclusive = comparison.inconclusive;
         verdicts.has_nan = comparison.runs.iter().any(|run| run.has_nan);
-        verdicts.states = two_states(&comparison);
+        verdicts.state_changes =
+            matches!(two_states(&comparison)[..], [one, other] if one != other);
         Ok((comparison, symptoms))
     }
 
@@ -172,6 +173,13 @@ impl<'a> RunningTrial<'a> {
                     &self.trial.case.cut(ticks),
                     self.trial.is_fresh || self.trial.seed.is_multiple_of(4),
                 )?;
+            }
+            if let Some(run) =
+                plain.runs.first().filter(|_| symptoms.is_empty() && !plain.inconclusive)
+            {
+                let probe =
+                    || measurer.audit.effects.probe(&self.oracle, &self.trial.case, &run.digests);
+                timings::in_phase(Phase::Reach, probe)?;
             }
         }
         self.compare_partial_players(plain.ticks, open.is_none())?;

@@ -1,6 +1,7 @@
 //! Shares the time among the searches of one command.
 
-use std::time::Duration;
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use super::budget::{Budget, GRACE};
 use super::rounds::Search;
@@ -45,10 +46,17 @@ pub fn check_all(
     let together =
         if options.time.is_none() && options.cases.is_some() { 1 } else { lineups.len() };
     let mut shortfalls = Vec::new();
-    for lineups in lineups.chunks(together.max(1)) {
+    let mut batches: VecDeque<Vec<Lineup>> =
+        lineups.chunks(together.max(1)).map(Vec::from).collect();
+    let mut started = Instant::now();
+    while let Some(lineups) = &batches.pop_front() {
         let own_time = options
             .time_per_game
             .map(|time| time.mul_f64(1.0 - CLOSING_SHARE).saturating_sub(lineups[0].load_time));
+        let time = options
+            .time_after(lineups)
+            .or(own_time)
+            .map(|time| time.saturating_sub(started.elapsed()));
         let mut results: Vec<_> =
             lineups.iter().map(|lineup| Results::new(project, lineup, options, listener)).collect();
         let mut searches = Vec::new();
@@ -56,7 +64,22 @@ pub fn check_all(
             searches.push(Search::new(results, Oracle::new(lineup, Kind::Mismatch), options));
         }
         searches.iter_mut().filter(|_| learns).for_each(Search::keep_learning);
-        let mut ending = take_turns(&mut searches, options.time_after(lineups).or(own_time));
+        let mut ending = take_turns(&mut searches, time);
+        if let Some(error) = ending.as_ref().err()
+            && let Some((position, rest)) =
+                searches.iter().enumerate().find_map(|(position, search)| {
+                    Some((
+                        position,
+                        lineups[position].without_unfit(error).filter(|_| search.has_failed)?,
+                    ))
+                })
+        {
+            // What was found is stored, so the new search starts by replaying it.
+            batches.push_front(lineups.clone());
+            batches[0][position] = rest;
+            continue;
+        }
+        started = Instant::now();
         if learns && matches!(ending, Err(Error::Interrupted)) {
             ending = Ok(());
         }

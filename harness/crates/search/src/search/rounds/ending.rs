@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use super::Search;
 use crate::error::{Error, Result};
-use crate::event::{Event, GameSummary, Kind, SearchEnd, SearchLimit, Shard};
+use crate::event::{GameSummary, Kind, SearchEnd, SearchLimit, Shard};
 use crate::interrupt;
 use crate::search::guide::Guide;
 use crate::search::{Searched, Strategy};
@@ -18,9 +18,7 @@ impl Search<'_, '_> {
             .conclude()
             .and(self.checkpoint())
             .and_then(|()| self.require_verdict());
-        let results = &self.intake.results;
-        let warnings = self.intake.tally.warnings(&self.lineup.game, &results.triage);
-        warnings.iter().for_each(|warning| (results.listener)(Event::Warning(warning)));
+        let nan = self.intake.tally.nan_warning(&self.lineup.game);
         let by = self.ended.or(interrupt::by_user().then_some(SearchLimit::Interrupt));
         let (ended, notes) =
             (by.map(|by| SearchEnd { by, repeat: self.flags_to_repeat() }), self.closing_notes());
@@ -32,6 +30,7 @@ impl Search<'_, '_> {
             ..self.intake.tally.summary
         };
         summary.notes.extend(notes);
+        summary.warnings.extend(nan);
         summary
             .runtimes
             .iter_mut()
@@ -57,7 +56,9 @@ impl Search<'_, '_> {
             (Ok(()), Some(SearchLimit::Time)) if !self.has_replayed_repros => {
                 too_short(format!("the time ran out before the repros of {name} were replayed"))
             }
-            (compared, _) => compared.and_then(|()| tally.require_variety()),
+            (compared, _) => compared.and_then(|()| {
+                tally.require_play(&self.lineup.game, &self.intake.results.measurer.audit)
+            }),
         }
     }
 

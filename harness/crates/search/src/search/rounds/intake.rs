@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHasher;
 
 use crate::error::Result;
-use crate::event::{Event, Kind, Phase, SearchLimit};
+use crate::event::{Event, Kind, Phase, SearchLimit, Warning};
 use crate::oracle::Oracle;
 use crate::project::Limits;
 use crate::runtime::{Cost, Start};
@@ -158,8 +158,11 @@ impl<'s, 'r> Intake<'s, 'r> {
                 "a case of {} failed on instances that had played others, and passed on fresh ones, so something may outlive a run; the rest is played on fresh ones",
                 self.tally.summary.name
             );
-            (self.results.listener)(Event::Warning(&warning));
-            self.tally.summary.notes.push(warning);
+            self.tally.summary.warnings.push(Warning::new(
+                "outlives-run",
+                "warm instances",
+                warning,
+            ));
         }
         let origin = match source {
             CaseSource::Repro { path, is_unfinished, passing } => {

@@ -57,6 +57,8 @@ pub struct Search<'s, 'r> {
     has_replayed_repros: bool,
     pub spent: Duration,
     pub ended: Option<SearchLimit>,
+    /// Whether its last turn gave an error.
+    pub has_failed: bool,
 }
 
 impl<'s, 'r> Search<'s, 'r> {
@@ -75,6 +77,7 @@ impl<'s, 'r> Search<'s, 'r> {
             has_replayed_repros: false,
             spent: Duration::ZERO,
             ended: None,
+            has_failed: false,
         }
     }
 
@@ -98,6 +101,7 @@ impl<'s, 'r> Search<'s, 'r> {
             if self.intake.limit_reached().is_none() { self.round() } else { Ok(()) }
         };
         let result = turn();
+        self.has_failed = result.is_err();
         self.spent = self.intake.elapsed();
         self.ended = self.intake.limit_reached();
         result

@@ -74,7 +74,7 @@ impl<'a> Scout<'a> {
             let reason = if is_heavy {
                 "the game is too heavy to explore in QuickJS"
             } else {
-                "no build could be instrumented"
+                "no build can be played with counters in it"
             };
             Self::Blind(Remote::new(lineup, start, reason))
         };

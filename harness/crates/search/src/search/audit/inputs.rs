@@ -1,0 +1,70 @@
+//! Which inputs were seen to change a run.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::case::Case;
+use crate::error::Result;
+use crate::oracle::{Oracle, Side};
+use crate::runtime::Watch;
+
+#[derive(Default)]
+pub struct Effects(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    /// Input fields, by position.
+    effective: BTreeSet<usize>,
+    tried: BTreeSet<usize>,
+    ends_elsewhere: bool,
+}
+
+impl Effects {
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Plays a case again without the inputs that have changed no run yet. `digests` are its own.
+    pub fn probe(&self, oracle: &Oracle<'_>, case: &Case, digests: &[u64]) -> Result<()> {
+        let (lineup, fields) = (oracle.lineup, oracle.lineup.game.schema.input.len());
+        let field_of = |slot: u16| usize::from(slot) % fields;
+        let differs = |case: &Case| {
+            let side = Side::plain(lineup.fastest(case.ticks).as_ref());
+            let watch = Watch { invariant: false, ..oracle.watch() };
+            side.play(oracle, case, watch, &oracle.world, &mut |_| {})
+                .map(|run| run.digests != digests)
+        };
+        let matters = |fields: &BTreeSet<usize>| {
+            let mut without = case.clone();
+            without.tape.retain(|change| !fields.contains(&field_of(change.slot)));
+            differs(&without)
+        };
+        // Where only the last state is compared, the first has to be asked for.
+        if !lineup.game.every_tick && !self.ends_elsewhere() && differs(&case.cut(0))? {
+            self.known().ends_elsewhere = true;
+        }
+        let mut doubted: BTreeSet<usize> =
+            case.tape.iter().map(|change| field_of(change.slot)).collect();
+        doubted = &doubted - &self.known().effective;
+        if !doubted.is_empty() && matters(&doubted)? {
+            for &field in &doubted {
+                if doubted.len() == 1 || matters(&[field].into())? {
+                    self.known().effective.insert(field);
+                }
+            }
+        }
+        self.known().tried.extend(doubted);
+        Ok(())
+    }
+
+    /// For a game whose last state alone is compared: whether that was ever other than its first.
+    pub fn ends_elsewhere(&self) -> bool {
+        self.known().ends_elsewhere
+    }
+
+    /// The positions of the input fields that were taken out of some runs, and changed none.
+    pub fn idle_inputs(&self) -> BTreeSet<usize> {
+        let known = self.known();
+        &known.tried - &known.effective
+    }
+}
