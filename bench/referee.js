@@ -4,7 +4,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -15,6 +14,7 @@ import { stringify } from "smol-toml";
 
 import { DEFAULT_BINARY } from "./samerun.js";
 import { readToml, runScript, seconds, wholeNumber } from "./script.js";
+import { backendOf, percentile } from "./serve.js";
 import { ROOT } from "./suite.js";
 
 const RECORDINGS = ["full-run", "full-run-in-wind", "full-run-on-ice"];
@@ -134,16 +134,7 @@ async function measureVerify(receipts, count, jobs) {
 async function measureServe(receipt, clients, limit) {
   const serve = samerun(["serve", "--port", "0"]);
   const { url } = await serve.next();
-  const secret = fs.readFileSync(path.join(FOLDER, "referee-data/backend.secret"), "utf8").trim();
-  const agent = new http.Agent({ keepAlive: true });
-  /** @param {string} route @param {string} body @param {number} status */
-  async function post(route, body, status) {
-    const request = http.request(url + route, { method: "POST", agent, headers: { authorization: `Bearer ${secret}` } });
-    const [response] = await once(request.end(body), "response");
-    const text = (await response.toArray()).join("");
-    if (response.statusCode !== status) throw new Error(`${route} answered ${response.statusCode}: ${text}`);
-    return JSON.parse(text);
-  }
+  const { post, close } = backendOf(url, FOLDER);
   const [members, ask] = [JSON.stringify(receipt).slice(1), JSON.stringify({ version: receipt.version, level: receipt.setup.seed })];
   /** @type {number[]} */
   const latencies = [];
@@ -161,10 +152,9 @@ async function measureServe(receipt, clients, limit) {
   }
   await Promise.all(Array.from({ length: clients }, client));
   const rate = (1000 * latencies.length) / (performance.now() - start);
-  agent.destroy();
+  close();
   await serve.stop();
-  latencies.sort((a, b) => a - b);
-  const [p50, p99] = [0.5, 0.99].map((share) => latencies[Math.ceil(share * latencies.length) - 1].toFixed(1));
+  const [p50, p99] = [0.5, 0.99].map((share) => percentile(latencies, share).toFixed(1));
   return { rate, p50, p99, runs: latencies.length };
 }
 

@@ -85,6 +85,8 @@ impl IntoResponse for ApiError {
         let body = axum::Json(json!({ "error": self.code, "message": self.message }));
         let seconds = self.retry_after.map(|wait| wait.as_millis().div_ceil(1000).max(1));
         let wait = seconds.map(|seconds| [(header::RETRY_AFTER, seconds.to_string())]);
-        (status, wait, axum::Extension(self), body).into_response()
+        let challenge =
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, wait, challenge, axum::Extension(self), body).into_response()
     }
 }

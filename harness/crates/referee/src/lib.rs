@@ -8,6 +8,7 @@
 mod access;
 mod api_error;
 mod clock;
+mod connections;
 mod leaderboard;
 mod limiter;
 mod names;
@@ -19,7 +20,7 @@ mod store;
 mod submission;
 mod tokens;
 
-use samerun_model::{case, error, event, files, parallel, project, sys};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, sys};
 use samerun_verify as verify;
 
 use std::net::{IpAddr, SocketAddr};

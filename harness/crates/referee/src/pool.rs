@@ -1,54 +1,96 @@
-//! A fixed number of threads on which games run, behind a queue of fixed length.
+//! Shares the processors among players' submissions.
+//!
+//! A player has one job running at a time, so their others wait behind everybody's first. A job that
+//! is not done soon gives up its core to the next, and goes on at a low priority.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, SyncSender};
-use std::sync::{Arc, Mutex};
-use std::{io, thread};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread;
+use std::time::Duration;
 
 use tokio::sync::{Semaphore, oneshot};
 
 use super::api_error::{ApiError, ApiResult};
 use crate::parallel::STACK_BYTES;
+use crate::sys;
 
-type Job = Box<dyn FnOnce() + Send>;
+/// How long a job keeps its core to itself.
+const FIRST_TURN: Duration = Duration::from_millis(100);
+/// For each core. It bounds the memory that games can take at once.
+const LONG_JOBS: usize = 4;
 
 pub struct Pool {
-    jobs: SyncSender<Job>,
+    cores: Arc<Semaphore>,
+    long_jobs: Arc<Semaphore>,
     /// One for each job that is running or waiting.
     places: Arc<Semaphore>,
+    /// How many places are kept for players who have no other.
+    reserved: usize,
+    /// A semaphore of one for each player who has a job.
+    players: Mutex<HashMap<String, Weak<Semaphore>>>,
 }
 
 impl Pool {
-    /// The threads end when the pool is dropped.
-    pub fn start(threads: usize, queue: usize) -> io::Result<Self> {
-        let (jobs, waiting) = mpsc::sync_channel::<Job>(threads + queue);
-        let waiting = Arc::new(Mutex::new(waiting));
-        for _ in 0..threads {
-            let waiting = waiting.clone();
-            let next = move || waiting.lock().ok()?.recv().ok();
-            thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-                // A panic costs its own request, and not the thread.
-                std::iter::from_fn(next).for_each(|job| drop(catch_unwind(AssertUnwindSafe(job))));
-            })?;
+    pub fn new(cores: usize, queue: usize) -> Self {
+        Self {
+            cores: Semaphore::new(cores).into(),
+            long_jobs: Semaphore::new(LONG_JOBS * cores).into(),
+            places: Semaphore::new(cores + queue).into(),
+            reserved: queue.div_ceil(8),
+            players: Mutex::default(),
         }
-        Ok(Self { jobs, places: Arc::new(Semaphore::new(threads + queue)) })
     }
 
-    /// Refuses at once if the queue is full.
+    fn turn_of(&self, player: &str) -> Arc<Semaphore> {
+        let mut players = self.players.lock().unwrap_or_else(PoisonError::into_inner);
+        players.retain(|_, turn| turn.strong_count() > 0);
+        let turn =
+            players.get(player).and_then(Weak::upgrade).unwrap_or_else(|| Semaphore::new(1).into());
+        players.insert(player.into(), Arc::downgrade(&turn));
+        turn
+    }
+
+    /// Refuses at once if the queue is full. Work that has begun ends even if its request does not wait.
     pub async fn run<T: Send + 'static>(
         &self,
+        player: &str,
         work: impl FnOnce() -> ApiResult<T> + Send + 'static,
     ) -> ApiResult<T> {
-        let place = self.places.clone().try_acquire_owned();
+        let turn = self.turn_of(player);
+        let may_wait =
+            Arc::strong_count(&turn) == 1 || self.places.available_permits() > self.reserved;
+        let place = self.places.clone().try_acquire_owned().ok().filter(|_| may_wait);
         let place =
-            place.map_err(|_| ApiError::busy("too many runs are waiting; send it again"))?;
-        let (answer, answered) = oneshot::channel();
+            place.ok_or_else(|| ApiError::busy("too many runs are waiting; send it again"))?;
+        let turn = turn.acquire_owned().await.map_err(ApiError::internal)?;
+        let core = self.cores.clone().acquire_owned().await.map_err(ApiError::internal)?;
+
+        let ((started, has_started), (answer, mut answered)) =
+            (oneshot::channel(), oneshot::channel());
         let job = move || {
-            let result = work();
-            drop(place);
-            let _ = answer.send(result);
+            let _ = started.send(sys::Thread::current());
+            let _ = answer.send(work());
         };
-        self.jobs.try_send(Box::new(job)).map_err(ApiError::internal)?;
-        answered.await.map_err(|_| ApiError::internal("a worker panicked"))?
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(job).map_err(ApiError::internal)?;
+        let long_jobs = self.long_jobs.clone();
+        let overseer = tokio::spawn(async move {
+            let _held = (place, turn);
+            let step_aside = async move {
+                tokio::time::sleep(FIRST_TURN).await;
+                let _long_job = long_jobs.acquire().await;
+                has_started.await.iter().for_each(sys::Thread::lower_priority);
+                drop(core);
+                std::future::pending().await
+            };
+            tokio::select! {
+                biased;
+                result = &mut answered => result,
+                never = step_aside => never,
+            }
+        });
+        overseer
+            .await
+            .map_err(ApiError::internal)?
+            .map_err(|_| ApiError::internal("a worker panicked"))?
     }
 }

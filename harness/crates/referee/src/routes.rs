@@ -1,8 +1,10 @@
 //! The HTTP API. `openapi.json` describes it.
 
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
@@ -12,9 +14,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
+use tokio::time::sleep;
 
 use super::api_error::{ApiError, ApiResult};
 use super::clock::{parse_day, utc_day};
+use super::connections::{LAST_CHANCE, SILENCE, Stopping};
 use super::leaderboard::{Leaderboard, Seed, setup_json};
 use super::pool::Pool;
 use super::submission::{Attestation, Submission};
@@ -131,12 +135,30 @@ impl RequestHead {
         self.query.limit.unwrap_or(USUAL_PAGE).min(LONGEST_PAGE)
     }
 
-    async fn bytes(&self, body: Body, most: usize) -> ApiResult<Bytes> {
-        axum::body::to_bytes(body, most).await.map_err(|_| {
+    async fn bytes(&self, mut body: Body, most: usize) -> ApiResult<Vec<u8>> {
+        let mut stopping =
+            self.head.extensions.get::<Stopping>().expect("the server adds it").clone();
+        let mut last_chance = pin!(async {
+            stopping.begun().await;
+            sleep(LAST_CHANCE).await;
+        });
+        let too_large = || {
             let message =
                 format!("the body is cut short, or larger than the limit of {most} bytes");
             ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
-        })
+        };
+        let mut bytes = Vec::new();
+        while bytes.len() <= most {
+            let next = poll_fn(|context| Pin::new(&mut body).poll_frame(context));
+            let frame = tokio::select! {
+                frame = next => frame,
+                () = sleep(SILENCE) => return Err(ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the rest of the body did not come")),
+                () = &mut last_chance => return Err(ApiError::busy("the referee is stopping; send it again")),
+            };
+            let Some(frame) = frame else { return Ok(bytes) };
+            bytes.extend(frame.map_err(|_| too_large())?.into_data().unwrap_or_default());
+        }
+        Err(too_large())
     }
 
     async fn json<T: DeserializeOwned>(&self, body: Body) -> ApiResult<T> {
@@ -160,7 +182,15 @@ fn json_text(text: impl Into<Body>) -> Response {
 }
 
 async fn health(call: RequestHead) -> Reply {
-    call.blocking(|call| Ok(call.referee.store.ping()?)).await?;
+    let health = call.blocking(|call| Ok(call.referee.store.health())).await?;
+    health.map_err(|cause| {
+        tracing::error!(cause, "the database cannot be written");
+        ApiError::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "storage",
+            "runs cannot be stored; see the log",
+        )
+    })?;
     Ok(json!({ "status": "ok" }).into())
 }
 
@@ -260,8 +290,8 @@ async fn submit(call: RequestHead, body: Body) -> ApiResult<Response> {
     let payload = call.bytes(body, call.board()?.game.receipts.bytes).await?;
     // Read again, or a body that is sent slowly would buy time to play.
     let now = call.referee.clock.now()?;
-    let pool = call.pool.clone();
-    let stored = pool.run(move || {
+    let (pool, player) = (call.pool.clone(), caller.player.clone());
+    let stored = pool.run(&player, move || {
         let (board, player) = (call.board()?, caller.player.as_str());
         let stored = call.referee.submit(&Submission {
             board,

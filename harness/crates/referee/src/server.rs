@@ -12,11 +12,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use tokio::net::TcpListener;
-use tokio::sync::oneshot;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::api_error::ApiError;
+use super::connections::listen;
 use super::leaderboard::Leaderboard;
 use super::limiter::Limiter;
 use super::pool::Pool;
@@ -31,7 +30,7 @@ use crate::verify::Verifier;
 use crate::{files, sys};
 
 /// How long a request may take, its body included, and so how long a shutdown may.
-const REQUEST_TIME: Duration = Duration::from_secs(30);
+pub const REQUEST_TIME: Duration = Duration::from_secs(30);
 
 /// Serves until Ctrl-C or SIGTERM. `on_ready` is given the address once requests are taken.
 pub fn run(
@@ -69,7 +68,7 @@ pub fn run(
     referee.clock.now()?;
     let serve = || {
         start_minimizer(referee.clone(), desyncs)?;
-        let pool = Arc::new(Pool::start(options.jobs, options.queue)?);
+        let pool = Arc::new(Pool::new(options.jobs, options.queue));
         let router = router((referee.clone(), pool), cors);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .max_blocking_threads(8)
@@ -90,7 +89,10 @@ fn prepare_boards(verifier: &Verifier, names: &[String]) -> Result<Vec<Leaderboa
     for game in verifier.project.select(names)? {
         let boards = Leaderboard::all_of(game, verifier.released(game))?;
         for &number in boards.iter().flat_map(|board| &board.versions) {
-            verifier.prepare(game, number)?;
+            verifier.prepare(game, number).map_err(|error| match number == game.version {
+                true => error,
+                false => Error::Refused(format!("{error}; to take no runs of version {number}, leave it out of `accepted_versions` under `[game.{}.referee]`, as with `accepted_versions = []`", game.name)),
+            })?;
         }
         let warn = |text: &str| tracing::warn!(game = game.name, "{text}");
         if !verifier.released(game).contains(&game.version) {
@@ -135,12 +137,14 @@ fn cors(origins: &[String]) -> Result<CorsLayer> {
     let origin = |text: &String| {
         let uri = text.parse::<Uri>().ok();
         let bare = uri.and_then(|uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?)));
-        let value = bare.filter(|bare| bare == text.trim_end_matches('/'));
-        value.and_then(|bare| HeaderValue::try_from(bare.to_lowercase()).ok()).ok_or_else(|| {
-            Error::Refused(format!(
-                "--allow-origin takes `*` or the like of https://example.com, not `{text}`"
-            ))
-        })
+        let value = bare.filter(|bare| bare.eq_ignore_ascii_case(text.trim_end_matches('/')));
+        value
+            .and_then(|bare| HeaderValue::try_from(as_browsers_send(&bare.to_lowercase())).ok())
+            .ok_or_else(|| {
+                Error::Refused(format!(
+                    "--allow-origin takes `*` or the like of https://example.com, not `{text}`"
+                ))
+            })
     };
     let allowed = match origins.iter().any(|origin| origin == "*") {
         true => AllowOrigin::any(),
@@ -152,6 +156,12 @@ fn cors(origins: &[String]) -> Result<CorsLayer> {
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
         .expose_headers([header::RETRY_AFTER])
         .max_age(Duration::from_secs(3600)))
+}
+
+/// An origin without its scheme's default port.
+fn as_browsers_send(origin: &str) -> &str {
+    let default_port = if origin.starts_with("https:") { ":443" } else { ":80" };
+    origin.strip_suffix(default_port).unwrap_or(origin)
 }
 
 fn router(shared: routes::Shared, cors: CorsLayer) -> Router {
@@ -196,29 +206,4 @@ async fn oversee(State(referee): State<Arc<Referee>>, request: Request, next: Ne
         "request"
     );
     response
-}
-
-async fn listen(
-    address: SocketAddr,
-    router: Router,
-    on_ready: impl FnOnce(SocketAddr),
-) -> io::Result<()> {
-    let (ask_to_stop, mut asked_to_stop) = tokio::sync::mpsc::unbounded_channel();
-    sys::on_stop_request(move || ask_to_stop.send(()).unwrap_or_default())?;
-    let listener = TcpListener::bind(address).await?;
-    tracing::info!(address = %listener.local_addr()?, "listening");
-    on_ready(listener.local_addr()?);
-    let (stop, stopping) = oneshot::channel::<()>();
-    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
-        .with_graceful_shutdown(async { drop(stopping.await) });
-    let patience = async {
-        asked_to_stop.recv().await;
-        tracing::info!("stopping once the requests in flight are answered");
-        drop(stop);
-        let _ = tokio::time::timeout(REQUEST_TIME, asked_to_stop.recv()).await;
-    };
-    tokio::select! {
-        served = server.into_future() => served,
-        () = patience => Ok(()),
-    }
 }

@@ -8,9 +8,9 @@ use super::store::{Attempt, Flag, NewRun, Stored};
 use super::tokens::{Token, offline_period};
 use super::{Referee, names};
 use crate::case::{Case, Change, Schema, file};
-use crate::files;
 use crate::project::leaderboard::WrongClaim;
 use crate::verify::{Judgement, Receipt, Resimulation, Verdict};
+use crate::{files, interrupt};
 
 pub struct Submission<'a> {
     pub board: &'a Leaderboard,
@@ -68,7 +68,13 @@ impl Referee {
         };
 
         // From here on the token is spent, so that nobody can try one tape after another on it.
-        let replayed = self.verifier.resimulate(&receipt, version, case)?;
+        let most = board.settings.replay_time;
+        let Some(replayed) =
+            interrupt::within(Some(most), || self.verifier.resimulate(&receipt, version, case))?
+        else {
+            let message = format!("the run could not be judged within {most:?} (`replay_time`)");
+            return self.store.record(&attempt, Err(ApiError::unfit("too_costly", message)));
+        };
         let pace = RunLength::of(&replayed, token.as_ref(), now);
         let run = assess(submission, &replayed, &pace).map(|(score, mut flags)| {
             flags.extend((!transcript_holds).then_some(Flag::TranscriptMismatch));
@@ -144,7 +150,7 @@ fn assess(
     pace: &RunLength,
 ) -> ApiResult<(f64, Vec<Flag>)> {
     let settings = &submission.board.settings;
-    let Judgement { verdict, score, reason, ticks, .. } = &replayed.judgement;
+    let Judgement { verdict, score, reason, finished, .. } = &replayed.judgement;
     let mut flags = Vec::new();
     if let Some(elapsed) = pace.elapsed.filter(|_| settings.real_time) {
         let played = pace.played;
@@ -164,12 +170,11 @@ fn assess(
     }
     let number = score.as_f64().or_else(|| score.as_str()?.parse().ok());
     let number = number.filter(|number: &f64| number.is_finite());
-    let is_finished = replayed.over || *ticks == Some(replayed.version.game.schema.ticks);
     match number {
         // An authority that fails where a peer does not is a desync too, and must be seen.
         _ if *verdict == Verdict::Desync => Ok((number.unwrap_or_default(), flags)),
         None => Err(ApiError::unfit("no_score", format!("the run has no score to rank: {reason}"))),
-        Some(_) if settings.must_finish() && !is_finished => Err(ApiError::unfit(
+        Some(_) if settings.must_finish() && *finished != Some(true) => Err(ApiError::unfit(
             "unfinished",
             "this board takes only runs that were played to the end",
         )),

@@ -3,9 +3,10 @@
 mod read;
 mod write;
 
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, TransactionBehavior};
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,9 @@ pub struct Store {
     writer: Mutex<Connection>,
     /// A connection of its own, so that reading never waits for the disk to take a write.
     reader: Mutex<Connection>,
+    folder: PathBuf,
+    /// The last answer of [`health`](Self::health), and when it was found.
+    health: Mutex<Option<(Instant, Result<(), String>)>>,
 }
 
 /// Why a run is not simply accepted.
@@ -50,7 +54,15 @@ impl Store {
         let open = || {
             let mut writer = connect(path)?;
             let found = migrate(&mut writer)?;
-            Ok((found, Self { writer: writer.into(), reader: connect(path)?.into() }))
+            Ok((
+                found,
+                Self {
+                    writer: writer.into(),
+                    reader: connect(path)?.into(),
+                    folder: path.with_file_name(""),
+                    health: Mutex::default(),
+                },
+            ))
         };
         match open().map_err(|error: rusqlite::Error| unusable(error.to_string()))? {
             (found, _) if found > MIGRATIONS.len() => Err(unusable(format!(
@@ -67,6 +79,25 @@ impl Store {
 
     fn reader(&self) -> MutexGuard<'_, Connection> {
         self.reader.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether a run could be stored now. Anyone may ask, so the disk is tried once a second at most.
+    pub fn health(&self) -> Result<(), String> {
+        const ROOM_BYTES: usize = 256 << 10;
+        let write = || -> Result<(), Box<dyn std::error::Error>> {
+            // The log may have room left on a disk that has none.
+            tempfile::tempfile_in(&self.folder)?.write_all(&vec![0xa5; ROOM_BYTES])?;
+            let mut writer = self.writer();
+            let db = writer.transaction()?;
+            let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            db.pragma_update(None, "user_version", version)?;
+            Ok(db.commit()?)
+        };
+        let mut last = self.health.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(found, _)| found.elapsed() > Duration::from_secs(1));
+        last.get_or_insert_with(|| (Instant::now(), write().map_err(|error| error.to_string())))
+            .1
+            .clone()
     }
 
     /// Moves the log into the main file, so that the one file is a whole copy.

@@ -25,10 +25,6 @@ pub struct Standing<'a> {
 }
 
 impl Store {
-    pub fn ping(&self) -> Result<()> {
-        self.reader().query_row("SELECT EXISTS (SELECT 1 FROM runs)", [], |_| Ok(()))
-    }
-
     /// Players' ids are left out, as a board is public.
     pub fn leaderboard(
         &self,
