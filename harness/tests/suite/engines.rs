@@ -293,3 +293,55 @@ fn ctrl_c_leaves_whole_files_and_no_process() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_a_command_forked_does_not_outlive_kill_9() {
+    let project = counter(&C_BUILDS.replace("'./program'", "'./wrapper'"), "");
+    write_script(&project, "wrapper", "sleep 600 &\nexec ./program");
+    let mut command = project.command("fuzz --time 5m --runtime program");
+    let mut fuzz = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let sleeps = |wanted: bool| {
+        (0..3000).any(|_| {
+            std::thread::sleep(Duration::from_millis(20));
+            processes_in(project.root()).contains(&"sleep".into()) == wanted
+        })
+    };
+    let has_forked = sleeps(true) && (0..10).all(|_| sleeps(true));
+    fuzz.kill().and_then(|()| fuzz.wait()).unwrap();
+    assert!(has_forked && sleeps(false));
+}
+
+#[test]
+fn portable_maths_leaves_no_runtime_out_of_a_finding() {
+    if wants("clang") {
+        let project = counter("c = 'game.c'\nengines = ['node']", "");
+        project.edit("game.js", "+= 1", "+= 2");
+        project.edit("game.c", "#include <signal.h>", "");
+        let found = project.run("check --cases 1 --json").only_finding();
+        let again = project
+            .run(&format!("replay --json --portable-math {}", found["repro"].as_str().unwrap()));
+        assert_eq!(
+            again.only_finding()["groups"][0]["runtimes"],
+            json!(["native", "wasm", "wasm@node"])
+        );
+    }
+}
+
+#[test]
+fn the_printed_replay_command_names_the_configuration() {
+    let project = counter("engines = ['quickjs']", "if (input.push) throw new Error('pushed');");
+    fs::rename(project.path("samerun.toml"), project.path("other.toml")).unwrap();
+    project.write("inner/samerun.toml", "");
+    for (folder, config) in
+        [(".", "other.toml"), ("inner", "../other.toml"), ("inner", "../samerun.toml")]
+    {
+        let run = |words: &str| {
+            Ran::of(project.command(words).current_dir(project.path(folder))).exits(1)
+        };
+        let printed = run(&format!("check --cases 8 --config {config}")).stdout;
+        run(printed.lines().find_map(|line| line.split_once(" samerun ")).unwrap().1)
+            .says("pushed");
+        project.write("samerun.toml", project.read("other.toml"));
+    }
+}

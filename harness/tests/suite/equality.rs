@@ -346,7 +346,7 @@ fn bits_tell_the_zeros_apart_and_warn_of_nan() {
     differs(compare(bits, "x: 0", "x: -0"), 0, "x", ["0", "-0"]);
     assert!(!compare(bits, "x: 0", "x: 0n").exits(0).stderr.contains("NaN"));
     compare(bits, "x: NaN", "x: 0 / 0").exits(0).says("held a NaN");
-    assert!(!compare("", "x: NaN", "x: NaN").exits(0).stderr.contains("NaN"));
+    assert!(!compare("", "x: NaN", "x: NaN").exits(0).stderr.contains("held a NaN"));
 }
 
 #[test]

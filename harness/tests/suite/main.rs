@@ -27,5 +27,6 @@ mod search;
 #[cfg(feature = "serve")]
 mod serve;
 mod triage;
+mod verdicts;
 mod verify;
 mod warm_native;

@@ -92,9 +92,11 @@ fn a_misspelt_path_is_told_from_a_state_that_is_out_of_reach() {
     }
     let project = ladder("'rung > 12'");
     let ran = project.run("check --cases 2").exits(2).says("search for longer");
-    assert!(!ran.stdout.contains("`score`"), "{}", ran.stdout);
+    assert!(!ran.stderr.contains("`score`"), "{}", ran.stderr);
     project.edit("samerun.toml", "score = 'rung'", "score = 'Rung'");
-    project.run("check --cases 2").says("no case ended with a number at `Rung`");
+    project
+        .run("check --cases 2")
+        .says("names `Rung`, and no state that was read had a number there");
 }
 
 #[test]

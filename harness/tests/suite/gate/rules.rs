@@ -215,3 +215,35 @@ fn a_rust_game_is_frozen_as_wasm_without_this_machine_s_paths() {
         (&json!("drift"), &json!("health"), &json!(1))
     );
 }
+
+/// The boss game with a crash that is allowed, from this score on.
+fn crashing_from(score: u32) -> String {
+    BOSS.replace(
+        "  game.lane = lane;",
+        &format!("  game.lane = lane;\n  if (game.score > {score}) throw new Error('too rich');"),
+    )
+}
+
+#[test]
+fn an_allowed_crash_that_moves_is_drift() {
+    let allow = "allow = [{ kind = 'crash', message = 'too rich', reason = 'known' }]";
+    let project = released(Project::js(&format!("{allow}\n{DECLARATION}"), &crashing_from(150)));
+    project.write("game.js", format!("// Only a comment is new.\n{}", crashing_from(150)));
+    quick(&project, "gate").exits(0);
+    for score in [10, 100_000] {
+        project.write("game.js", crashing_from(score));
+        let findings = quick(&project, "gate --json").exits(1).json()["findings"].take();
+        let open = findings.as_array().unwrap().iter().filter(|own| own["allowed"] == false);
+        assert_eq!(open.map(|own| own["kind"].clone()).collect::<Json>(), json!(["drift"]));
+    }
+}
+
+#[test]
+fn an_allowed_invariant_hides_no_drift() {
+    let allow = "allow = [{ kind = 'invariant', message = 'too soon', reason = 'known' }]";
+    let code = format!("{BOSS}export const invariant = (game) => game.tick < 2 || 'too soon';");
+    let project = released(Project::js(&format!("{allow}\n{DECLARATION}"), &code));
+    quick(&project, "gate").exits(0);
+    weaken_boss(&project);
+    quick(&project, "gate").exits(1).says("drift in g at tick 3: boss.health");
+}

@@ -51,3 +51,18 @@ fn joined_shards_say_of_a_bump_what_a_whole_run_says() {
 fn a_release_is_not_made_in_shards() {
     boss().run("release --shard 1/2").exits(2).says("takes no --shard");
 }
+
+#[test]
+fn shards_of_another_command_seed_or_build_are_not_joined() {
+    let project = released(boss());
+    quick(&project, "gate --shard 1/2").exits(0);
+    let join = |second: &str| {
+        quick(&project, &format!("{second} --shard 2/2")).exits(0);
+        project.run("report")
+    };
+    join("gate").exits(0);
+    join("check").exits(2).says("ran `gate ").says("ran `check ");
+    join("gate --seed 7").exits(2).says("--seed 7");
+    project.edit("game.js", "const BOSS", "/* Edited. */ const BOSS");
+    join("gate").exits(2).says("ran build ");
+}

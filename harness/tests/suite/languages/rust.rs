@@ -111,3 +111,24 @@ fn a_missing_target_is_added_or_named() {
     check(&rustup).exits(0);
     assert_eq!(project.read("added"), "target add wasm32-unknown-unknown\n");
 }
+
+#[test]
+#[ignore = "slow: it builds serde for wasm with flags of its own"]
+fn a_release_holds_no_path_of_this_machine_whatever_flags_are_configured() {
+    let code = RUST_GAME.replace("self.0 += 1;", "self.0 += STEP + u64::from(serde_json::from_str::<u8>(std::hint::black_box(\"1\")).unwrap());");
+    let project = Project::rust(PUSH, &format!("#[cfg(own_flag)] const STEP: u64 = 1;\n{code}"));
+    project.edit("sim/Cargo.toml", "[workspace]", "serde_json = '1'\n[workspace]");
+    project.write(
+        "sim/.cargo/config.toml",
+        "[target.wasm32-unknown-unknown]\nrustflags = ['--cfg', 'own_flag']",
+    );
+    project.run("release --cases 1 --no-conditions --runtime wasm").exits(0);
+    let module = project
+        .list("corpus/g/releases/1")
+        .into_iter()
+        .find(|name| name.ends_with(".wasm"))
+        .unwrap();
+    let bytes = fs::read(project.path(&format!("corpus/g/releases/1/{module}"))).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
+    assert!(text.contains("crates/serde_json") && !text.contains("registry/src"));
+}

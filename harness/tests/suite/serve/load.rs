@@ -141,3 +141,72 @@ fn a_shutdown_answers_the_request_in_flight_and_leaves_one_whole_file() {
     let _ = std::fs::remove_file(referee.project.path("referee-data/referee.sqlite-wal"));
     assert_eq!(referee.stored_runs(), 1);
 }
+
+#[test]
+fn hanging_runs_hold_up_nobody_else_and_end_at_the_limit() {
+    let project = project(&format!(
+        "{UNLIMITED}real_time = false\nboards.main = {{}}\nboards.brief.replay_time = '50ms'"
+    ));
+    project.edit("game.js", "game.done = quit", "while (coins === 13); game.done = quit");
+    project.edit("samerun.toml", "version = 1", "version = 1\nlimits.work = 1_000_000_000_000");
+    let referee = Referee::start(project, "--jobs 1 --queue 8");
+    let eve = referee.player("eve", "brief");
+    let endless = eve.play(13);
+    for _ in 0..2 {
+        eve.submit(&endless).refuses(422, "too_costly");
+    }
+    let eve = referee.player("eve", "main");
+    let (runs, refused) = ((0..12).map(|_| eve.play(13)).collect::<Vec<_>>(), AtomicU32::new(0));
+    thread::scope(|scope| {
+        for run in &runs {
+            scope.spawn(|| {
+                let reply = referee.try_post(&format!("{}/runs", eve.board), &eve.pass, run);
+                refused.fetch_add(reply.is_ok().into(), Ordering::Relaxed);
+            });
+        }
+        // She has all the places that one player can get.
+        eventually(|| (refused.load(Ordering::Relaxed) == 4).then_some(()));
+        referee.player("ann", "main").scores(5);
+        assert_eq!(refused.load(Ordering::Relaxed), 4);
+        referee.signal(libc::SIGKILL);
+    });
+}
+
+/// Connections that have sent nothing, half a head, and half a body.
+fn stalled(referee: &Referee) -> [TcpStream; 3] {
+    let head = format!(
+        "POST /v1/passes HTTP/1.1\r\nhost: referee\r\nauthorization: Bearer {}\r\ncontent-length: 9\r\n\r\n{{",
+        referee.secret("backend")
+    );
+    ["", "GET /health HT", &head].map(|sent| {
+        let mut stream = TcpStream::connect(&referee.url["http://".len()..]).unwrap();
+        stream.write_all(sent.as_bytes()).unwrap();
+        stream
+    })
+}
+
+fn last_words(mut stream: TcpStream) -> String {
+    let mut words = String::new();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(25))).unwrap();
+    stream.read_to_string(&mut words).unwrap();
+    words
+}
+
+#[test]
+#[ignore = "slow: it waits for the limit on silence"]
+fn stalled_connections_are_closed() {
+    let referee = Referee::new("");
+    let [.., half_body] = stalled(&referee).map(last_words);
+    assert!(half_body.contains("408 Request Timeout"), "{half_body}");
+}
+
+#[test]
+fn stalled_connections_do_not_hold_up_a_shutdown() {
+    let mut referee = Referee::new("");
+    let connections = stalled(&referee);
+    referee.get("/health", "").is(200);
+    referee.signal(libc::SIGTERM);
+    let [.., half_body] = connections.map(last_words);
+    assert!(half_body.contains("the referee is stopping"), "{half_body}");
+    assert_eq!(referee.process.0.wait().unwrap().code(), Some(0));
+}

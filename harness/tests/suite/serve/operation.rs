@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value as Json, json};
 
 use crate::common::Ran;
-use crate::serve::referee::{Referee, UNLIMITED, column, project, receipt, with};
+use crate::serve::referee::{Referee, UNLIMITED, column, eventually, project, receipt, with};
 
 #[test]
 fn the_first_start_binds_loopback_and_makes_private_secrets_that_last() {
@@ -148,4 +148,51 @@ fn players_text_stays_text_in_sql_json_and_the_log() {
     assert!(lines.iter().any(|line| line["status"] == 201 && line["address"] == "127.0.0.1"));
     assert!(lines.iter().all(|line| line["level"] != "ERROR"));
     assert!(credentials.iter().all(|credential| !log.contains(credential)));
+}
+
+#[test]
+fn a_401_has_a_challenge_and_an_origin_may_name_its_default_port() {
+    let referee = Referee::start(
+        project(""),
+        "--allow-origin https://game.example:443,http://game.example:8080",
+    );
+    assert_eq!(
+        referee.get("/v1/rewards", "wrong").refuses(401, "unauthorized").headers["www-authenticate"],
+        "Bearer"
+    );
+    for (origin, is_allowed) in [
+        ("https://game.example", true),
+        ("http://game.example:8080", true),
+        ("http://game.example", false),
+    ] {
+        let reply = referee.send("GET", "/health", &[("origin", origin)], "").unwrap();
+        assert_eq!(reply.headers.contains_key("access-control-allow-origin"), is_allowed);
+    }
+}
+
+#[test]
+fn health_is_503_while_nothing_can_be_written() {
+    let referee = Referee::new("");
+    referee.get("/health", "").is(200);
+    let (data, aside) = (referee.project.path("referee-data"), referee.project.path("aside"));
+    let status_becomes =
+        |status| eventually(|| (referee.get("/health", "").status == status).then_some(()));
+    fs::rename(&data, &aside).unwrap();
+    status_becomes(503);
+    fs::rename(&aside, &data).unwrap();
+    status_becomes(200);
+}
+
+#[test]
+fn an_earlier_version_that_cannot_be_replayed_points_to_accepted_versions() {
+    let project =
+        crate::common::Project::new(&[("game.c", include_str!("../../../templates/c/game.c"))]);
+    let config = include_str!("../../../templates/c/samerun.toml");
+    let command = r#"build = 'cc -DSAMERUN_PROGRAM -I"$SAMERUN_INCLUDE" game.c -o game -lm'
+command = { own = ["./game"] }"#;
+    project.write("samerun.toml", config);
+    project.edit("samerun.toml", "c = \"game.c\"", command);
+    project.run("release --cases 2 --no-conditions").exits(0);
+    project.edit("samerun.toml", "version = 1", "version = 2");
+    project.run("serve --port 0").exits(2).says("`accepted_versions = []`");
 }

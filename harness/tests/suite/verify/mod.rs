@@ -30,6 +30,12 @@ fn receipt(members: Json) -> Json {
     receipt
 }
 
+fn unclaimed(members: Json) -> Json {
+    let mut receipt = receipt(members);
+    receipt.as_object_mut().unwrap().remove("claimed_score");
+    receipt
+}
+
 fn claiming(score: u32) -> Json {
     receipt(json!({ "claimed_score": score }))
 }

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::{Value as Json, json};
 
 use crate::common::Ran;
-use crate::verify::{FIXTURE, claiming, project, receipt, verify};
+use crate::verify::{FIXTURE, claiming, project, receipt, unclaimed, verify};
 
 #[test]
 fn receipts_of_format_1_are_read_in_every_spelling_from_files_and_stdin() {
@@ -173,7 +173,7 @@ fn a_setup_field_with_a_default_may_be_left_out() {
         "({ lead }) => ({ score: lead })",
     );
     let setups = [json!({ "seed": 7 }), json!({ "seed": 7, "lead": 1 }), json!({ "lead": 1 })];
-    let receipts = setups.map(|setup| receipt(json!({ "setup": setup, "claimed_score": null })));
+    let receipts = setups.map(|setup| unclaimed(json!({ "setup": setup })));
     let ran = verify(&project, &receipts).exits(1).says("`seed` is missing from the setup");
     assert_eq!(ran.column("score"), json!([150, 121, null]));
 }

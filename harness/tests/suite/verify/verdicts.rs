@@ -4,7 +4,7 @@ use samerun::verify::{Verdict, Verifier};
 use serde_json::{Value as Json, json};
 
 use crate::common::Project;
-use crate::verify::{DECLARATION, GAME, claiming, project, receipt, verify};
+use crate::verify::{DECLARATION, GAME, claiming, project, receipt, unclaimed, verify};
 
 /// The authority is `game.js`. `client.js` gives a point more for a boost at speed.
 fn with_faulty_client() -> Project {
@@ -25,7 +25,7 @@ fn with_second_version(project: Project) -> Project {
 #[test]
 fn a_js_game_with_no_release_is_judged_by_todays_code() {
     let project = project();
-    let unclaimed = receipt(json!({ "claimed_score": null }));
+    let unclaimed = unclaimed(json!({}));
     let ran = verify(&project, &[claiming(120), unclaimed]).exits(0);
     assert_eq!(ran.column("verdict"), json!(["verified", "verified"]));
     assert_eq!(ran.column("score"), json!([120, 120]));
@@ -201,4 +201,65 @@ fn threads_can_share_a_verifier() {
         [120, 121, 122].map(judge).map(|thread| thread.join().unwrap())
     });
     assert_eq!(verdicts, [Verdict::Verified, Verdict::Desync, Verdict::Rejected]);
+}
+
+#[test]
+fn a_claim_that_would_not_be_checked_is_invalid() {
+    let unclaimed = unclaimed(json!({}));
+    let under = |key: &str, value: Json| {
+        let mut receipt = unclaimed.clone();
+        receipt[key] = value;
+        receipt
+    };
+    let receipts = [
+        under("claimed_score", Json::Null),
+        under("score", json!(9)),
+        under("finalScore", json!(9)),
+        unclaimed.clone(),
+        receipt(json!({ "score": 9 })),
+    ];
+    let ran = verify(&project(), &receipts).exits(1).says("call it `claimed_score`");
+    assert_eq!(
+        ran.column("verdict"),
+        json!(["invalid", "invalid", "invalid", "verified", "verified"])
+    );
+}
+
+#[test]
+fn must_finish_rejects_a_run_that_stops_early() {
+    let project = project();
+    assert_eq!(verify(&project, &[claiming(120)]).exits(0).column("finished"), json!([false]));
+    project
+        .run("verify receipts.jsonl --must-finish")
+        .exits(1)
+        .says("rejected: quickjs gives 120, but the run stops");
+    project.edit("samerun.toml", "version = 1", "version = 1\nreceipts.must_finish = true");
+    project.run("verify receipts.jsonl").exits(1);
+    project.edit(
+        "game.js",
+        "export function",
+        "export const over = (game) => game.score >= 120;\nexport function",
+    );
+    project.run("verify receipts.jsonl").exits(0);
+}
+
+#[test]
+fn replay_tells_of_a_claim_and_of_inputs_after_the_end() {
+    let project = project();
+    project.write("receipt.json", claiming(120).to_string());
+    let ran = project
+        .run("replay receipt.json")
+        .exits(0)
+        .says("claims 120, and today's builds give that score on quickjs");
+    assert!(!ran.stdout.contains("unused"));
+    project.edit(
+        "game.js",
+        "export function",
+        "export const over = (game) => game.score > 0;\nexport function",
+    );
+    project
+        .run("replay receipt.json")
+        .exits(0)
+        .says("claims 120, and today's builds give 3 on")
+        .says("unused");
 }
