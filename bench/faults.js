@@ -39,7 +39,7 @@ function printTrial(trial) {
 }
 
 /** @param {Trial} trial */
-function problemsOf({ fault, shown, finding }) {
+function problemsOf({ fault, witness, shown, finding }) {
   const problems = [];
   // A deep slip may break the game's invariant in the tick that it parts the runtimes.
   const shows = shown.some(({ kind }) => kind === fault.kind || (fault.deep && kind === "invariant"));
@@ -49,6 +49,11 @@ function problemsOf({ fault, shown, finding }) {
   const isMismatch = fault.kind === "fragile" && finding?.kind === "mismatch";
   if (!fault.deep && finding && finding.kind !== fault.kind && !isMismatch) {
     problems.push(`found as ${finding.kind}, not ${fault.kind}`);
+  }
+  // Each command and each entry is an object.
+  const objects = (/** @type {Case} */ { tape }) => JSON.stringify(tape).split("{").length;
+  if (fault.smallest && finding && (finding.case.ticks > witness.ticks || objects(finding.case) > objects(witness))) {
+    problems.push("its repro is larger than its witness");
   }
   return problems.map((problem) => `${fault.name}: ${problem}`);
 }

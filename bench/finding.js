@@ -81,7 +81,7 @@ await runScript(async () => {
   }
   const seeds = wholeNumber("--seeds", values.seeds, 1);
   const limit = seconds("--limit", values.limit);
-  const faults = chooseFaults(positionals, values).filter(({ kind }) => kind === "mismatch");
+  const faults = chooseFaults(positionals, values).filter(({ kind, isOfOtherGame }) => kind === "mismatch" && !isOfOtherGame);
   if (faults.length === 0) throw new Error("none of these faults is a mismatch");
 
   /** @param {string} strategy @returns {Searcher} */

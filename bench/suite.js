@@ -14,6 +14,8 @@ import { readToml } from "./script.js";
  * @property {string} row
  * @property {string} kind
  * @property {boolean} deep
+ * @property {boolean} [smallest] whether the repro must be as small as the witness
+ * @property {boolean} isOfOtherGame whether its game is in bench/games
  * @property {string} [file]
  * @property {number} [line]
  * @property {string} patch the patch's path
@@ -29,6 +31,7 @@ export const CONFIG = path.join(SCRATCH, "samerun.toml");
 
 const FAULTS = path.join(ROOT, "faults");
 const COPIED_FOLDERS = ["sim", "sdk"];
+const OTHER_GAMES = "bench/games";
 
 /** @param {string} name @returns {Fault} */
 function readFault(name) {
@@ -41,9 +44,10 @@ function readFault(name) {
   for (const key of ["game", "row", "kind", "deep", "about", ...(onlyJs ? ["file", "line"] : [])]) {
     if (!(key in keys)) throw new Error(`${about}: \`${key}\` is missing`);
   }
-  const { game, row, kind, deep, file, line } = keys;
+  const { game, row, kind, deep, smallest, file, line } = keys;
+  const isOfOtherGame = touched.some((header) => header.includes(OTHER_GAMES));
   const needsBuild = touched.some((header) => header.endsWith(".rs"));
-  return { name, game, row, kind, deep, file, line, patch, witness, needsBuild };
+  return { name, game, row, kind, deep, smallest, isOfOtherGame, file, line, patch, witness, needsBuild };
 }
 
 /** The faults chosen on a command line, with those that need no Rust build first.
@@ -73,20 +77,20 @@ function put(file, content) {
   fs.writeFileSync(target, content);
 }
 
-/** @param {string} folder relative to the repository */
-function mirror(folder) {
+/** @param {string} folder relative to the repository @param {string} [copy] relative to the scratch project */
+function mirror(folder, copy = folder) {
   const entries = fs
     .readdirSync(path.join(ROOT, folder), { withFileTypes: true })
     .filter(({ name }) => name !== "target" && name !== "node_modules");
-  fs.mkdirSync(path.join(SCRATCH, folder), { recursive: true });
-  for (const name of fs.readdirSync(path.join(SCRATCH, folder))) {
+  fs.mkdirSync(path.join(SCRATCH, copy), { recursive: true });
+  for (const name of fs.readdirSync(path.join(SCRATCH, copy))) {
     const isStray = !entries.some((entry) => entry.name === name);
-    if (isStray) fs.rmSync(path.join(SCRATCH, folder, name), { recursive: true });
+    if (isStray) fs.rmSync(path.join(SCRATCH, copy, name), { recursive: true });
   }
   for (const entry of entries) {
-    const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) mirror(file);
-    else put(file, fs.readFileSync(path.join(ROOT, file)));
+    const [file, target] = [folder, copy].map((parent) => path.join(parent, entry.name));
+    if (entry.isDirectory()) mirror(file, target);
+    else put(target, fs.readFileSync(path.join(ROOT, file)));
   }
 }
 
@@ -97,8 +101,12 @@ export function forgetRepros() {
 
 /** Makes the scratch project a copy of the sound games. */
 export function resetScratch() {
-  COPIED_FOLDERS.forEach(mirror);
-  for (const file of ["samerun.toml", "Cargo.lock"]) put(file, fs.readFileSync(path.join(ROOT, file)));
+  for (const folder of [...COPIED_FOLDERS, OTHER_GAMES]) mirror(folder);
+  // The other games have one implementation, so a copy that no patch touches stands for the server's.
+  mirror(OTHER_GAMES, "server");
+  const [reference, others] = [ROOT, path.join(ROOT, OTHER_GAMES)].map((folder) => fs.readFileSync(path.join(folder, "samerun.toml"), "utf8"));
+  put("samerun.toml", Buffer.from(reference + others.replace(/^js = "(.*)"/gm, `js = ["server/$1", "${OTHER_GAMES}/$1"]`)));
+  put("Cargo.lock", fs.readFileSync(path.join(ROOT, "Cargo.lock")));
   const workspace = fs.readFileSync(path.join(ROOT, "Cargo.toml"), "utf8");
   const members = `$1 = ${JSON.stringify(COPIED_FOLDERS)}`;
   put("Cargo.toml", Buffer.from(workspace.replace(/^((?:default-)?members) = \[[^\]]*\]/gm, members)));

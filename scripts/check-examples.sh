@@ -13,7 +13,7 @@ if [ $# -eq 0 ] || [ ! -x "$1" ]; then
 fi
 samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
-[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess rapier-js showdown crowd fma
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
 copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
@@ -69,6 +69,9 @@ for example in "$@"; do
       ;;
     chess)
       expect samerun.toml 3 0 'ran("quickjs", "node", "jsc")'
+      ;;
+    cozy-chess)
+      expect samerun.toml 20 0 'ran("native", "wasm") && !games[0].warnings?.length'
       ;;
     rapier-js)
       expect samerun.toml 3 0 'ran("node", "jsc") && games[0].skipped.some(({ name }) => name === "quickjs")'

@@ -1,11 +1,11 @@
-// Each tick plays one of the legal moves. The state is the library's own object, BigInts and all.
+// A tape reads as a game of chess: "e4", "Nf6". The state is the library's own object, BigInts and all.
 import { Chess } from "chess.js";
 
 export const init = () => new Chess();
+export const moves = (chess) => chess.moves();
 
-export function step(chess, input) {
-  const moves = chess.moves();
-  chess.move(moves[input.choice % moves.length]);
+export function step(chess, { move }) {
+  if (move) chess.move(move);
 }
 
 export const over = (chess) => chess.isGameOver();

@@ -1,7 +1,7 @@
 """Serves a Python game to samerun over the line protocol: python3 samerun.py GAME.py
 
 Copy this file unchanged. The game's module has `init(setup)` and `step(game, input)`, and may have
-`state`, `over`, `save`, `load`, `render`, `invariant` and `draw`, as a JavaScript game does.
+`state`, `over`, `save`, `load`, `render`, `invariant`, `draw`, `moves` and `bot`, as a JavaScript game does.
 `setup` and `input` are dicts, and a save is anything that `json` can write.
 """
 
@@ -10,6 +10,7 @@ import importlib
 import json
 import os
 import platform
+import random
 import signal
 import sys
 import traceback
@@ -80,8 +81,16 @@ class Run:
             return f"{ending} {written(word, state)}"
         elif word == "init":
             self.game = rules.init(decode_fields(argument))
-        elif word not in ("save", "load", "render", "invariant", "draw") or not hasattr(rules, word):
+        elif word not in ("save", "load", "render", "invariant", "draw", "moves", "bot"):
             return "absent"
+        elif not callable(getattr(rules, word, None)):
+            return "absent"
+        elif word in ("moves", "bot"):
+            if self.is_over():
+                return "over"
+            asked = json.loads(argument)
+            more = [random.Random(asked["seed"]).random] if word == "bot" else []
+            return f"ok {written(word, getattr(rules, word)(self.game, asked['player'], *more))}"
         elif word == "load":
             self.game = rules.load(json.loads(argument))
         elif word in ("save", "draw"):

@@ -25,7 +25,7 @@
 #include <stdlib.h>
 #endif
 
-/* The declared fields of a setup or an input. They last until the hook returns. */
+/* The declared fields of a setup or an input, or one nested value. They last until the hook returns. */
 typedef struct { const uint8_t *at_; } samerun_fields;
 
 /* UTF-8 with no zero at its end. */
@@ -57,6 +57,8 @@ typedef struct {
     void (*render)(void);                              /* must not change the run */
     const char *(*invariant)(void);                    /* the broken rule, or NULL */
     void (*draw)(samerun_out *out);                    /* calls samerun_rect and its kin */
+    void (*moves)(samerun_out *out, int player);       /* puts each legal move, with NULL for a name */
+    void (*bot)(samerun_out *out, int player, uint32_t *random); /* puts one player's input fields */
 } samerun_game;
 
 enum {
@@ -67,7 +69,8 @@ enum {
 enum { SAMERUN_OK_, SAMERUN_ABSENT_, SAMERUN_FAILED_, SAMERUN_UNFIT_ };
 enum {
     SAMERUN_GAMES_, SAMERUN_SELECT_, SAMERUN_INIT_, SAMERUN_PLAY_, SAMERUN_STATE_, SAMERUN_SAVE_,
-    SAMERUN_LOAD_, SAMERUN_RENDER_, SAMERUN_INVARIANT_, SAMERUN_DRAW_
+    SAMERUN_LOAD_, SAMERUN_RENDER_, SAMERUN_INVARIANT_, SAMERUN_DRAW_, SAMERUN_LAST_PANIC_, SAMERUN_MOVES_,
+    SAMERUN_BOT_
 };
 
 /* SAMERUN_EXPORT defines it, so that any file of the game may include this header. */
@@ -169,20 +172,21 @@ static inline const uint8_t *samerun_skip_(const uint8_t *at) {
     return at;
 }
 
-/* The value of a field whose tag is in a range, or NULL after a refusal. */
+static inline const uint8_t *samerun_member_(samerun_fields fields, const char *name) {
+    if (*fields.at_ != SAMERUN_RECORD_) return NULL;
+    for (const uint8_t *key = fields.at_ + 1; *key != SAMERUN_END_; key = samerun_skip_(samerun_skip_(key)))
+        if (samerun_equals_(samerun_text_at_(key), name)) return samerun_skip_(key);
+    return NULL;
+}
+
+/* The value of a field whose tag is in a range, or NULL after a refusal. With no name, the value itself. */
 static inline const uint8_t *samerun_find_(samerun_fields fields, const char *name, int first, int last, const char *otherwise) {
-    if (*fields.at_ == SAMERUN_LIST_) {
-        samerun_refuse_(SAMERUN_UNFIT_, "`players` is declared, so read `", name, "` from samerun_player(input, n)");
-        return NULL;
-    }
-    for (const uint8_t *key = fields.at_ + 1; *key != SAMERUN_END_; key = samerun_skip_(samerun_skip_(key))) {
-        if (!samerun_equals_(samerun_text_at_(key), name)) continue;
-        const uint8_t *value = samerun_skip_(key);
-        if (*value >= first && *value <= last) return value;
-        samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name, otherwise);
-        return NULL;
-    }
-    samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name, "`, which samerun.toml does not declare");
+    const uint8_t *value = name ? samerun_member_(fields, name) : fields.at_;
+    if (value && *value >= first && *value <= last) return value;
+    if (value) samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name ? name : "(unnamed)", otherwise);
+    else if (*fields.at_ == SAMERUN_LIST_)
+        samerun_refuse_(SAMERUN_UNFIT_, "`players` or a list is declared, so read `", name, "` from samerun_player(input, n) or samerun_item(list, n)");
+    else samerun_refuse_(SAMERUN_UNFIT_, "the game reads the field `", name, "`, which samerun.toml does not declare");
     return NULL;
 }
 
@@ -227,16 +231,73 @@ static inline bool samerun_is(samerun_fields fields, const char *name, const cha
     return samerun_equals_(samerun_get_text(fields, name), value);
 }
 
-/* One player's fields, counted from 0, where `players` is declared. */
-static inline samerun_fields samerun_player(samerun_fields input, int player) {
+/* A nested field or a move. Read a value that has no name, such as a list's item, with NULL for one. */
+static inline samerun_fields samerun_get(samerun_fields fields, const char *name) {
+    static const uint8_t nothing[] = {SAMERUN_NULL_};
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_NULL_, SAMERUN_MAP_, "");
+    samerun_fields found = {at ? at : nothing};
+    return found;
+}
+
+/* Whether a move is not made, or an optional field is not there. */
+static inline bool samerun_is_null(samerun_fields fields, const char *name) {
+    return *samerun_get(fields, name).at_ == SAMERUN_NULL_;
+}
+
+/* Whether a record has a field, as a move or an untagged variant may. */
+static inline bool samerun_has(samerun_fields fields, const char *name) { return samerun_member_(fields, name) != NULL; }
+
+/* Whether a value is this variant, where no `tag` is declared. samerun_get(value, name) gives its fields. */
+static inline bool samerun_is_variant(samerun_fields value, const char *name) {
+    return *value.at_ == SAMERUN_TEXT_ ? samerun_is(value, NULL, name) : samerun_has(value, name);
+}
+
+static inline size_t samerun_count(samerun_fields list) {
+    const uint8_t *at = samerun_find_(list, NULL, SAMERUN_LIST_, SAMERUN_LIST_, "` as a list, which it is not");
+    size_t count = 0;
+    for (at = at ? at + 1 : NULL; at && *at != SAMERUN_END_; at = samerun_skip_(at)) count++;
+    return count;
+}
+
+static inline samerun_fields samerun_nth_(samerun_fields list, int64_t position, const char *otherwise) {
     static const uint8_t no_fields[] = {SAMERUN_RECORD_, SAMERUN_END_};
-    samerun_fields found = {input.at_ + 1};
-    bool listed = *input.at_ == SAMERUN_LIST_ && player >= 0;
-    for (; listed && player > 0 && *found.at_ != SAMERUN_END_; player--) found.at_ = samerun_skip_(found.at_);
+    samerun_fields found = {list.at_ + 1};
+    bool listed = *list.at_ == SAMERUN_LIST_ && position >= 0;
+    for (; listed && position > 0 && *found.at_ != SAMERUN_END_; position--) found.at_ = samerun_skip_(found.at_);
     if (listed && *found.at_ != SAMERUN_END_) return found;
-    samerun_refuse_(SAMERUN_UNFIT_, "the game reads a player that `players` in samerun.toml does not declare", "", "");
+    samerun_refuse_(SAMERUN_UNFIT_, otherwise, "", "");
     found.at_ = no_fields;
     return found;
+}
+
+/* A list's item, counted from 0. */
+static inline samerun_fields samerun_item(samerun_fields list, size_t position) {
+    return samerun_nth_(list, (int64_t)position, "the game reads an item that the list does not have");
+}
+
+/* One player's fields, counted from 0, where `players` is declared. */
+static inline samerun_fields samerun_player(samerun_fields input, int player) {
+    return samerun_nth_(input, player, "the game reads a player that `players` in samerun.toml does not declare");
+}
+
+/* Copies a `bytes` field, and gives its length. */
+static inline size_t samerun_get_bytes(samerun_fields fields, const char *name, uint8_t *into, size_t room) {
+    const uint8_t *at = samerun_find_(fields, name, SAMERUN_LIST_, SAMERUN_LIST_, "` as bytes, which it is not");
+    size_t length = 0;
+    if (!at) return 0;
+    for (samerun_fields byte = {at + 1}; *byte.at_ != SAMERUN_END_; byte.at_ = samerun_skip_(byte.at_)) {
+        if (length < room) into[length++] = (uint8_t)samerun_get_int(byte, NULL);
+        else samerun_refuse_(SAMERUN_UNFIT_, "samerun_get_bytes is given less room than `max` in samerun.toml", "", "");
+    }
+    return length;
+}
+
+/* A number from 0 to below `end`, for a bot. */
+static inline uint32_t samerun_random(uint32_t *random, uint32_t end) {
+    uint32_t word = *random += 0x9e3779b9u;
+    word = (word ^ word >> 16) * 0x85ebca6bu;
+    word = (word ^ word >> 13) * 0xc2b2ae35u;
+    return (uint32_t)((uint64_t)(word ^ word >> 16) * end >> 32);
 }
 
 /* ---- Writing a state. A value has a name, except in a list, where the name is NULL. ---- */
@@ -349,12 +410,21 @@ typedef struct {
     samerun_buffer_ argument;
 } samerun_session_;
 
-static inline void samerun_fill_(samerun_out *out, int tag, void (*hook)(samerun_out *)) {
+static inline void samerun_begin_(samerun_out *out, int tag) {
     out->depth_ = 0;
     samerun_open_(out, NULL, tag);
-    hook(out);
+}
+
+static inline void samerun_end_(samerun_out *out) {
     if (out->depth_ > 1) samerun_refuse_(SAMERUN_UNFIT_, "a list, record or map lacks its samerun_close", "", "");
     samerun_token_(&out->reply_, SAMERUN_END_, 0, 0);
+}
+
+/* Writes whether the game is over, and gives that. */
+static inline bool samerun_write_over_(const samerun_game *game, samerun_out *out) {
+    uint8_t over = game->over && game->over();
+    samerun_write(out, &over, 1);
+    return over;
 }
 
 static inline uint32_t samerun_play_(const samerun_game *game, const uint8_t *tape) {
@@ -397,9 +467,10 @@ static inline bool samerun_perform_(samerun_session_ *session, uint32_t operatio
         samerun_store_(played, samerun_play_(game, argument->bytes), 4);
         samerun_write(out, played, 4);
     } else if (operation == SAMERUN_STATE_) {
-        uint8_t over = game->over && game->over();
-        samerun_write(out, &over, 1);
-        samerun_fill_(out, SAMERUN_RECORD_, game->state);
+        samerun_write_over_(game, out);
+        samerun_begin_(out, SAMERUN_RECORD_);
+        game->state(out);
+        samerun_end_(out);
     } else if (operation == SAMERUN_SAVE_ && game->save) {
         game->save(out);
     } else if (operation == SAMERUN_LOAD_ && game->load) {
@@ -410,7 +481,20 @@ static inline bool samerun_perform_(samerun_session_ *session, uint32_t operatio
         const char *broken = game->invariant();
         if (broken) samerun_fail(broken);
     } else if (operation == SAMERUN_DRAW_ && game->draw) {
-        samerun_fill_(out, SAMERUN_LIST_, game->draw);
+        samerun_begin_(out, SAMERUN_LIST_);
+        game->draw(out);
+        samerun_end_(out);
+    } else if (operation == SAMERUN_MOVES_ && game->moves) {
+        bool over = samerun_write_over_(game, out);
+        samerun_begin_(out, SAMERUN_LIST_);
+        if (!over) game->moves(out, (int)samerun_word_(argument->bytes, 4));
+        samerun_end_(out);
+    } else if (operation == SAMERUN_BOT_ && game->bot) {
+        uint32_t random = (uint32_t)samerun_word_(argument->bytes + 4, 4);
+        bool over = samerun_write_over_(game, out);
+        samerun_begin_(out, SAMERUN_RECORD_);
+        if (!over) game->bot(out, (int)samerun_word_(argument->bytes, 4), &random);
+        samerun_end_(out);
     } else {
         return false;
     }
@@ -488,7 +572,7 @@ static inline void samerun_read_json_(const char *json, samerun_buffer_ *into) {
         } else {
             size_t length = strcspn(json, ",]}");
             union { double value; uint64_t bits; } number = {strtod(json, NULL)};
-            if (strchr("tf", *json)) samerun_token_(into, *json == 't' ? SAMERUN_TRUE_ : SAMERUN_FALSE_, 0, 0);
+            if (strchr("tfn", *json)) samerun_token_(into, *json == 't' ? SAMERUN_TRUE_ : *json == 'f' ? SAMERUN_FALSE_ : SAMERUN_NULL_, 0, 0);
             else if (strspn(json, "-0123456789") < length) samerun_token_(into, SAMERUN_F64_, number.bits, 8);
             else samerun_token_(into, SAMERUN_I64_, (uint64_t)strtoll(json, NULL, 10), 8);
             json += length;
@@ -551,6 +635,12 @@ static inline void samerun_read_argument_(uint32_t operation, const char *json, 
         samerun_text name = samerun_get_text(hello, "game");
         memmove(into->bytes, name.bytes, name.length);
         into->length = name.length;
+    } else if (operation >= SAMERUN_MOVES_) {
+        samerun_fields asked = {into->bytes};
+        uint64_t words = samerun_get_uint(asked, "player");
+        if (operation == SAMERUN_BOT_) words |= samerun_get_uint(asked, "seed") << 32;
+        samerun_store_(into->bytes, words, 8);
+        into->length = 8;
     }
 }
 
@@ -565,8 +655,8 @@ static inline void samerun_print_reply_(uint32_t operation, const uint8_t *reply
         samerun_print_string_(whole);
     } else if (operation == SAMERUN_SELECT_) {
         fputs("ok {\"protocol\":1,\"version\":\"C, " __VERSION__ "\"}", stdout);
-    } else if (operation == SAMERUN_STATE_ || operation == SAMERUN_DRAW_) {
-        fputs(operation == SAMERUN_STATE_ && *body++ ? "over " : "ok ", stdout);
+    } else if (operation == SAMERUN_STATE_ || operation >= SAMERUN_DRAW_) {
+        fputs(operation != SAMERUN_DRAW_ && *body++ ? "over " : "ok ", stdout);
         samerun_print_value_(body);
     } else if (operation == SAMERUN_SAVE_) {
         fputs("ok \"", stdout);
@@ -581,16 +671,16 @@ static inline void samerun_print_reply_(uint32_t operation, const uint8_t *reply
 
 /* `reset` is absent, as only a new process has fresh statics. */
 static inline int samerun_serve_(samerun_session_ *session) {
-    static const char *const words[] = {"hello", "init", "step", "state", "save", "load", "render", "invariant", "draw"};
+    static const char *const words[] = {"hello", "init", "step", "state", "save", "load", "render", "invariant", "draw", "", "moves", "bot"};
     samerun_buffer_ line = {NULL, 0, 0};
     for (int c; (c = getchar()) != EOF;) {
         if (c != '\r') samerun_token_(&line, c == '\n' ? 0 : c, 0, 0);
         if (c != '\n') continue;
         samerun_text word = {(const char *)line.bytes, strcspn((const char *)line.bytes, " ")};
         uint32_t operation = SAMERUN_SELECT_;
-        while (operation <= SAMERUN_DRAW_ && !samerun_equals_(word, words[operation - SAMERUN_SELECT_])) operation++;
+        while (operation <= SAMERUN_BOT_ && !samerun_equals_(word, words[operation - SAMERUN_SELECT_])) operation++;
         samerun_argument_(session, 0);
-        if (operation <= SAMERUN_DRAW_ && word.bytes[word.length])
+        if (operation <= SAMERUN_BOT_ && word.bytes[word.length])
             samerun_read_argument_(operation, word.bytes + word.length + 1, &session->argument);
         samerun_print_reply_(operation, samerun_call_(session, operation));
         line.length = 0;

@@ -2,7 +2,8 @@
 // It has no dependencies: copy this file into the game. docs/receipts.md describes the format.
 
 /**
- * @typedef {boolean | number | bigint | string} Value
+ * @typedef {any} Value A field's value: as a game has it, or as JSON.
+ * @typedef {string | Value[] | FieldTable} Form A field as samerun.toml declares it.
  * @typedef {Record<string, Value | undefined>} Input
  *
  * @typedef {object} FieldTable
@@ -12,13 +13,19 @@
  * @property {Value[]} [one_of]
  * @property {Value} [default]
  * @property {boolean} [pulse]
+ * @property {Form} [list]
+ * @property {Record<string, Form>} [record]
+ * @property {Form[]} [tuple]
+ * @property {Form} [optional]
+ * @property {Record<string, Record<string, Form> | Form[]>} [variants]
+ * @property {string} [tag]
  *
  * @typedef {object} Game As samerun.toml declares it, and as `GET /v1/games` gives it.
  * @property {string} name
  * @property {number} [version]
  * @property {number} [tick_rate]
  * @property {number | null} [players]
- * @property {Record<string, string | Value[] | FieldTable> | null} [input]
+ * @property {Record<string, Form> | null} [input]
  *
  * @typedef {FieldTable & { name: string, resting: Value }} Field
  * @typedef {{ tick: number, player?: number, input: Record<string, Value> }} Entry
@@ -27,33 +34,112 @@
 /** @type {Record<string, FieldTable>} */
 const BOUNDS = { i32: { min: -(2 ** 31), max: 2 ** 31 - 1 }, u32: { min: 0, max: 2 ** 32 - 1 } };
 
+/** @param {Form} form @returns {FieldTable} */
+function tableOf(form) {
+  const table = typeof form === "string" ? { type: form } : Array.isArray(form) ? { one_of: form } : form;
+  return { ...BOUNDS[table.type ?? ""], ...table };
+}
+
 /** @param {Game} game @returns {Field[]} */
 function fieldsOf(game) {
   return Object.entries(game.input ?? {}).map(([name, form]) => {
-    const table = typeof form === "string" ? { type: form } : Array.isArray(form) ? { one_of: form } : form;
-    const field = { name, ...BOUNDS[table.type ?? ""], ...table };
-    const nearestZero = Math.min(Math.max(0, field.min ?? 0), field.max ?? Infinity);
-    const usual = { bool: false, text: "", date: "2000-01-01" }[field.type ?? ""] ?? nearestZero;
-    return { ...field, resting: revive(field, field.default ?? field.one_of?.[0] ?? usual) };
+    const table = tableOf(form);
+    return { name, ...table, pulse: table.pulse || table.type === "move", resting: restingOf(table) };
   });
 }
 
-/** A `u64` is a BigInt in a game and a decimal string in JSON.
- * @param {FieldTable} field @param {Value} value */
-function revive(field, value) {
-  return field.type === "u64" ? BigInt(value) : value;
+/** @type {(record: Record<string, any>, change: (value: any, name: string) => any) => Record<string, any>} */
+const mapValues = (record, change) => Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
+
+/** What a variant holds, if anything. @param {Record<string, Form> | Form[]} fields @returns {Form | undefined} */
+function payloadOf(fields) {
+  if (Array.isArray(fields)) return fields.length > 1 ? { tuple: fields } : fields[0];
+  return Object.keys(fields).length > 0 ? { record: fields } : undefined;
 }
 
-/** @param {Record<string, Value>} values */
-function toJson(values) {
-  const spell = (/** @type {Value} */ value) => (typeof value === "bigint" ? String(value) : value);
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, spell(value)]));
+/** The default, as JSON. @param {Form} form @returns {Value} */
+function restingOf(form) {
+  const table = tableOf(form);
+  const { type, list, record, tuple, variants, tag, min = 0, max = Infinity } = table;
+  if (table.default !== undefined) return toJson(convert(table, table.default, revive));
+  if (list) return Array.from({ length: min }, () => restingOf(list));
+  if (record) return mapValues(record, restingOf);
+  if (tuple) return tuple.map(restingOf);
+  if (table.optional || type === "move") return null;
+  if (variants) {
+    const [[name, fields]] = Object.entries(variants);
+    const payload = payloadOf(fields);
+    return tag ? { [tag]: name, ...(payload && restingOf(payload)) } : payload ? { [name]: restingOf(payload) } : name;
+  }
+  if (type === "u64" || type === "bytes") return type === "u64" ? String(min) : "00".repeat(min);
+  return table.one_of?.[0] ?? { bool: false, text: "", date: "2000-01-01" }[type ?? ""] ?? Math.min(Math.max(0, min), max);
 }
 
-/** @param {Field} field @param {any} value */
+/** A copy of a value, with each scalar in it passed through `scalar`. It throws if the shape is not the declared one.
+ * @param {Form} form @param {Value} value @param {(table: FieldTable, value: Value) => Value} scalar @returns {Value} */
+function convert(form, value, scalar) {
+  const table = tableOf(form);
+  const { type, list, record, tuple, optional, variants, tag, min = 0, max = 0 } = table;
+  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+  if (type === "move") return JSON.parse(JSON.stringify(value));
+  if (optional) return value === null || value === undefined ? null : convert(optional, value, scalar);
+  if (list && Array.isArray(value) && value.length >= min && value.length <= max) return value.map((item) => convert(list, item, scalar));
+  if (tuple && Array.isArray(value) && value.length === tuple.length) return tuple.map((part, at) => convert(part, value[at], scalar));
+  if (record && isObject && Object.keys(value).every((name) => Object.hasOwn(record, name))) {
+    const isLeftOut = (/** @type {string} */ name) => value[name] === undefined && tableOf(record[name]).default !== undefined;
+    return mapValues(record, (part, name) => convert(part, isLeftOut(name) ? convert(part, restingOf(part), revive) : value[name], scalar));
+  }
+  if (variants) {
+    const { [tag ?? ""]: tagged, ...rest } = isObject ? value : {};
+    const [name, held] = tag ? [tagged, rest] : Object.keys(rest).length === 1 ? Object.entries(rest)[0] : [value, {}];
+    if (typeof name !== "string" || !Object.hasOwn(variants, name)) throw new RangeError();
+    const payload = payloadOf(variants[name]);
+    const copy = convert(payload ?? { record: {} }, held, scalar);
+    return tag ? { [tag]: name, ...copy } : payload ? { [name]: copy } : name;
+  }
+  if (list || tuple || record) throw new RangeError();
+  return scalar(table, value);
+}
+
+/** A `u64` is a BigInt in a game and a decimal string in JSON. Bytes are a Uint8Array and hexadecimal.
+ * @param {FieldTable} table @param {Value} value */
+function revive({ type }, value) {
+  if (type !== "bytes") return type === "u64" ? BigInt(value) : value;
+  return Uint8Array.from(typeof value === "string" ? (value.match(/../g) ?? []).map((pair) => parseInt(pair, 16)) : value);
+}
+
+/** @param {Value} value @returns {Value} */
+function toJson(value) {
+  if (value instanceof Uint8Array) return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (typeof value === "object" && value !== null && !value.toJSON) return Array.isArray(value) ? value.map(toJson) : mapValues(value, toJson);
+  // JSON has no -0, so the game must not see one either.
+  return typeof value === "bigint" ? String(value) : value === 0 ? 0 : value;
+}
+
+/** A value that a game gave, as JSON. @param {Field} field @param {Value} value */
+function spell(field, value) {
+  try {
+    return convert(field, value, (table, scalar) => {
+      if (!allows(table, scalar)) throw new RangeError();
+      return toJson(scalar);
+    });
+  } catch {
+    throw new RangeError(`\`${field.name}\` cannot be ${typeof value === "object" ? JSON.stringify(toJson(value)) : value}`);
+  }
+}
+
+/** Each player's input as the game takes it, in a copy of its own.
+ * @param {Game} game @param {Field[]} fields @param {Record<string, Value>[]} inputs as JSON */
+function forGame({ players }, fields, inputs) {
+  const copies = inputs.map((input) => Object.fromEntries(fields.map((field) => [field.name, convert(field, input[field.name], revive)])));
+  return players ? copies : copies[0];
+}
+
+/** @param {FieldTable} table @param {any} value */
 function allows({ type, one_of, min = -Number.MAX_VALUE, max = Number.MAX_VALUE }, value) {
   if (one_of) return one_of.includes(value);
   if (type === "bool") return typeof value === "boolean";
+  if (type === "bytes") return value instanceof Uint8Array && value.length >= min && value.length <= max;
   if (type === "text" || type === "date") return typeof value === "string";
   const isOfType = type === "u64" ? typeof value === "bigint" && BigInt.asUintN(64, value) === value
     : type ? Number.isInteger(value) : typeof value === "number";
@@ -75,12 +161,9 @@ export function* inputsOf(game, { ticks, tape }) {
     inputs = inputs.map((last) => carriedOver(fields, last));
     for (; tape[next]?.tick === tick; next++) {
       const { player = 0, input } = tape[next];
-      for (const field of fields.filter(({ name }) => Object.hasOwn(input, name))) {
-        inputs[player][field.name] = revive(field, input[field.name]);
-      }
+      Object.assign(inputs[player], input);
     }
-    const copies = inputs.map((input) => ({ ...input }));
-    yield game.players ? copies : copies[0];
+    yield forGame(game, fields, inputs);
   }
 }
 
@@ -95,7 +178,7 @@ export class Recorder {
   #game;
   #setup;
   #fields;
-  /** Each player's latest input. */
+  /** Each player's latest input, as JSON. */
   #inputs;
   /** @type {Entry[]} */
   #entries = [];
@@ -122,12 +205,11 @@ export class Recorder {
     const changes = carried.map((held, player) => this.#changes(held, given[player] ?? {}));
     changes.forEach((changed, player) => {
       if (Object.keys(changed).length === 0) return;
-      this.#entries.push({ tick: this.#ticks, ...(players ? { player } : {}), input: toJson(changed) });
+      this.#entries.push({ tick: this.#ticks, ...(players ? { player } : {}), input: changed });
     });
     this.#inputs = carried.map((held, player) => ({ ...held, ...changes[player] }));
     this.#ticks++;
-    const copies = this.#inputs.map((whole) => ({ ...whole }));
-    return players ? copies : copies[0];
+    return forGame(this.#game, this.#fields, this.#inputs);
   }
 
   /** Records a solved puzzle as play: the hints, a placement for each part of the solution, a wait,
@@ -150,14 +232,14 @@ export class Recorder {
    * @param {"objects" | "tuples" | "runs"} [spelling] How the tape is written. */
   receipt(more = {}, spelling = "objects") {
     const spellings = {
-      objects: () => this.#entries.map((entry) => ({ ...entry, input: { ...entry.input } })),
+      objects: () => toJson(this.#entries),
       tuples: () => this.#tuples(),
       runs: () => this.#runs(),
     };
     if (!Object.hasOwn(spellings, spelling)) throw new TypeError("a tape is spelled as objects, tuples or runs");
     const { name, version = 1 } = this.#game;
-    const [setup, tape] = [{ ...this.#setup }, spellings[spelling]()];
-    return { format: 1, game: name, version, setup, ticks: this.#ticks, tape, ...toJson(/** @type {any} */ (more)) };
+    const [setup, tape] = [toJson(this.#setup), spellings[spelling]()];
+    return { format: 1, game: name, version, setup, ticks: this.#ticks, tape, ...toJson(more) };
   }
 
   /** @param {Record<string, Value>} held @param {Input} input */
@@ -167,10 +249,8 @@ export class Recorder {
     for (const [name, value] of Object.entries(input)) {
       const field = this.#fields.find((declared) => declared.name === name);
       if (!field) throw new TypeError(`\`${name}\` is not a declared input field`);
-      if (value === undefined || value === held[name]) continue;
-      if (!allows(field, value)) throw new RangeError(`\`${name}\` cannot be ${value}`);
-      // JSON has no -0, so the game must not see one either.
-      changes[name] = value === 0 ? 0 : value;
+      const json = value === undefined ? held[name] : spell(field, value);
+      if (JSON.stringify(json) !== JSON.stringify(held[name])) changes[name] = json;
     }
     return changes;
   }
@@ -179,7 +259,8 @@ export class Recorder {
     return this.#entries.map(({ tick, player, input }) => {
       const values = this.#fields.map(({ name, type }) => {
         if (!Object.hasOwn(input, name)) return null;
-        return type === "bool" ? Number(input[name]) : input[name];
+        if (input[name] === null) throw new TypeError(`tuples cannot set \`${name}\` to null; spell the tape as objects`);
+        return type === "bool" ? Number(input[name]) : toJson(input[name]);
       });
       return player === undefined ? [tick, ...values] : [tick, player, ...values];
     });

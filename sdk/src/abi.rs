@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::Sim;
 use crate::encoding::{self, Reader, Writer, tag};
 use crate::sim::if_implemented;
+use crate::{Random, Sim};
 
 /// What `samerun_abi` returns.
 pub const VERSION: u32 = 1;
@@ -27,6 +27,9 @@ pub mod operation {
     pub const INVARIANT: u32 = 8;
     pub const DRAW: u32 = 9;
     pub const LAST_PANIC: u32 = 10;
+    pub const MOVES: u32 = 11;
+    pub const BOT: u32 = 12;
+    pub const DECLARATION: u32 = 13;
 }
 
 /// The statuses of a reply. The body of a failure is its message.
@@ -43,8 +46,13 @@ pub mod status {
 /// A status other than `OK`, and its message.
 pub struct Refusal(u32, String);
 
-/// A game's name, and a way to make its slot.
-pub type Export = (&'static str, fn() -> Box<dyn Slot>);
+#[derive(Clone, Copy)]
+pub struct Export {
+    pub name: &'static str,
+    pub slot: fn() -> Box<dyn Slot>,
+    /// What the game's setup and its input declare, if they derive `Input`.
+    pub declarations: fn() -> [Option<String>; 2],
+}
 
 /// Holds the current game of one type.
 pub trait Slot {
@@ -110,10 +118,33 @@ impl<G: Sim> Slot for Option<G> {
                 let shapes = if_implemented(|| game.draw()).ok_or_else(absent)?;
                 encoding::encode(&shapes, out).map_err(unfit("the shapes cannot be written"))?;
             }
+            (operation::MOVES | operation::BOT, Some(game)) if game.over() => {
+                out.extend([1, tag::NULL]);
+            }
+            (operation::MOVES, Some(game)) => {
+                let (player, _) = player_and_seed(argument);
+                out.push(0);
+                let moves = if_implemented(|| game.moves(player)).ok_or_else(absent)?;
+                encoding::encode(&moves, out).map_err(unfit("the moves cannot be written"))?;
+            }
+            (operation::BOT, Some(game)) => {
+                let (player, seed) = player_and_seed(argument);
+                let random = &mut Random(seed);
+                out.push(0);
+                let written = if_implemented(|| encoding::encode(&game.bot(player, random), out));
+                written.ok_or_else(absent)?.map_err(unfit("the bot's input cannot be written"))?;
+            }
             _ => return Err(absent()),
         }
         Ok(())
     }
+}
+
+fn player_and_seed(argument: &[u8]) -> (usize, u32) {
+    let word = |at: usize| {
+        argument.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |own| u32::from_le_bytes(*own))
+    };
+    (word(0) as usize, word(4))
 }
 
 /// Plays pairs of a tick count and an input until they end or the game is over.
@@ -137,7 +168,7 @@ fn play<G: Sim>(game: &mut G, mut tape: Reader<'_>) -> Result<u32, encoding::Err
 #[derive(Default)]
 pub struct Session {
     pub argument: Vec<u8>,
-    slot: Option<Box<dyn Slot>>,
+    selected: Option<(Export, Box<dyn Slot>)>,
     reply: Vec<u8>,
 }
 
@@ -217,14 +248,23 @@ impl Session {
             operation::GAMES => {
                 let mut out = Writer(&mut self.reply);
                 out.tag(tag::LIST);
-                exports.iter().for_each(|(name, _)| out.text(name.as_bytes()));
+                exports.iter().for_each(|export| out.text(export.name.as_bytes()));
                 out.tag(tag::END);
             }
             operation::SELECT => {
-                let export = exports.iter().find(|(name, _)| name.as_bytes() == self.argument);
-                self.slot = Some(export.ok_or_else(absent)?.1());
+                let export = exports.iter().find(|export| export.name.as_bytes() == self.argument);
+                self.selected =
+                    Some(export.map(|export| (*export, (export.slot)())).ok_or_else(absent)?);
             }
-            _ => self.slot.as_mut().ok_or_else(absent)?.perform(
+            operation::DECLARATION => {
+                let declarations = (self.selected.as_ref().ok_or_else(absent)?.0.declarations)();
+                for (key, field) in ["setup", "input"].into_iter().zip(declarations) {
+                    self.reply.extend(
+                        field.map(|field| format!("{key} = {field}\n")).unwrap_or_default().bytes(),
+                    );
+                }
+            }
+            _ => self.selected.as_mut().ok_or_else(absent)?.1.perform(
                 operation,
                 &self.argument,
                 &mut self.reply,
@@ -252,7 +292,19 @@ macro_rules! export {
 
             #[unsafe(no_mangle)]
             extern "C" fn samerun_call(operation: u32) -> *const u8 {
-                $crate::abi::call(&[$(($name, $crate::abi::slot::<$game>)),+], operation)
+                // Each type needs only one of the two traits.
+                #[allow(unused_imports)]
+                use $crate::input::{Derived as _, NotDerived as _};
+
+                let exports = [$($crate::abi::Export {
+                    name: $name,
+                    slot: $crate::abi::slot::<$game>,
+                    declarations: || [
+                        (&$crate::input::Probe::<<$game as $crate::Sim>::Setup>(::core::marker::PhantomData)).declaration(),
+                        (&$crate::input::Probe::<<$game as $crate::Sim>::Input>(::core::marker::PhantomData)).declaration(),
+                    ],
+                }),+];
+                $crate::abi::call(&exports, operation)
             }
         };
     };

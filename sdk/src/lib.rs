@@ -28,12 +28,18 @@
 pub mod abi;
 pub mod digest;
 pub mod encoding;
+#[doc(hidden)]
+pub mod input;
 pub mod math;
+mod random;
 mod shape;
 mod sim;
 #[cfg(feature = "sources")]
 #[doc(hidden)]
 pub mod sources;
 
+pub use input::Input;
+pub use random::Random;
+pub use samerun_derive::Input;
 pub use shape::Shape;
 pub use sim::Sim;

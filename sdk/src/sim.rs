@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Shape;
+use crate::{Random, Shape};
 
 /// A game as samerun drives it: a start, a step and a state.
 pub trait Sim: Sized {
@@ -54,6 +54,16 @@ pub trait Sim: Sized {
     fn draw(&self) -> Vec<Shape> {
         note_default_hook();
         Vec::new()
+    }
+
+    /// A list of the moves that a player may make now, where the input has a `"move"` field.
+    fn moves(&self, _player: usize) -> impl Serialize {
+        note_default_hook();
+    }
+
+    /// One player's input for this tick, as a skilled player would give it.
+    fn bot(&self, _player: usize, _random: &mut Random) -> impl Serialize {
+        note_default_hook();
     }
 }
 

@@ -50,7 +50,7 @@ struct GameListing {
 }
 
 pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
-    let project = common.project()?;
+    let project = common.playable_project()?;
     let terminal = session::terminal(common, &project);
     let listener = |event: Event<'_>| terminal.show(&event);
     let answers: Vec<GameListing> = match args.action {

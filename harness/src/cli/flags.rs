@@ -35,6 +35,14 @@ impl CommonFlags {
         self.config.as_ref().map_or_else(Project::discover, Project::load)
     }
 
+    /// The project with its derived fields, which may take a build.
+    pub fn playable_project(&self) -> Result<Project> {
+        let mut project = self.project()?;
+        let terminal = super::session::terminal(self, &project);
+        crate::runtime::derive_fields(&mut project, &|event| terminal.show(&event))?;
+        Ok(project)
+    }
+
     pub fn selection(&self) -> Selection {
         Selection { names: self.runtime.clone(), ..Selection::default() }
     }

@@ -48,7 +48,7 @@ pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
 }
 
 fn add(args: &Args, common: &CommonFlags) -> Result<Status> {
-    let project = common.project()?;
+    let project = common.playable_project()?;
     let terminal = session::terminal(common, &project);
     let listener = |event: Event<'_>| terminal.show(&event);
     let context = context(&project, common, &args.search, &listener);

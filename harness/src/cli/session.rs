@@ -27,7 +27,7 @@ pub fn run(
     asked: Option<Asked>,
     work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
 ) -> Result<Status> {
-    let project = common.project()?;
+    let project = common.playable_project()?;
     if common.timings {
         samerun_model::timings::enable();
     }

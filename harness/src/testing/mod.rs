@@ -70,7 +70,10 @@ impl Harness {
     }
 
     fn assemble(config: &Path, name: &str, link: fn(&Game) -> Option<Linked>) -> Result<Self> {
-        let project = Project::load(config)?;
+        let mut project = Project::load(config)?;
+        project.game(name)?;
+        project.games.retain(|game| game.name == name);
+        parallel::with_game_stack(|| crate::runtime::derive_fields(&mut project, &|_| {}))?;
         let game = project.game(name)?.clone();
         let linked = link(&game);
         let selection =
@@ -147,11 +150,16 @@ impl Harness {
             [lone] => Some(Variation::of_itself(&lone.about().name)),
             _ => None,
         };
-        let experiment = Experiment { case: case.clone(), variation };
+        let case = match case.is_open() {
+            true => self.lineup.settled(case.clone(), oracle.start, oracle.limits)?,
+            false => case.clone(),
+        };
+        let experiment = Experiment { case, variation };
         let (comparison, symptoms) = oracle.judge_fully(&experiment, None)?;
         let Some(symptom) = symptoms.iter().find(|symptom| symptom.allowed_by.is_none()) else {
             let ceiling = "an engine ran out of stack, so the case was not compared to its end";
-            return Ok(if comparison.inconclusive { ceiling.into() } else { String::new() });
+            let unfinished = comparison.inconclusive.then(|| ceiling.into());
+            return Ok(comparison.illegal_move.or(unfinished).unwrap_or_default());
         };
         let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(text) = reported.get(&symptom.signature()) {

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod causes;
+mod commands;
 mod common;
 mod conditions;
 mod docs;

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use samerun_build::build::Builder;
-use samerun_model::case::{Case, Scalar};
+use samerun_model::case::{Case, FieldValue};
 use samerun_model::project::Limits;
 use samerun_runtime::{How, Lineup, Report, Request, Run, Selection, Start, Watch};
 
@@ -45,7 +45,7 @@ fn with_native_game(test: impl FnOnce(&Lineup)) {
 }
 
 fn play(lineup: &Lineup, fault: i64, start: Start, limits: Limits) -> Run {
-    let case = Case { setup: vec![Scalar::Int(fault)], ticks: 5, tape: Vec::new() };
+    let case = Case { setup: vec![FieldValue::Int(fault)], ticks: 5, tape: Vec::new() };
     let request = Request::new(Watch::last(Report::Digest), &lineup.game.rules, limits);
     lineup.runtime("native").unwrap().run(&Request { start, ..request.whole(&case) }).unwrap()
 }

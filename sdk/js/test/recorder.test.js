@@ -48,3 +48,31 @@ test("runs refuse a field that they cannot hold", () => {
   recorder.tick({ say: "hi" });
   assert.throws(() => recorder.receipt({}, "runs"), /runs cannot hold `say`/);
 });
+
+test("nested fields and moves are copied, checked and played back", () => {
+  const orders = { tag: "type", variants: { wait: {}, hit: { id: "u64", hard: { type: "bool", default: true } } } };
+  const input = {
+    orders: { list: orders, max: 2, pulse: true },
+    aim: { optional: { tuple: ["bool", { min: 1, max: 3 }] } },
+    stance: { variants: { low: {}, high: ["bool"] } },
+    chat: { type: "bytes", max: 2 },
+    play: "move",
+  };
+  const game = { name: "g", input };
+  const recorder = new Recorder(game, { deck: [1n] });
+  const given = { orders: [{ type: "hit", id: 7n }, { type: "wait" }], aim: [true, 2], stance: { high: true }, chat: Uint8Array.of(1, 255), play: { to: "e4" } };
+  const played = [recorder.tick(), recorder.tick(given), recorder.tick({ aim: null })];
+  given.orders.length = 0;
+  assert.deepEqual(played[0], { orders: [], aim: null, stance: "low", chat: new Uint8Array(), play: null });
+  assert.deepEqual(played[2], { ...played[0], stance: { high: true }, chat: Uint8Array.of(1, 255) });
+  const receipt = JSON.parse(JSON.stringify(recorder.receipt()));
+  assert.deepEqual(receipt.setup, { deck: ["1"] });
+  assert.deepEqual(receipt.tape, [
+    { tick: 1, input: { orders: [{ type: "hit", id: "7", hard: true }, { type: "wait" }], aim: [true, 2], stance: { high: true }, chat: "01ff", play: { to: "e4" } } },
+    { tick: 2, input: { aim: null } },
+  ]);
+  assert.deepEqual([...inputsOf(game, receipt)], played);
+  assert.throws(() => recorder.receipt({}, "tuples"), /cannot set `aim` to null/);
+  const wrong = [{ orders: [{ type: "run" }] }, { orders: [{ type: "hit" }] }, { orders: [{ type: "wait", id: 1n }] }, { orders: Array(3).fill({ type: "wait" }) }, { aim: [true, 4] }, { chat: new Uint8Array(3) }];
+  for (const one of wrong) assert.throws(() => recorder.tick(one), /cannot be/);
+});

@@ -1,6 +1,6 @@
 //! From the encoding to a game's `Setup` and `Input` types.
 
-use serde::de::value::StrDeserializer;
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
 use super::{Error, MAX_DEPTH, Reader, Token, tag};
@@ -93,7 +93,10 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'_, 'de> {
     ) -> Result<V::Value, Error> {
         match self.reader.token()? {
             Token::Text(bytes) => visitor.visit_enum(StrDeserializer::new(utf8(bytes)?)),
-            _ => Err(Error::new("an enum needs a field whose values are its variants' names")),
+            Token::Record | Token::Map => {
+                self.contents(|variant| visitor.visit_enum(MapAccessDeserializer::new(variant)))
+            }
+            _ => Err(Error::new("an enum needs a field with `variants`, or a list of their names")),
         }
     }
 

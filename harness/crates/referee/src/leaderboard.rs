@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde_json::{Map, Value as Json};
 
-use crate::case::{Domain, Field, Scalar, Schema};
+use crate::case::{Domain, Field, FieldValue, Schema};
 use crate::error::{Error, Result};
 use crate::project::Game;
 use crate::project::leaderboard::{LeaderboardKind, Settings};
@@ -77,13 +77,15 @@ impl Leaderboard {
             LeaderboardKind::Daily => field.domain == Domain::Date,
             LeaderboardKind::Level => field.name == "level",
         };
-        find(&suits_kind)
-            .or_else(|| find(&|field| field.name == "seed"))
-            .or_else(|| find(&|field| !matches!(field.domain, Domain::Bool | Domain::OneOf(_))))
+        find(&suits_kind).or_else(|| find(&|field| field.name == "seed")).or_else(|| {
+            find(&|field| {
+                field.domain.is_scalar() && !matches!(field.domain, Domain::Bool | Domain::OneOf(_))
+            })
+        })
     }
 
     /// The setup of a run under one version's schema.
-    pub fn setup(&self, schema: &Schema, seed: Seed<'_>) -> Result<Vec<Scalar>, String> {
+    pub fn setup(&self, schema: &Schema, seed: Seed<'_>) -> Result<Vec<FieldValue>, String> {
         let seed_field = self.seed_field(schema);
         let value = |(position, field): (usize, &Field)| {
             let given = match seed {
@@ -101,7 +103,7 @@ impl Leaderboard {
     }
 
     /// The level that a setup plays, as a period's name.
-    pub fn level_of(&self, schema: &Schema, setup: &[Scalar]) -> Option<String> {
+    pub fn level_of(&self, schema: &Schema, setup: &[FieldValue]) -> Option<String> {
         self.seed_field(schema).map(|position| match setup[position].to_json() {
             Json::String(text) => text,
             other => other.to_string(),
@@ -109,7 +111,7 @@ impl Leaderboard {
     }
 }
 
-pub fn setup_json(schema: &Schema, setup: &[Scalar]) -> Json {
+pub fn setup_json(schema: &Schema, setup: &[FieldValue]) -> Json {
     let members = schema.setup.iter().zip(setup);
     members
         .map(|(field, value)| (field.name.clone(), value.to_json()))
@@ -118,22 +120,43 @@ pub fn setup_json(schema: &Schema, setup: &[Scalar]) -> Json {
 }
 
 /// A member of a domain. Clients that play offline copy this, so it must never change.
-fn pick(domain: &Domain, bits: u64) -> Scalar {
+fn pick(domain: &Domain, bits: u64) -> FieldValue {
     let up_to = |most: u64| most.checked_add(1).map_or(bits, |count| bits % count);
     match domain {
-        Domain::Bool => Scalar::Bool(up_to(1) == 1),
-        Domain::Int { min, max } => Scalar::Int(min + up_to(max.abs_diff(*min)) as i64),
-        Domain::Wide { min, max } => Scalar::Wide(min + up_to(max - min)),
+        Domain::Bool => FieldValue::Bool(up_to(1) == 1),
+        Domain::Int { min, max } => FieldValue::Int(min + up_to(max.abs_diff(*min)) as i64),
+        Domain::Wide { min, max } => FieldValue::Wide(min + up_to(max - min)),
         Domain::Float { min, max } => {
             let share = f64::from(bits as u32) / 2f64.powi(32);
-            Scalar::Float((min * (1.0 - share) + max * share).clamp(*min, *max) + 0.0)
+            FieldValue::Float((min * (1.0 - share) + max * share).clamp(*min, *max) + 0.0)
         }
-        Domain::Text => Scalar::Text(format!("{bits:016x}")),
+        Domain::Text => FieldValue::Text(format!("{bits:016x}")),
         Domain::Date => {
             let days = jiff::Span::new().days(up_to(36_524) as i64);
-            Scalar::Text(jiff::civil::date(2000, 1, 1).saturating_add(days).to_string())
+            FieldValue::Text(jiff::civil::date(2000, 1, 1).saturating_add(days).to_string())
         }
         Domain::OneOf(values) => values[up_to(values.len() as u64 - 1) as usize].clone(),
+        Domain::Nested(nested) => {
+            // Each part takes the next word of SplitMix64.
+            let mut state = bits;
+            let mut next = || {
+                state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+                let word = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+                let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+                word ^ word >> 31
+            };
+            let (least, most) = nested.shapes();
+            let shape = if nested.is_sequence() {
+                most
+            } else {
+                least + up_to((most - least) as u64) as usize
+            };
+            nested.join(
+                shape,
+                nested.fields(shape).iter().map(|part| pick(&part.domain, next())).collect(),
+            )
+        }
+        Domain::Move => FieldValue::Null,
     }
 }
 

@@ -75,6 +75,9 @@ impl Referee {
             let message = format!("the run could not be judged within {most:?} (`replay_time`)");
             return self.store.record(&attempt, Err(ApiError::unfit("too_costly", message)));
         };
+        if replayed.judgement.verdict == Verdict::Invalid {
+            return self.store.record(&attempt, Err(invalid(replayed.judgement.reason)));
+        }
         let pace = RunLength::of(&replayed, token.as_ref(), now);
         let run = assess(submission, &replayed, &pace).map(|(score, mut flags)| {
             flags.extend((!transcript_holds).then_some(Flag::TranscriptMismatch));

@@ -25,6 +25,8 @@ __samerun.driver = (host, say, now) => {
   let order;
   /** @type {Guest<any>} */
   let guest;
+  /** @type {Chooser} */
+  let chooser;
   /** @type {Rules} */
   let rules;
   /** @type {Saved | null} */
@@ -81,14 +83,25 @@ __samerun.driver = (host, say, now) => {
     return thing;
   }
 
+  /** @type {(over: boolean, encoded: string) => void} */
+  function addSight(over, encoded) {
+    // A line of digests follows the sights of its batch, so none may be waiting.
+    if (digestWords > 0) flush("digests");
+    sights += `sight ${tick} ${over ? 1 : 0} ${encoded}\n@samerun `;
+    if (sights.length > BATCH_CHARACTERS) flush("digests");
+  }
+
   /**
-   * A `u64` comes as its digits in a list.
-   * @param {any} values
+   * Sets the input of one step, unless the game is over, and says whether it did.
+   * @type {(planned: (Carried | Open)[], watched: boolean) => boolean}
    */
-  function revive(values) {
-    if (order.module) return values;
-    for (let at = 0; at < values.length; at++) if (typeof values[at] === "object") values[at] = BigInt(values[at][0]);
-    return values;
+  function holdChosen(planned, watched) {
+    const choice = chooser.choose(tick, planned, !watched);
+    if (choice === null) return false;
+    if (order.watch.report === "choices" && choice.chosen.length > 0) addSight(false, toBase64(encode(choice.chosen, undefined)));
+    chooser.forget();
+    guest.hold(choice.input);
+    return true;
   }
 
   function checkInvariant() {
@@ -103,21 +116,20 @@ __samerun.driver = (host, say, now) => {
 
   function report() {
     const isPicture = order.watch.report === "picture";
+    // samerun adds the moves to the state, so it makes the digest too.
+    const moves = chooser.hasMoves && !isPicture ? ` ${toBase64(encode(chooser.list(tick), undefined))}` : "";
     enter(isPicture ? "draw" : "state");
     const over = !isPicture && guest.over(tick);
     const value = isPicture ? required(guest.draw)(tick) : guest.state(tick);
     const digestOf = order.module ? digestEncoded : digest;
-    const metNan = order.watch.report === "digest" ? digestOf(/** @type {any} */ (value), over, rules, digests, digestWords) : null;
+    const metNan = order.watch.report === "digest" && !moves ? digestOf(/** @type {any} */ (value), over, rules, digests, digestWords) : null;
     if (metNan !== null) {
       hasNan ||= metNan;
       digestWords += 2;
     } else {
-      // A line of digests follows the sights of its batch, so none may be waiting.
-      if (digestWords > 0) flush("digests");
-      const bytes = order.module ? /** @type {Uint8Array} */ (value) : encode(value, isPicture ? undefined : rules.mask);
-      sights += `sight ${tick} ${over ? 1 : 0} ${toBase64(bytes)}\n@samerun `;
+      addSight(over, toBase64(order.module ? /** @type {Uint8Array} */ (value) : encode(value, isPicture ? undefined : rules.mask)) + moves);
     }
-    if (digestWords === digests.length || sights.length > BATCH_CHARACTERS) flush("digests");
+    if (digestWords === digests.length) flush("digests");
   }
 
   /**
@@ -126,12 +138,13 @@ __samerun.driver = (host, say, now) => {
    */
   function* play({ case: position, until, watched, renders }) {
     const { settle } = guest;
-    const { ends, inputs } = order.cases[position];
+    const { ends, inputs, consults } = order.cases[position];
     const reports = watched && order.watch.every_tick;
     for (let stretch = 0; tick < until; stretch++) {
       if (ends[stretch] <= tick) continue;
-      guest.hold(revive(inputs[stretch]));
+      if (!consults) guest.hold(inputs[stretch]);
       while (tick < ends[stretch] && tick < until) {
+        if (consults && !holdChosen(inputs[stretch], watched)) return;
         if (!guest.step(enter("step"))) return;
         if (settle) yield settle(tick + 1);
         tick++;
@@ -180,13 +193,15 @@ __samerun.driver = (host, say, now) => {
 
   async function perform() {
     if (!isWarm) guest = await open();
+    chooser = samerun.chooser(guest, order.settings, enter);
     flush(isWarm ? "begun" : "loaded");
     checksInvariant = order.watch.invariant && guest.invariant !== undefined;
     for (let at = 0; at < order.operations.length; at++) {
       const operation = order.operations[at];
+      chooser.forget();
       if (operation.do === "init") {
         tick = 0;
-        await guest.init(enter("init"), revive(order.cases[operation.case].setup));
+        await guest.init(enter("init"), order.cases[operation.case].setup);
       } else if (operation.do === "load") await load(operation.saved ?? kept);
       else if (operation.do === "play") for (const tasks of play(operation)) await tasks;
       else if (operation.do === "save") save();

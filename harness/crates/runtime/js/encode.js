@@ -5,7 +5,7 @@
   const { keys } = Object;
   const { unwrap } = __samerun;
   const { putText } = __samerun.bytes;
-  const [NULL, FALSE, TRUE, I32, F64, BIG, TEXT, LIST, RECORD, MAP, END] = [0, 1, 2, 3, 6, 7, 8, 9, 10, 11, 12];
+  const [NULL, FALSE, TRUE, I32, I64, U64, F64, BIG, TEXT, LIST, RECORD, MAP, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
   const MAX_DEPTH = 256;
   const MAX_BYTES = 64 << 20;
 
@@ -24,6 +24,8 @@
   let open = [];
   /** @type {(string | number)[]} The way to the value that is being written. */
   let steps = [];
+  /** A module that reads an integer field takes only the tags of integers. */
+  let isInput = false;
 
   /** @param {string} what */
   const opaque = (what) => new Stop({ opaque: { what, steps: steps.reverse() } });
@@ -55,7 +57,11 @@
   /** @type {(value: unknown, mask: Mask | undefined) => void} */
   function write(value, mask) {
     if (mask?.ignored || value === null || value === undefined) start(NULL);
-    else if (typeof value === "number") {
+    else if (isInput && (typeof value === "bigint" || (Number.isSafeInteger(value) && value !== (Number(value) | 0)))) {
+      start(typeof value === "bigint" ? U64 : I64, 8);
+      view.setBigInt64(length, BigInt(/** @type {number} */ (value)), true);
+      length += 8;
+    } else if (typeof value === "number") {
       const isSmall = Object.is(value | 0, value);
       start(isSmall ? I32 : F64, 8);
       if (isSmall) view.setInt32(length, value, true);
@@ -94,7 +100,8 @@
   }
 
   __samerun.Stop = Stop;
-  __samerun.encode = (value, mask) => {
+  __samerun.encode = (value, mask, asInput = false) => {
+    isInput = asInput;
     [length, open, steps] = [0, [], []];
     write(value, mask);
     return bytes.subarray(0, length);

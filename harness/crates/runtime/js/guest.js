@@ -4,7 +4,8 @@
 
   // A game may replace any global, so these are taken before it runs.
   const { keys, getPrototypeOf } = Object;
-  const { stringify } = JSON;
+  const { parse, stringify } = JSON;
+  const { imul } = Math;
   const HOOKS = ["state", "over", "save", "load", "render", "invariant", "draw"];
   const MISSING_FEATURE = /\b(WebAssembly|Intl|SharedArrayBuffer|Atomics|Temporal)\b/;
   const OUT_OF_STACK = /call stack size|too much recursion|stack overflow/i;
@@ -46,19 +47,51 @@
     if (typeof result === "string" && result !== "") throw result;
   }
 
-  /**
-   * A function from a list of values to a fresh object. A literal is several times faster than a loop.
-   * @param {string[]} names
-   * @param {number | null} players
-   * @returns {(values: Scalar[]) => unknown}
-   */
-  function objectMaker(names, players) {
+  /** @type {(_key: string, value: any) => unknown} */
+  const revive = (_key, value) => (value?.$int ? BigInt(value.$int) : value?.$bytes ? Uint8Array.from(value.$bytes) : value);
+  const READERS = { wide: BigInt, move: parse, nested: (/** @type {string} */ text) => parse(text, text.includes('{"$') ? revive : undefined) };
+
+  /** A literal is several times faster than a loop. @type {Samerun["objectMaker"]} */
+  function objectMaker(fields, players) {
     const key = (/** @type {string} */ name) => (name === "__proto__" ? '["__proto__"]' : stringify(name));
     const record = (/** @type {number} */ player) =>
-      `{${names.map((name, field) => `${key(name)}:v[${player * names.length + field}]`)}}`;
+      `{${fields.map(({ name, form }, field) => `${key(name)}:${form === "plain" ? "" : form}(v[${player * fields.length + field}])`)}}`;
     const value = players === null ? record(0) : `[${Array.from({ length: players }, (_, player) => record(player))}]`;
-    return /** @type {any} */ (new Function("v", `return ${value}`));
+    return new Function(`{${keys(READERS)}}`, `return (v) => (${value})`)(READERS);
   }
+
+  /** The moves as a tape would hold them. @param {any} listed */
+  function readMoves(listed) {
+    if (isPromise(listed)) refusePromise("moves", listed, "It must give the list itself: drop `async`");
+    if (listed === undefined || listed === null) return [];
+    if (typeof listed !== "object" || !(Symbol.iterator in listed)) throw new Unfit("`moves` must return a list");
+    const moves = [...listed];
+    try {
+      return parse(stringify(moves));
+    } catch (error) {
+      throw new Unfit(`\`moves\` lists a move that is not JSON: ${error}`);
+    }
+  }
+
+  /** What is no input at all is thrown, since an older game may mean something else by `bot`.
+   * @type {(given: any, fields: Field[]) => Record<string, unknown>} */
+  function readBotsInput(given, fields) {
+    if (isPromise(given)) refusePromise("bot", given, "It must give the input itself: drop `async`");
+    if (given === undefined || given === null) return {};
+    if (typeof given !== "object" || Array.isArray(given)) throw "it must return one player's input, as an object";
+    const stray = keys(given).find((key) => !fields.some(({ name }) => name === key));
+    if (stray !== undefined) throw `it gives \`${stray}\`, which is not a declared input field`;
+    const copy = (/** @type {Field} */ { name, form }) => [name, form === "move" ? readMoves([given[name]])[0] : given[name]];
+    return Object.fromEntries(fields.map(copy));
+  }
+
+  /** @param {number} seed */
+  const randomFrom = (seed) => () => {
+    seed = (seed + 0x9e3779b9) | 0;
+    let word = imul(seed ^ (seed >>> 16), 0x85ebca6b);
+    word = imul(word ^ (word >>> 13), 0xc2b2ae35);
+    return ((word ^ (word >>> 16)) >>> 0) / 2 ** 32;
+  };
 
   /**
    * Text that changes when the value does, as far as its first few thousand parts go.
@@ -159,13 +192,17 @@
     reset(settings);
     const hooks = await loadModules(factory);
     const { init, step, state, over, save, load, render, invariant, draw } = samerun.intercept?.(hooks) ?? hooks;
+    const { moves, bot } = hooks;
+    if (settings.input.some(({ form }) => form === "move") && typeof moves !== "function") {
+      throw new Unfit('a "move" field is declared, so the game must export the function `moves`');
+    }
     const { watchInput = (_, make) => make } = samerun;
     const makeSetup = watchInput("setup", objectMaker(settings.setup, null));
     const makeInput = watchInput("input", objectMaker(settings.input, settings.players));
     const checkResult = reducerCheck();
     /** @type {any} */
     let game;
-    /** @type {Scalar[]} */
+    /** @type {Carried[]} */
     let held = [];
 
     /** @type {(name: string, hook: ((game: any) => any) | undefined) => ((tick: number) => any) | undefined} */
@@ -185,26 +222,25 @@
       if (game === undefined && !state) throw new Unfit(`\`${hook}\` returns nothing; it must return the game`);
     };
     const readState = reader("state", state) ?? (() => game);
+    /** @param {number} tick */
+    function isOver(tick) {
+      enter("state", tick);
+      return !!over && readOver(over(game));
+    }
     return {
       init: (tick, setup) => replaceGame("init", tick, () => init(makeSetup(setup))),
       hold(input) {
         held = input;
       },
       step(tick) {
-        if (over) {
-          enter("state", tick - 1);
-          if (readOver(over(game))) return false;
-        }
+        if (over && isOver(tick - 1)) return false;
         enter("step", tick - 1);
         const result = step(game, makeInput(held));
         if (result !== undefined && result !== null && result !== game) checkResult(game, result);
         return true;
       },
       settle: samerun.settle,
-      over(tick) {
-        enter("state", tick);
-        return !!over && readOver(over(game));
-      },
+      over: isOver,
       state: samerun.watchState?.(readState) ?? readState,
       save:
         save &&
@@ -218,6 +254,19 @@
       render: reader("render", render),
       invariant: reader("invariant", invariant && ((game) => checkInvariant(invariant(game)))),
       draw: reader("draw", draw),
+      moves(tick, player) {
+        if (isOver(tick)) return null;
+        enter("moves", tick);
+        return readMoves(moves(game, player));
+      },
+      bot:
+        typeof bot !== "function"
+          ? undefined
+          : (tick, player, seed) => {
+              if (isOver(tick)) return null;
+              enter("bot", tick);
+              return readBotsInput(bot(game, player, randomFrom(seed)), settings.input);
+            },
     };
   }
 
@@ -242,7 +291,7 @@
   }
 
   const samerun = /** @type {Samerun} */ (
-    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], onNewGame: [], enter, reset, wait, open, describe, lacks, stringify })
+    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], onNewGame: [], enter, reset, wait, open, describe, lacks, parse, stringify, objectMaker })
   );
   Object.defineProperty(globalThis, "__samerun", { value: samerun });
 })();

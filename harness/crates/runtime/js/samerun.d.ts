@@ -13,8 +13,8 @@ interface World {
 type Clock = Record<"wallStartMs" | "monotonicStartMs" | "tickRate" | "pace" | "jitter" | "readsPerMs", number>;
 
 interface Settings {
-  setup: string[];
-  input: string[];
+  setup: Field[];
+  input: Field[];
   players: number | null;
   surroundings: number;
   /** For `audit.js`. */
@@ -24,10 +24,17 @@ interface Settings {
   world: World;
 }
 
-type Scalar = boolean | number | bigint | string;
+/** A value as `carried` in `runtime/javascript.rs` writes it: text, unless its form is plain. */
+type Carried = boolean | number | string;
+
+interface Field {
+  name: string;
+  form: "plain" | "wide" | "nested" | "move";
+  resting: Carried;
+}
 
 /** One copy of a game's modules. `tick` is the one that a failure would be put at. */
-interface Guest<Values = Scalar[]> {
+interface Guest<Values = Carried[]> {
   init(tick: number, setup: Values): Promise<void>;
   /** Sets the input of the steps that follow: one value for each field of each player. */
   hold(input: Values): void;
@@ -37,17 +44,20 @@ interface Guest<Values = Scalar[]> {
   settle?: (tick: number) => Promise<void>;
   over(tick: number): boolean;
   state(tick: number): unknown;
+  /** This and `bot` give null if the game is over. */
+  moves(tick: number, player: number): unknown[] | null;
   // Each of these is there only if the game has the hook.
   save?: (tick: number) => string | Uint8Array;
   load?: (tick: number, saved: string | Uint8Array) => Promise<void>;
   render?: (tick: number) => void;
   invariant?: (tick: number) => void;
   draw?: (tick: number) => unknown;
+  bot?: (tick: number, player: number, seed: number) => Record<string, unknown> | null;
 }
 
 interface Thrown {
   /** Null where the game breaks its contract or the engine cannot run it. */
-  how: "crash" | "memory" | "stack" | null;
+  how: "crash" | "memory" | "stack" | "illegal" | null;
   message: string;
   stack: string;
 }
@@ -91,7 +101,9 @@ interface Samerun {
   /** Takes each module's generator, whether it awaits, and the modules that it imports. */
   modules(bodies: [any, boolean, number[]][]): Promise<{ evaluate(number: number): Promise<void>; load(number: number, namespace: object): Promise<object> }>;
   /** Set by `audit.js`, to wrap what makes a setup or an input, and what gives the state. */
-  watchInput?: (what: "setup" | "input", make: (values: Scalar[]) => unknown) => (values: Scalar[]) => unknown;
+  /** Makes a function from a list of values to a fresh setup or input. */
+  objectMaker(fields: Field[], players: number | null): (values: Carried[]) => any;
+  watchInput?: (what: "setup" | "input", make: (values: Carried[]) => unknown) => (values: Carried[]) => unknown;
   /** Called by each class that has some, in a bundle that counts its lines. */
   notePrivateFields(kind: Function, names: string[]): void;
   watchState?: (read: (tick: number) => unknown) => (tick: number) => unknown;
@@ -102,7 +114,8 @@ interface Samerun {
   describe(error: unknown): Thrown;
   unwrap(object: object): Unwrapped;
   /** `JSON.stringify`, as it was before the game ran. */
-  stringify(value: unknown): string;
+  parse: JSON["parse"];
+  stringify: JSON["stringify"];
   /** What the probes have recorded since `open`. */
   probed?: () => unknown;
 }

@@ -4,8 +4,8 @@
 
   const samerun = __samerun;
   const { fromBase64 } = samerun.bytes;
-  const [SELECT, INIT, PLAY, STATE, SAVE, LOAD, RENDER, INVARIANT, DRAW, LAST_PANIC] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
-  const HOOKS = ["", "", "init", "step", "state", "save", "load", "render", "invariant", "draw"];
+  const [SELECT, INIT, PLAY, STATE, SAVE, LOAD, RENDER, INVARIANT, DRAW, LAST_PANIC, MOVES, BOT] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
+  const HOOKS = ["", "", "init", "step", "state", "save", "load", "render", "invariant", "draw", "", "moves", "bot"];
   const [OK, ABSENT, FAILED] = [0, 1, 2];
   const ABI_VERSION = 1;
   const ONE_TICK = [3, 1, 0, 0, 0];
@@ -138,6 +138,14 @@
       throw status === ABSENT ? new samerun.Stop("absent") : failure(status === FAILED ? "crash" : null, textOf(bodyAt(address)));
     }
 
+    /** Null if the game is over. @type {(operation: number, tick: number, words: number[], nothing: unknown) => any} */
+    function consult(operation, tick, words, nothing) {
+      give(new Uint8Array(Uint32Array.from(words).buffer));
+      const body = bodyAt(ask(operation, tick));
+      return body[0] ? null : (samerun.decode(body.subarray(1)) ?? nothing);
+    }
+
+    const makeInput = samerun.objectMaker(settings.input, settings.players);
     give(fromBase64(name));
     const selected = enter(call, SELECT);
     if (view.getUint32(selected, true) !== OK) throw failure(null, `the build exports no game \`${textOf(fromBase64(name))}\``);
@@ -145,11 +153,11 @@
     let state = new Uint8Array();
     return {
       async init(tick, setup) {
-        give(fromBase64(setup));
+        give(fromBase64(/** @type {string} */ (setup)));
         ask(INIT, tick);
       },
       hold(input) {
-        const bytes = fromBase64(input);
+        const bytes = typeof input === "string" ? fromBase64(input) : samerun.encode(makeInput(input), undefined, true);
         const tape = new Uint8Array(ONE_TICK.length + bytes.length + 1).fill(END);
         tape.set(ONE_TICK);
         tape.set(bytes, ONE_TICK.length);
@@ -172,6 +180,8 @@
       render: (tick) => void ask(RENDER, tick),
       invariant: (tick) => void ask(INVARIANT, tick),
       draw: (tick) => bodyAt(ask(DRAW, tick)),
+      moves: (tick, player) => consult(MOVES, tick, [player], []),
+      bot: (tick, player, seed) => consult(BOT, tick, [player, seed], {}),
     };
   };
 })();

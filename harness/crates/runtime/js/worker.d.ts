@@ -45,10 +45,10 @@ interface Order {
   /** The game's name among a module's exports, in base64. */
   name: string;
   settings: Settings;
-  /** Each input lasts until the tick at its place in `ends`. A module's values are in base64. */
-  cases: { setup: unknown; ends: number[]; inputs: unknown[] }[];
+  /** Each input lasts until the tick at its place in `ends`. A module's values are in base64, but for the inputs of a case that `consults` the game. */
+  cases: { setup: unknown; ends: number[]; inputs: any[]; consults: boolean }[];
   operations: (Play | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "save" } | { do: "look" })[];
-  watch: { report: "digest" | "state" | "picture"; every_tick: boolean; invariant: boolean };
+  watch: { report: "digest" | "state" | "picture" | "choices"; every_tick: boolean; invariant: boolean };
   rules: { mask: MaskJson; signed_zero: boolean };
   memoryBytes: number;
   /** Whether to announce each call before it is made. */
@@ -74,6 +74,21 @@ interface Rules {
 
 /** Why a run ended early. An opaque value's steps are innermost first. */
 type Problem = "absent" | "tooLarge" | { thrown: Thrown } | { opaque: { what: string; steps: (string | number)[] } };
+
+interface Open {
+  pick?: number;
+  bot?: number;
+}
+
+interface Chooser {
+  hasMoves: boolean;
+  /** To be called whenever the state may have changed. */
+  forget(): void;
+  /** Each player's moves. */
+  list(tick: number): (unknown[] | null)[];
+  /** The input to step with, and each slot that is not as planned with its value. Null if the game is over. */
+  choose(tick: number, planned: (Carried | Open)[], replacesIllegal: boolean): { input: Carried[]; chosen: [number, unknown][] } | null;
+}
 
 interface Bytes {
   toBase64(bytes: Uint8Array): string;
@@ -107,7 +122,7 @@ interface Samerun {
   Stop: new (problem: Problem) => { problem: Problem };
   readMask(json: MaskJson): Mask;
   /** The result lasts until the next call. */
-  encode(value: unknown, mask: Mask | undefined): Uint8Array;
+  encode(value: unknown, mask: Mask | undefined, asInput?: boolean): Uint8Array;
   /** Ends as `Hashing.finish` does. */
   digest(state: unknown, over: boolean, rules: Rules, out: Int32Array, at: number): boolean;
   /** The same from a state's encoding. Null leaves it to samerun, as for bytes that are malformed. */
@@ -119,6 +134,8 @@ interface Samerun {
   wasiCall(name: string, memory: () => WebAssembly.Memory): (...parameters: (number | bigint)[]) => number;
   /** A failure's message, with what the failing call wrote to standard error. */
   withErrors(message: string): string;
-  openWasm(module: WebAssembly.Module, order: Order): Guest<string>;
+  openWasm(module: WebAssembly.Module, order: Order): Guest<string | Carried[]>;
+  decode(bytes: Uint8Array): any;
+  chooser(guest: Guest<any>, settings: Settings, enter: (hook: string) => void): Chooser;
   driver(host: Host, say: (line: string) => void, now: () => number): (order: Order) => Promise<void>;
 }

@@ -15,7 +15,7 @@
   };
 
   /** In the order of `Hook` in `src/request.rs`, between the two that are no hooks. */
-  const CALLERS = ["modules", "init", "step", "state", "save", "load", "render", "invariant", "draw", "timers"];
+  const CALLERS = ["modules", "init", "step", "state", "save", "load", "render", "invariant", "draw", "moves", "bot", "timers"];
 
   /**
    * It is set from the tick at each call, so that a loaded game draws what the saved one would have.

@@ -5,7 +5,7 @@ use samerun_sdk::encoding::{self, Reader, Writer, tag};
 
 use super::drive::{Call, Instance, Refusal};
 use super::{Hook, How};
-use crate::case::{Case, Scalar, Schema};
+use crate::case::{Case, FieldValue, Schema};
 use crate::error::suggest;
 use crate::event::Place;
 
@@ -67,7 +67,20 @@ impl<'a, E: Exports> AbiInstance<'a, E> {
         }
     }
 
-    fn add_stretch(&mut self, input: &[Scalar], ticks: u32) {
+    /// The TOML of the fields that the game's types declare.
+    pub fn declaration(&mut self) -> Call<String> {
+        Ok(String::from_utf8_lossy(self.call(operation::DECLARATION)?).into())
+    }
+
+    /// For a reply that starts with whether the game is over.
+    #[inline]
+    fn read(&mut self, operation: u32) -> Call<(bool, &[u8])> {
+        let reply = self.call(operation)?.split_first();
+        let (over, value) = reply.ok_or_else(|| Refusal::Unfit("the reply is empty".into()))?;
+        Ok((*over != 0, value))
+    }
+
+    fn add_stretch(&mut self, input: &[FieldValue], ticks: u32) {
         Writer(&mut self.argument).integer(ticks.into());
         self.schema.encode_input(input, &mut self.argument);
     }
@@ -100,14 +113,14 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
         self.exports.enter(hook, tick);
     }
 
-    fn init(&mut self, setup: &[Scalar]) -> Call<()> {
+    fn init(&mut self, setup: &[FieldValue]) -> Call<()> {
         self.argument.clear();
         self.schema.encode_setup(setup, &mut self.argument);
         self.exports.set_argument(&self.argument)?;
         self.call(operation::INIT).map(drop)
     }
 
-    fn hold(&mut self, input: &[Scalar]) -> Call<()> {
+    fn hold(&mut self, input: &[FieldValue]) -> Call<()> {
         self.argument.clear();
         self.add_stretch(input, 1);
         self.send_tape()
@@ -142,11 +155,7 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
     }
 
     fn state(&mut self) -> Call<(bool, &[u8])> {
-        let (over, state) = self
-            .call(operation::STATE)?
-            .split_first()
-            .ok_or_else(|| Refusal::Unfit("the state is empty".into()))?;
-        Ok((*over != 0, state))
+        self.read(operation::STATE)
     }
 
     fn save(&mut self) -> Call<Vec<u8>> {
@@ -168,6 +177,16 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
 
     fn draw(&mut self) -> Call<&[u8]> {
         self.call(operation::DRAW)
+    }
+
+    fn moves(&mut self, player: u16) -> Call<(bool, &[u8])> {
+        self.exports.set_argument(&u32::from(player).to_le_bytes())?;
+        self.read(operation::MOVES)
+    }
+
+    fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])> {
+        self.exports.set_argument([player.into(), seed].map(u32::to_le_bytes).as_flattened())?;
+        self.read(operation::BOT)
     }
 }
 

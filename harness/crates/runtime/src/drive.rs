@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use samerun_sdk::digest::digest;
+use samerun_sdk::encoding::Writer;
 
-use super::{Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Stop};
-use crate::case::{Case, Scalar, Schema};
+use super::{
+    Chooser, Failure, Hook, How, IllegalMove, Observer, Operation, Report, Request, Run, Saved,
+    Snapshot, Stop,
+};
+use crate::case::{Case, FieldValue, Schema};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::interrupt;
@@ -66,9 +70,9 @@ impl Refusal {
 pub trait Instance {
     /// Called before each call into the game, with the tick that a failure would be put at.
     fn enter(&mut self, _hook: Hook, _tick: u32) {}
-    fn init(&mut self, setup: &[Scalar]) -> Call<()>;
+    fn init(&mut self, setup: &[FieldValue]) -> Call<()>;
     /// Sets the input of the steps that follow.
-    fn hold(&mut self, input: &[Scalar]) -> Call<()>;
+    fn hold(&mut self, input: &[FieldValue]) -> Call<()>;
     /// Steps once, unless the game is over, and says whether it did.
     fn step(&mut self) -> Call<bool>;
     /// Plays from tick `from` to `until` in one call and gives the ticks played, if it can.
@@ -85,6 +89,10 @@ pub trait Instance {
     fn render(&mut self) -> Call<()>;
     fn invariant(&mut self) -> Call<()>;
     fn draw(&mut self) -> Call<&[u8]>;
+    /// Whether the game is over and, if it is not, a player's encoded moves.
+    fn moves(&mut self, player: u16) -> Call<(bool, &[u8])>;
+    /// Whether the game is over and, if it is not, the encoded input that its bot gives a player.
+    fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])>;
 }
 
 /// Carries out a request on a fresh instance.
@@ -107,6 +115,8 @@ pub fn drive(
         run: Run::default(),
         at: (Hook::Init, 0),
         checks_invariant,
+        chooser: Chooser::new(schema),
+        has_moves: schema.move_field().is_some(),
     };
     let ended = request.operations.iter().try_for_each(|operation| driver.perform(operation));
     interrupt::check()?;
@@ -127,6 +137,10 @@ impl Run {
         why: Refusal,
     ) -> Result<Self> {
         let stop = match why {
+            Refusal::Absent if hook == Hook::Moves => {
+                let reason = "a \"move\" field is declared, so the game needs the hook `moves`";
+                return Err(Error::runtime(runtime, reason));
+            }
             Refusal::Absent => Stop::Lacks(hook),
             Refusal::Failed { how, message, place } => {
                 Stop::Failed(Failure { how, hook, tick, message, place })
@@ -150,12 +164,17 @@ struct Driver<'a, 'o, I: ?Sized> {
     /// The call in flight.
     at: (Hook, u32),
     checks_invariant: bool,
+    chooser: Chooser<'a>,
+    has_moves: bool,
 }
 
 impl<I: Instance + ?Sized> Driver<'_, '_, I> {
     fn enter(&mut self, hook: Hook) -> &mut I {
         self.at = (hook, self.run.tick + u32::from(hook == Hook::Step));
         self.instance.enter(hook, self.at.1);
+        if hook != Hook::State {
+            self.chooser.forget();
+        }
         self.instance
     }
 
@@ -187,7 +206,9 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
     fn play(&mut self, case: &Case, until: u32, watched: bool, renders: u8) -> Call<()> {
         let reports = watched && self.request.watch.every_tick;
         let from = self.run.tick;
-        let stops_each_tick = reports || watched && self.checks_invariant || renders > 0;
+        let consults = self.schema.consults_game(case);
+        let stops_each_tick =
+            consults || reports || watched && self.checks_invariant || renders > 0;
         if !stops_each_tick {
             match self.enter(Hook::Step).leap(case, from, until) {
                 Err(Refusal::Absent) => {}
@@ -198,11 +219,16 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
         let mut after_each = vec![Hook::Render; renders.into()];
         after_each.extend((watched && self.checks_invariant).then_some(Hook::Invariant));
         after_each.extend(reports.then_some(if is_picture { Hook::Draw } else { Hook::State }));
-        self.instance.foresee(case, from..until, &after_each);
+        self.instance.foresee(case, from..if consults { from } else { until }, &after_each);
         let mut stretches = case.stretches(self.schema, from..until);
         while let Some((input, ticks)) = stretches.advance() {
-            self.enter(Hook::Step).hold(input)?;
+            if !consults {
+                self.enter(Hook::Step).hold(input)?;
+            }
             for _ in 0..ticks {
+                if consults && !self.hold_chosen(input, watched)? {
+                    return Ok(());
+                }
                 if interrupt::requested() || !self.enter(Hook::Step).step()? {
                     return Ok(());
                 }
@@ -219,6 +245,36 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
         Ok(())
     }
 
+    /// Puts a refusal at the hook that the chooser was calling.
+    fn consult<T>(
+        &mut self,
+        ask: impl FnOnce(&mut Chooser<'_>, &mut I, u32) -> Call<T>,
+    ) -> Call<T> {
+        let answer = ask(&mut self.chooser, self.instance, self.run.tick);
+        let hook = self.chooser.hook;
+        self.at = (hook, self.run.tick + u32::from(hook == Hook::Step));
+        answer
+    }
+
+    /// Sets the input of one step, unless the game is over, and says whether it did.
+    fn hold_chosen(&mut self, planned: &[FieldValue], watched: bool) -> Call<bool> {
+        let illegal = if watched { IllegalMove::EndsRun } else { IllegalMove::IsReplaced };
+        let chosen =
+            self.consult(|chooser, game, tick| chooser.choose(game, tick, planned, illegal))?;
+        let Some(input) = chosen else { return Ok(false) };
+        if self.request.watch.report == Report::Choices && input != planned {
+            let changed =
+                (0..).zip(&input).zip(planned).filter(|((_, own), planned)| own != planned);
+            let pair = |((slot, own), _): ((i64, &FieldValue), _)| {
+                FieldValue::List(vec![FieldValue::Int(slot), own.clone()])
+            };
+            let mut bytes = Vec::new();
+            FieldValue::List(changed.map(pair).collect()).encode(&mut Writer(&mut bytes));
+            (self.observer)(Snapshot { tick: self.run.tick, over: false, bytes: &bytes });
+        }
+        self.enter(Hook::Step).hold(&input).map(|()| true)
+    }
+
     fn check_invariant(&mut self) -> Call<()> {
         if self.checks_invariant {
             match self.enter(Hook::Invariant).invariant() {
@@ -231,9 +287,16 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
 
     fn report(&mut self) -> Call<()> {
         let (tick, report) = (self.run.tick, self.request.watch.report);
+        let with_moves;
         let (over, bytes) = if report == Report::Picture {
             self.enter(Hook::Draw);
             (false, self.instance.draw()?)
+        } else if self.has_moves {
+            self.consult(|chooser, game, tick| chooser.list(game, tick))?;
+            let (over, state) =
+                self.enter(Hook::State).state().map(|(over, own)| (over, own.to_vec()))?;
+            with_moves = self.chooser.add_moves(&state);
+            (over, &with_moves[..])
         } else {
             self.enter(Hook::State);
             self.instance.state()?

@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{How, Refusal, World};
 use crate::build::Bundle;
+use crate::case::{Domain, Field, FieldValue};
 use crate::clock::Clock;
 use crate::instrument::Flavour;
 use crate::project::Game;
@@ -12,18 +13,37 @@ use crate::state::{Path, Step};
 
 /// The `Settings` of `js/samerun.d.ts`.
 pub fn settings(game: &Game, world: &World) -> Json {
-    let names = |fields: &[crate::case::Field]| {
-        fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>()
+    let field = |field: &Field| {
+        let form = match field.domain {
+            Domain::Wide { .. } => "wide",
+            Domain::Nested(_) => "nested",
+            Domain::Move => "move",
+            _ => "plain",
+        };
+        json!({ "name": field.name, "form": form, "resting": carried(field, &field.default) })
     };
+    let fields = |fields: &[Field]| fields.iter().map(field).collect::<Json>();
     json!({
-        "setup": names(&game.schema.setup),
-        "input": names(&game.schema.input),
+        "setup": fields(&game.schema.setup),
+        "input": fields(&game.schema.input),
         "players": game.schema.players,
         "surroundings": game.surroundings,
-    "ignore": (world.flavour == Flavour::OwnLines).then_some(&game.rules.mask),
+        "ignore": (world.flavour == Flavour::OwnLines).then_some(&game.rules.mask),
         "clocks": ([0, world.clock_shift_ms].map(|shift| Clock::new(shift, game.tick_rate))),
         "world": world,
     })
+}
+
+/// A value as `js/guest.js` takes it. A nested one is text, of which each tick gets its own copy.
+pub fn carried(field: &Field, value: &FieldValue) -> Json {
+    if value.is_open() || field.domain.is_scalar() {
+        return value.to_json();
+    }
+    value.spelled(&tagged_integer, &|bytes| json!({ "$bytes": bytes })).to_string().into()
+}
+
+pub fn tagged_integer(number: u64) -> Json {
+    json!({ "$int": number.to_string() })
 }
 
 /// What `__samerun.describe` makes of an exception.

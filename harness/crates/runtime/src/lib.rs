@@ -2,9 +2,11 @@
 
 mod abi;
 mod admission;
+mod choose;
 mod clock;
 mod command;
 mod cost;
+mod derived;
 mod drive;
 mod engines;
 mod host;
@@ -12,6 +14,7 @@ mod javascript;
 mod last_state;
 mod lineup;
 mod linked;
+mod moves;
 mod native;
 mod own_memory;
 mod preludes;
@@ -19,6 +22,7 @@ pub mod probes;
 mod quickjs;
 mod renamed;
 mod request;
+mod settle;
 mod timed;
 #[cfg(test)]
 mod vectors;
@@ -28,8 +32,10 @@ mod world;
 use samerun_build::{build, instrument};
 use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys, timings};
 
+pub use choose::{Chooser, IllegalMove};
 pub use command::{Reply, parse_reply};
 pub use cost::{Cost, Execution};
+pub use derived::derive_fields;
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::survey;
 pub use last_state::read_last_state;
@@ -42,6 +48,7 @@ pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Start, Stop,
     Watch,
 };
+pub use settle::settle;
 pub use wasm::Wasm;
 pub use world::World;
 

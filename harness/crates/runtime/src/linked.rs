@@ -31,7 +31,11 @@ impl Linked {
             can: Capabilities::default(),
             execution: crate::Execution::Native,
         };
-        Self { about, schema: schema.clone(), export: (EXPORT, abi::slot::<G>) }
+        Self {
+            about,
+            schema: schema.clone(),
+            export: Export { name: EXPORT, slot: abi::slot::<G>, declarations: Default::default },
+        }
     }
 }
 

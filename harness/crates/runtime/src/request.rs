@@ -43,7 +43,8 @@ pub enum Operation {
     Init { case: usize },
     /// Steps with a case's inputs from the current tick to `until`, or until the game is over. After
     /// each step it calls `render` that many times and then, if `watched`, does what `Look` does,
-    /// except that nothing is reported unless the watch is of every tick.
+    /// except that nothing is reported unless the watch is of every tick. An illegal move ends watched
+    /// play, and gives way to a legal one in any other.
     Play { case: usize, until: u32, watched: bool, renders: u8 },
     /// Checks the invariant if the watch asks for that, and reports the current state.
     Look,
@@ -88,6 +89,9 @@ pub enum Report {
     State,
     /// Hands the encoded result of `draw` to the observer.
     Picture,
+    /// Before each step whose input is not as the tape has it, hands the observer an encoded list of
+    /// slots, each with its value.
+    Choices,
 }
 
 /// A state or a picture, in the SDK's encoding.
@@ -183,11 +187,15 @@ impl Run {
             _ => None,
         }
     }
+
+    pub fn illegal_move(&self) -> Option<&Failure> {
+        self.failure().filter(|failure| failure.how == How::Illegal)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
-    /// The request needs `save`, `load`, `render` or `draw`, and the game has none.
+    /// The request needs `save`, `load`, `render`, `draw` or `bot`, and the game has none.
     Lacks(Hook),
     Failed(Failure),
 }
@@ -214,6 +222,8 @@ pub enum How {
     Memory,
     /// Out of stack. That ceiling is the engine's own, so it is a fault only if all reach it.
     Stack,
+    /// The tape has a move that the game does not list, so the step was not made. It is the case's fault.
+    Illegal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -228,6 +238,8 @@ pub enum Hook {
     Render,
     Invariant,
     Draw,
+    Moves,
+    Bot,
 }
 
 impl fmt::Display for Hook {

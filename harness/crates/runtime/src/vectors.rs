@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::{Lineup, Report, Request, Selection, Watch};
 use crate::build::Builder;
-use crate::case::{Case, Scalar};
+use crate::case::{Case, FieldValue};
 use crate::project::Project;
 use crate::state::Rules;
 
@@ -45,8 +45,8 @@ fn every_engine_gives_the_pinned_digests() {
     for vector in file["vectors"].as_array().unwrap() {
         let rules = rules_of(vector);
         for source in vector["js"].as_array().unwrap() {
-            let text = Scalar::Text(source.as_str().unwrap().into());
-            let setup = vec![text, Scalar::Bool(vector["over"] == true)];
+            let text = FieldValue::Text(source.as_str().unwrap().into());
+            let setup = vec![text, FieldValue::Bool(vector["over"] == true)];
             let case = Case { setup, ticks: 0, tape: Vec::new() };
             let request =
                 Request::new(Watch::last(Report::Digest), &rules, game.limits).whole(&case);

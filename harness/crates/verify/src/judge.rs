@@ -32,6 +32,8 @@ struct ReplayResult {
     score: Result<Value, String>,
     ticks: u32,
     over: bool,
+    /// What is wrong with the move that ended it, if one did.
+    illegal_move: Option<String>,
 }
 
 impl ReplayResult {
@@ -95,6 +97,11 @@ impl Verifier {
         let mut replayed = Resimulation { judgement, version, case, peer: None };
         if !ending.supports(receipt) {
             self.appeal(receipt, &mut replayed)?;
+        }
+        if let Some(problem) =
+            ending.illegal_move.filter(|_| replayed.judgement.verdict == Verdict::Rejected)
+        {
+            (replayed.judgement.verdict, replayed.judgement.reason) = (Verdict::Invalid, problem);
         }
         Ok(replayed)
     }
@@ -189,5 +196,6 @@ fn replay(runtime: &dyn Runtime, game: &Game, case: &Case) -> Result<ReplayResul
         (None, Some((score, over))) => (Ok(score), over),
         (None, None) => return Err(Error::runtime(&runtime.about().name, "gave no state")),
     };
-    Ok(ReplayResult { score, ticks: run.tick, over })
+    let illegal_move = run.illegal_move().map(|failure| failure.message.clone());
+    Ok(ReplayResult { score, ticks: run.tick, over, illegal_move })
 }

@@ -55,12 +55,13 @@ impl Verifier {
 
     #[doc(hidden)]
     pub fn with(
-        project: Project,
+        mut project: Project,
         peers: Vec<String>,
         listener: impl Fn(Event<'_>) + Send + Sync + 'static,
     ) -> Result<Self> {
         let selection = Selection { names: peers, declared_only: true, ..Selection::default() };
         selection.check_names(&project.select(&[])?)?;
+        parallel::with_game_stack(|| versions::derive_fields(&mut project, &listener))?;
         Ok(Self {
             versions: Versions::find(&project)?,
             project,

@@ -8,6 +8,7 @@ use crate::build::{Builder, Builds};
 use crate::case::Schema;
 use crate::corpus::release::{self, Release};
 use crate::error::{Error, Result};
+use crate::event::Listener;
 use crate::interrupt;
 use crate::project::{Game, Project};
 use crate::runtime::{Lineup, Runtime, Selection, is_lack};
@@ -51,6 +52,19 @@ pub struct Version {
     authority: Lazy<Arc<dyn Runtime>>,
     peers: Lazy<Lineup>,
     today: Lazy<Lineup>,
+}
+
+/// Gives games their derived fields: from a release where there is one, so that a server needs no compiler.
+pub(super) fn derive_fields(project: &mut Project, listener: Listener<'_>) -> Result<()> {
+    for position in 0..project.games.len() {
+        let game @ Game { name, version, .. } = &project.games[position];
+        if !game.awaited_fields().is_empty() && release::versions(project, name)?.contains(version)
+        {
+            let released = Release::open(project, name, *version)?.game;
+            project.games[position].derive_like(&released)?;
+        }
+    }
+    crate::runtime::derive_fields(project, listener)
 }
 
 impl Versions {

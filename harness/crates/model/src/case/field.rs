@@ -1,69 +1,13 @@
 //! One field of a setup or an input, and the values that it may take.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::MAX_TEXT_BYTES;
-
-/// The largest integer that JavaScript's numbers hold along with all below it.
-const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Scalar {
-    Bool(bool),
-    Int(i64),
-    /// A `u64`: a BigInt in JavaScript and a decimal string in files.
-    Wide(u64),
-    /// Always finite, and never -0.
-    Float(f64),
-    Text(String),
-}
-
-impl Eq for Scalar {}
-
-impl Hash for Scalar {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        match self {
-            Self::Bool(flag) => flag.hash(hasher),
-            Self::Int(number) => number.hash(hasher),
-            Self::Wide(number) => number.hash(hasher),
-            Self::Float(number) => number.to_bits().hash(hasher),
-            Self::Text(text) => text.hash(hasher),
-        }
-    }
-}
-
-impl Scalar {
-    /// The value as a case file has it.
-    pub fn to_json(&self) -> Json {
-        match self {
-            Self::Bool(flag) => (*flag).into(),
-            Self::Int(number) => (*number).into(),
-            Self::Wide(number) => number.to_string().into(),
-            Self::Float(number) => (*number).into(),
-            Self::Text(text) => text.as_str().into(),
-        }
-    }
-
-    /// A member of a list of allowed values.
-    pub fn from_json(json: &Json) -> Option<Self> {
-        match json {
-            Json::Bool(flag) => Some(Self::Bool(*flag)),
-            Json::String(text) => Some(Self::Text(text.clone())),
-            _ if json.is_f64() => json.as_f64().map(|number| Self::Float(number + 0.0)),
-            _ => safe_integer(json).map(Self::Int),
-        }
-    }
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_json().fmt(f)
-    }
-}
+use super::value::safe_integer;
+use super::{FieldValue, MAX_TEXT_BYTES, Nested};
+use crate::state::{Path, Step};
 
 /// The values that a field may take. Ranges include both ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,53 +28,84 @@ pub enum Domain {
     Text,
     /// The text `YYYY-MM-DD`.
     Date,
-    OneOf(Vec<Scalar>),
+    OneOf(Vec<FieldValue>),
+    Nested(Nested),
+    /// Null, or one of the moves that the game lists as legal.
+    Move,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
     pub domain: Domain,
-    pub default: Scalar,
+    pub default: FieldValue,
     /// Whether it returns to its default after one tick.
     pub pulse: bool,
-    /// Whether a case's setup may leave it out, as one whose default is declared may.
+    /// Whether a setup or a record may leave it out, as one whose default is declared may.
     pub optional: bool,
 }
 
+impl Field {
+    /// A list's item, or another part that has no name of its own.
+    pub fn unnamed(domain: Domain) -> Self {
+        let default = domain.resting_value();
+        Self { name: String::new(), domain, default, pulse: false, optional: false }
+    }
+}
+
 impl Domain {
+    pub fn nested(&self) -> Option<&Nested> {
+        if let Self::Nested(nested) = self { Some(nested) } else { None }
+    }
+
+    #[inline]
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self, Self::Nested(_) | Self::Move)
+    }
+
     /// The default where none is declared.
-    pub fn resting_value(&self) -> Scalar {
+    pub fn resting_value(&self) -> FieldValue {
         match self {
-            Self::Bool => Scalar::Bool(false),
-            Self::Int { min, max } => Scalar::Int(0.clamp(*min, *max)),
-            Self::Wide { min, .. } => Scalar::Wide(*min),
-            Self::Float { min, max } => Scalar::Float(0f64.clamp(*min, *max) + 0.0),
-            Self::Text => Scalar::Text(String::new()),
-            Self::Date => Scalar::Text("2000-01-01".into()),
+            Self::Bool => FieldValue::Bool(false),
+            Self::Int { min, max } => FieldValue::Int(0.clamp(*min, *max)),
+            Self::Wide { min, .. } => FieldValue::Wide(*min),
+            Self::Float { min, max } => FieldValue::Float(0f64.clamp(*min, *max) + 0.0),
+            Self::Text => FieldValue::Text(String::new()),
+            Self::Date => FieldValue::Text("2000-01-01".into()),
             Self::OneOf(values) => values[0].clone(),
+            Self::Nested(nested) => nested.resting(nested.shapes().0),
+            Self::Move => FieldValue::Null,
         }
     }
 
     /// Reads a value from a file, or says what is allowed instead.
-    pub fn read(&self, json: &Json) -> Result<Scalar, String> {
+    pub fn read(&self, json: &Json) -> Result<FieldValue, String> {
+        self.fit(json).map_err(|Misfit { path, problem }| {
+            if path.0.is_empty() { problem } else { format!("at `{path}` {problem}") }
+        })
+    }
+
+    pub(super) fn fit(&self, json: &Json) -> Result<FieldValue, Misfit> {
         let value = match self {
-            Self::Bool => json.as_bool().map(Scalar::Bool),
+            Self::Nested(nested) => return nested.read(json),
+            Self::Move => return FieldValue::from_move(json).map_err(Misfit::saying),
+            Self::Bool => json.as_bool().map(FieldValue::Bool),
             Self::Int { min, max } => {
-                safe_integer(json).filter(|n| (min..=max).contains(&n)).map(Scalar::Int)
+                safe_integer(json).filter(|n| (min..=max).contains(&n)).map(FieldValue::Int)
             }
             Self::Wide { min, max } => {
-                wide_integer(json).filter(|n| (min..=max).contains(&n)).map(Scalar::Wide)
+                wide_integer(json).filter(|n| (min..=max).contains(&n)).map(FieldValue::Wide)
             }
-            Self::Float { min, max } => {
-                json.as_f64().filter(|n| (min..=max).contains(&n)).map(|n| Scalar::Float(n + 0.0))
-            }
+            Self::Float { min, max } => json
+                .as_f64()
+                .filter(|n| (min..=max).contains(&n))
+                .map(|n| FieldValue::Float(n + 0.0)),
             Self::Text => json
                 .as_str()
                 .filter(|text| text.len() <= MAX_TEXT_BYTES)
-                .map(|text| Scalar::Text(text.into())),
+                .map(|text| FieldValue::Text(text.into())),
             Self::Date => {
-                json.as_str().filter(|text| is_date(text)).map(|text| Scalar::Text(text.into()))
+                json.as_str().filter(|text| is_date(text)).map(|text| FieldValue::Text(text.into()))
             }
             Self::OneOf(values) => {
                 let same = |allowed: Json| {
@@ -139,14 +114,7 @@ impl Domain {
                 values.iter().find(|value| same(value.to_json())).cloned()
             }
         };
-        value.ok_or_else(|| {
-            let found: String = match json {
-                Json::Array(_) => "a list".into(),
-                Json::Object(_) => "an object".into(),
-                _ => json.to_string().chars().take(60).collect(),
-            };
-            format!("must be {self}, not {found}")
-        })
+        value.ok_or_else(|| Misfit::new(self, json))
     }
 }
 
@@ -161,17 +129,40 @@ impl fmt::Display for Domain {
             Self::Text => write!(f, "text of at most {MAX_TEXT_BYTES} bytes"),
             Self::Date => f.write_str("a real date written \"YYYY-MM-DD\""),
             Self::OneOf(values) => {
-                let values: Vec<String> = values.iter().map(Scalar::to_string).collect();
+                let values: Vec<String> = values.iter().map(FieldValue::to_string).collect();
                 write!(f, "one of {}", values.join(", "))
             }
+            Self::Nested(nested) => nested.fmt(f),
+            Self::Move => f.write_str("a move"),
         }
     }
 }
 
-/// An integer however it is spelled (`16`, `16.0`, `1.6e1`), if JavaScript can hold it.
-pub(super) fn safe_integer(json: &Json) -> Option<i64> {
-    let number = json.as_f64().filter(|number| number.abs() <= MAX_SAFE_INTEGER as f64)?;
-    Some(number as i64).filter(|whole| *whole as f64 == number)
+/// Why a value is none of a domain's, as the rest of a sentence about the part at `path`.
+pub(super) struct Misfit {
+    path: Path,
+    problem: String,
+}
+
+impl Misfit {
+    pub fn new(expected: &dyn fmt::Display, found: &Json) -> Self {
+        let found: String = match found {
+            Json::Array(items) if items.is_empty() => "a list".into(),
+            Json::Array(items) => format!("a list of {}", items.len()),
+            Json::Object(_) => "an object".into(),
+            _ => found.to_string().chars().take(60).collect(),
+        };
+        Self::saying(format!("must be {expected}, not {found}"))
+    }
+
+    pub fn saying(problem: String) -> Self {
+        Self { path: Path(Vec::new()), problem }
+    }
+
+    pub fn within(mut self, step: Step) -> Self {
+        self.path.0.insert(0, step);
+        self
+    }
 }
 
 /// A bare number past 2^53 is refused, since whatever wrote it may have rounded it.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::object::within;
 pub use super::object::{Object, scalar};
 use super::tape::TapeBuilder;
-use super::{Case, Field, MAX_TICKS, Scalar, Schema};
+use super::{Case, Field, FieldValue, MAX_TICKS, Schema};
 use crate::error::{Result, Source};
 use crate::files::MIB;
 
@@ -52,7 +52,7 @@ impl<'a> Document<'a> {
         Ok(Case { setup, ticks, tape: tape.read(object.source, object.require("tape")?)? })
     }
 
-    fn setup(&self, schema: &Schema) -> Result<Vec<Scalar>> {
+    fn setup(&self, schema: &Schema) -> Result<Vec<FieldValue>> {
         let source = self.object.source;
         let setup =
             Object::parse(source, self.object.require("setup")?).map_err(within("`setup`"))?;
@@ -93,7 +93,7 @@ pub fn to_json(game: &str, schema: &Schema, case: &Case) -> Json {
     serde_json::from_str(&write(game, schema, case, &Map::new())).expect("a case file is JSON")
 }
 
-fn record<'a>(values: impl Iterator<Item = (&'a Field, &'a Scalar)>) -> String {
+fn record<'a>(values: impl Iterator<Item = (&'a Field, &'a FieldValue)>) -> String {
     let members: Vec<String> = values
         .map(|(field, value)| format!("{}: {value}", Json::from(field.name.as_str())))
         .collect();

@@ -5,17 +5,21 @@
 mod field;
 pub mod file;
 pub mod generate;
+mod nested;
 mod object;
 mod runs;
 mod schema;
 mod tape;
+mod value;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use field::{Domain, Field, Scalar};
+pub use field::{Domain, Field};
+pub use nested::{Nested, Variant};
 pub use schema::Schema;
+pub use value::{FieldValue, MAX_SAFE_INTEGER, Open};
 
 pub const MAX_TICKS: u32 = 100_000_000;
 pub const MAX_TAPE_ENTRIES: usize = 1_000_000;
@@ -23,6 +27,14 @@ pub const MAX_PLAYERS: u16 = 64;
 /// The most fields in a setup, and in an input.
 pub const MAX_FIELDS: usize = 256;
 pub const MAX_TEXT_BYTES: usize = 64 << 10;
+/// The most items in a list, and bytes in a `bytes` field.
+pub const MAX_ITEMS: usize = 65_536;
+/// How deep a field or a move may nest.
+pub const MAX_DEPTH: usize = 16;
+/// The most values that one field's value may be made of.
+pub const MAX_VALUE_SIZE: usize = 100_000;
+/// The longest text of a nested value or a move in a file.
+pub const MAX_VALUE_BYTES: usize = 4 << 20;
 
 /// One input field of one player taking a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,13 +42,13 @@ pub struct Change {
     pub tick: u32,
     /// The player times the number of input fields, plus the field.
     pub slot: u16,
-    pub value: Scalar,
+    pub value: FieldValue,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Case {
     /// One value for each field of the schema's setup.
-    pub setup: Vec<Scalar>,
+    pub setup: Vec<FieldValue>,
     pub ticks: u32,
     /// Sorted by tick and slot, and all before `ticks`.
     pub tape: Vec<Change>,
@@ -89,6 +101,11 @@ impl Case {
         self.tidy(schema);
     }
 
+    /// Whether some values have yet to be asked of the game.
+    pub fn is_open(&self) -> bool {
+        self.tape.iter().any(|change| change.value.is_open())
+    }
+
     pub fn changes_before(&self, tick: u32) -> usize {
         self.tape.partition_point(|change| change.tick < tick)
     }
@@ -133,13 +150,13 @@ pub struct Stretches<'a> {
     schema: &'a Schema,
     tape: &'a [Change],
     pulsed: &'a [Change],
-    input: Vec<Scalar>,
+    input: Vec<FieldValue>,
     range: Range<u32>,
 }
 
 impl Stretches<'_> {
     /// The value of every slot, and for how many ticks they last.
-    pub fn advance(&mut self) -> Option<(&[Scalar], u32)> {
+    pub fn advance(&mut self) -> Option<(&[FieldValue], u32)> {
         if self.range.is_empty() {
             return None;
         }

@@ -1,7 +1,7 @@
 //! JSON objects in users' files and strangers' receipts, read so that a mistake can be pointed at.
 //!
-//! Members stay text until they are asked for. No tree is built, so no input can take much more
-//! memory than its own size.
+//! Members stay text until they are asked for. A tree is built only of a nested value or a move,
+//! whose size is limited.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,8 +10,8 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
-use super::field::safe_integer;
-use super::{Field, MAX_FIELDS, Scalar};
+use super::value::safe_integer;
+use super::{Field, FieldValue, MAX_DEPTH, MAX_FIELDS, MAX_VALUE_BYTES};
 use crate::error::{Error, Result, Source, spelling_distance, suggest};
 
 pub struct Object<'a> {
@@ -100,9 +100,34 @@ pub(super) fn count(source: Source<'_>, key: &str, text: &str, most: u32) -> Res
 }
 
 #[inline]
-pub(super) fn value(source: Source<'_>, field: &Field, text: &str) -> Result<Scalar> {
-    let value = field.domain.read(&scalar(source, text)?);
-    value.map_err(|problem| source.mistake_in(text, format!("`{}` {problem}", field.name)))
+pub(super) fn value(source: Source<'_>, field: &Field, text: &str) -> Result<FieldValue> {
+    let refuse = |problem| source.mistake_in(text, format!("`{}` {problem}", field.name));
+    let json = match field.domain.is_scalar() {
+        true => scalar(source, text)?,
+        false if text.len() > MAX_VALUE_BYTES => {
+            return Err(refuse(format!("is past the limit of {} MiB", MAX_VALUE_BYTES >> 20)));
+        }
+        false => tree(source, text, 0)?,
+    };
+    field.domain.read(&json).map_err(refuse)
+}
+
+/// Unlike serde_json's own reader, it refuses a key that is given twice.
+fn tree(source: Source<'_>, text: &str, depth: usize) -> Result<Json> {
+    match text.as_bytes().first() {
+        Some(b'[' | b'{') if depth > MAX_DEPTH => {
+            Err(source.mistake_in(text, format!("a value is nested more than {MAX_DEPTH} deep")))
+        }
+        Some(b'[') => {
+            let items = source.json::<Vec<&RawValue>>(text)?;
+            items.iter().map(|item| tree(source, item.get(), depth + 1)).collect()
+        }
+        Some(b'{') => {
+            let members = source.json::<Members<'_>>(text)?.0.into_iter();
+            members.map(|(name, text)| Ok((name, tree(source, text, depth + 1)?))).collect()
+        }
+        _ => scalar(source, text),
+    }
 }
 
 /// An object's members in order, each still JSON text. A key given twice is refused, since a game's
@@ -117,7 +142,7 @@ impl Members<'_> {
         source: Source<'_>,
         what: &str,
         fields: &[Field],
-    ) -> impl Iterator<Item = Result<(usize, Scalar)>> {
+    ) -> impl Iterator<Item = Result<(usize, FieldValue)>> {
         self.0.iter().map(move |(name, text)| {
             let position =
                 fields.iter().position(|field| field.name == *name).ok_or_else(|| {

@@ -1,7 +1,7 @@
 //! A receipt's tape as a run-length string of held keys: `5x12,0x40`, or `5/1x12` for two players.
 
 use super::tape::TapeBuilder;
-use super::{Domain, Field, Scalar};
+use super::{Domain, Field, FieldValue};
 
 pub(super) fn read(text: &str, tape: &mut TapeBuilder<'_>) -> Result<(), String> {
     let (schema, ticks) = (tape.schema, tape.ticks);
@@ -41,8 +41,8 @@ pub(super) fn read(text: &str, tape: &mut TapeBuilder<'_>) -> Result<(), String>
 /// Adds the entries that make `input` of `held`, and says whether there were any.
 fn move_to(
     tape: &mut TapeBuilder<'_>,
-    input: &[Scalar],
-    held: &mut [Scalar],
+    input: &[FieldValue],
+    held: &mut [FieldValue],
     tick: u32,
 ) -> Result<bool, String> {
     let mut latest_player = None;
@@ -61,7 +61,7 @@ fn move_to(
 
 /// Appends one player's input. Each field is a digit of `state`, the first the lowest, whose base is
 /// the number of values that the field allows. For booleans that is a bit mask.
-fn unpack(state: &str, fields: &[Field], input: &mut Vec<Scalar>) -> Result<(), String> {
+fn unpack(state: &str, fields: &[Field], input: &mut Vec<FieldValue>) -> Result<(), String> {
     let mut rest: u64 = state.parse().map_err(|_| "has keys that are no whole number")?;
     let mut digit = |base: u64| {
         let digit = rest % base;
@@ -70,8 +70,8 @@ fn unpack(state: &str, fields: &[Field], input: &mut Vec<Scalar>) -> Result<(), 
     };
     for field in fields {
         input.push(match &field.domain {
-            Domain::Bool => Scalar::Bool(digit(2) == 1),
-            Domain::Int { min, max } => Scalar::Int(min + digit(max.abs_diff(*min) + 1) as i64),
+            Domain::Bool => FieldValue::Bool(digit(2) == 1),
+            Domain::Int { min, max } => FieldValue::Int(min + digit(max.abs_diff(*min) + 1) as i64),
             Domain::OneOf(values) => values[digit(values.len() as u64) as usize].clone(),
             _ => return Err(format!("cannot hold `{}`; send a list of entries", field.name)),
         });

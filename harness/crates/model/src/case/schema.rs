@@ -3,7 +3,8 @@
 use samerun_sdk::encoding::{Writer, tag};
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Scalar};
+use super::value::encode_record;
+use super::{Case, Domain, Field, FieldValue};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
@@ -42,44 +43,40 @@ impl Schema {
         slot / self.input.len() as u16
     }
 
+    /// The position of the input field that holds a move.
+    pub fn move_field(&self) -> Option<usize> {
+        self.input.iter().position(|field| matches!(field.domain, Domain::Move))
+    }
+
+    /// Whether the game must be asked about a case's input before each tick.
+    pub fn consults_game(&self, case: &Case) -> bool {
+        self.move_field().is_some() || case.is_open()
+    }
+
     /// Every slot at its default.
-    pub fn resting_input(&self) -> Vec<Scalar> {
+    pub fn resting_input(&self) -> Vec<FieldValue> {
         (0..self.slots()).map(|slot| self.field(slot).default.clone()).collect()
     }
 
     /// Appends a setup in the SDK's encoding.
-    pub fn encode_setup(&self, setup: &[Scalar], out: &mut Vec<u8>) {
-        encode_record(&self.setup, setup, &mut Writer(out));
+    pub fn encode_setup(&self, setup: &[FieldValue], out: &mut Vec<u8>) {
+        encode_fields(&self.setup, setup, &mut Writer(out));
     }
 
     /// Appends one tick's input in the SDK's encoding.
-    pub fn encode_input(&self, input: &[Scalar], out: &mut Vec<u8>) {
+    pub fn encode_input(&self, input: &[FieldValue], out: &mut Vec<u8>) {
         let mut out = Writer(out);
         let Some(players) = self.players else {
-            return encode_record(&self.input, input, &mut out);
+            return encode_fields(&self.input, input, &mut out);
         };
         out.tag(tag::LIST);
         for player in 0..players {
-            encode_record(&self.input, &input[usize::from(self.slot(player, 0))..], &mut out);
+            encode_fields(&self.input, &input[usize::from(self.slot(player, 0))..], &mut out);
         }
         out.tag(tag::END);
     }
 }
 
-fn encode_record(fields: &[Field], values: &[Scalar], out: &mut Writer<'_>) {
-    out.tag(tag::RECORD);
-    for (field, value) in fields.iter().zip(values) {
-        out.text(field.name.as_bytes());
-        match value {
-            Scalar::Bool(flag) => out.bool(*flag),
-            Scalar::Int(number) => out.integer((*number).into()),
-            Scalar::Wide(number) => {
-                out.tag(tag::U64);
-                out.0.extend(number.to_le_bytes());
-            }
-            Scalar::Float(number) => out.float(*number),
-            Scalar::Text(text) => out.text(text.as_bytes()),
-        }
-    }
-    out.tag(tag::END);
+fn encode_fields(fields: &[Field], values: &[FieldValue], out: &mut Writer<'_>) {
+    encode_record(fields.iter().map(|field| &field.name).zip(values), out);
 }

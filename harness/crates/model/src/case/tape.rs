@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::file::Dialect;
 use super::object::{Key, Members, count, value, within};
-use super::{Change, Domain, MAX_FIELDS, MAX_TAPE_ENTRIES, MAX_TICKS, Scalar, Schema, runs};
+use super::{Change, Domain, FieldValue, MAX_FIELDS, MAX_TAPE_ENTRIES, MAX_TICKS, Schema, runs};
 use crate::error::{Error, Result, Source, suggest};
 
 /// Holds entries to the rules of a tape, however they were spelled.
@@ -74,7 +74,7 @@ impl<'a> TapeBuilder<'a> {
     }
 
     /// Adds a change to the latest entry.
-    pub fn push(&mut self, slot: u16, value: Scalar) {
+    pub fn push(&mut self, slot: u16, value: FieldValue) {
         self.changes.push(Change { tick: self.latest, slot, value });
     }
 }
@@ -112,7 +112,7 @@ impl List<'_, '_> {
         for (position, (field, text)) in schema.input.iter().zip(inputs).enumerate() {
             let value = match (&field.domain, *text) {
                 (_, "null") => continue,
-                (Domain::Bool, "0" | "-0" | "1") => Scalar::Bool(*text == "1"),
+                (Domain::Bool, "0" | "-0" | "1") => FieldValue::Bool(*text == "1"),
                 _ => value(self.source, field, text)?,
             };
             self.tape.push(schema.slot(player, position), value);

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use self::sources::{CTable, EngineTable, RustTable};
+use super::derived::DERIVED;
 use super::fields;
 use super::game::{Allow, Draws, Game, Limits, Placed};
 use super::syntax::{self, Form, Named};
@@ -26,6 +27,7 @@ struct File {
 }
 
 type Text = Spanned<String>;
+type Fields = Form<serde::de::IgnoredAny, fields::Declared>;
 /// Read by [`Reader::count`], whose refusal can name the key and its range.
 type Count = Spanned<toml::Value>;
 
@@ -36,9 +38,8 @@ struct GameTable {
     ticks: Option<Count>,
     tick_rate: Option<Spanned<f64>>,
     players: Option<Count>,
-    setup: Option<fields::Declared>,
-    #[serde(default)]
-    input: fields::Declared,
+    setup: Option<Fields>,
+    input: Option<Fields>,
     rust: Option<Spanned<Form<Text, RustTable>>>,
     c: Option<Spanned<Form<Text, CTable>>>,
     js: Option<Spanned<Form<Text, toml::Table>>>,
@@ -117,7 +118,7 @@ pub fn games(source: Source<'_>, root: &FilePath) -> Result<Vec<Game>> {
     let game = |(name, table): (Text, GameTable)| {
         let declaration = tables["game"][name.get_ref()].as_table().cloned().unwrap_or_default();
         let keys = placed.get_ref()["game"].get_ref().get(name.get_ref().as_str());
-        reader.game(name, table, declaration, keys.and_then(|keys| keys.get_ref().get("referee")))
+        reader.game(name, table, declaration, keys)
     };
     file.game.0.into_iter().map(game).collect()
 }
@@ -137,16 +138,34 @@ impl TableReader<'_> {
         name: Text,
         mut table: GameTable,
         declaration: toml::Table,
-        referee: Option<&referee::Placed<'_>>,
+        keys: Option<&referee::Placed<'_>>,
     ) -> Result<Game> {
         if name.get_ref().is_empty() {
             return Err(self.refuse(&name, "a game's name is empty"));
         }
         let sources = self.sources(&name, &mut table)?;
-        let setup = table.setup.map(|setup| fields::read(self.source, setup, false)).transpose()?;
+        let fields = |key: &str, form: Option<Fields>| match form {
+            None => Ok(None),
+            Some(Form::Table(declared)) => {
+                fields::read(self.source, declared, key == "input").map(Some)
+            }
+            Some(Form::Text(word))
+                if word == DERIVED && (sources.rust.is_some() || sources.wasm.is_some()) =>
+            {
+                Ok(Some(Vec::new()))
+            }
+            Some(_) => {
+                let span = keys
+                    .and_then(|keys| keys.get_ref().get(key))
+                    .map_or(name.span(), Spanned::span);
+                let message =
+                    format!("`{key}` must be a table of fields or, for a Rust game, \"{DERIVED}\"");
+                Err(self.source.mistake(span, message))
+            }
+        };
         let schema = Schema {
-            setup: setup.unwrap_or_else(fields::default_setup),
-            input: fields::read(self.source, table.input, true)?,
+            setup: fields("setup", table.setup)?.unwrap_or_else(fields::default_setup),
+            input: fields("input", table.input)?.unwrap_or_default(),
             players: self.count("players", table.players, 1, MAX_PLAYERS)?,
             ticks: self.count("ticks", table.ticks, 1, MAX_TICKS)?.unwrap_or(600),
         };
@@ -173,7 +192,9 @@ impl TableReader<'_> {
         let placed =
             |name: Text| Placed { place: self.source.place(name.span()), name: name.into_inner() };
         table.unordered.iter().for_each(|path| path.with_steps(|steps| rules.mask.unorder(steps)));
-        let leaderboards = self.leaderboards(referee, &schema)?;
+        let referee = keys.and_then(|keys| keys.get_ref().get("referee"));
+        let is_setup_known = !declaration.get("setup").is_some_and(toml::Value::is_str);
+        let leaderboards = self.leaderboards(referee, is_setup_known.then_some(&schema))?;
         Ok(Game {
             name: name.into_inner(),
             version: self.count("version", table.version, 0, u32::MAX)?.unwrap_or(1),

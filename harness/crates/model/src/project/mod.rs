@@ -1,6 +1,7 @@
 //! A project: `samerun.toml` and the games that it declares.
 
 mod declaration;
+mod derived;
 mod fields;
 mod game;
 pub mod leaderboard;

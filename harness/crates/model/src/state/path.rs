@@ -43,6 +43,11 @@ impl Path {
         Self(vec![Step::Key("$over".into())])
     }
 
+    /// Whether a hook gives what lies here, so that no line of the game writes it.
+    pub fn is_computed(&self) -> bool {
+        matches!(self.0.first(), Some(Step::Key(key)) if key == "$over" || key == "$moves")
+    }
+
     /// Whether `path` is at or inside a place that this pattern names.
     pub fn covers(&self, path: &Path) -> bool {
         self.0.len() <= path.0.len()

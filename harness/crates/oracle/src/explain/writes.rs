@@ -9,7 +9,7 @@ use crate::event::{Cause, Class};
 use crate::instrument::Flavour;
 use crate::oracle::{Evidence, Side};
 use crate::runtime::probes::WriteQuery;
-use crate::state::{Path, State, Step, Value};
+use crate::state::{State, Step, Value};
 
 /// How long a generator that is behind is given to catch up.
 const TICKS_TO_CATCH_UP: u32 = 100;
@@ -64,7 +64,7 @@ pub fn of_difference(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
 /// side is known to end in.
 fn last(prober: &Prober<'_>, side: Side<'_>, state: Option<&State>) -> Result<Vec<Cause>> {
     let is_script = side.runtime.about().bundle().is_some();
-    let Some(path) = prober.path.filter(|path| is_script && **path != Path::over()) else {
+    let Some(path) = prober.path.filter(|path| is_script && !path.is_computed()) else {
         return Ok(Vec::new());
     };
 

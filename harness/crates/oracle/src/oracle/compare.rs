@@ -23,6 +23,8 @@ pub struct Comparison {
     pub runs: Vec<Run>,
     /// Whether a side reached a ceiling of its own engine, so that the rest went uncompared.
     pub inconclusive: bool,
+    /// What is wrong with the move at which the comparison ended, if it did. That is no fault of the game's.
+    pub illegal_move: Option<String>,
     /// The hook for want of which the condition could not run.
     pub lacks: Option<Hook>,
 }
@@ -48,6 +50,16 @@ pub fn compare(
         .min_by_key(|(_, failure)| failure.tick);
     let inconclusive = failures().any(|(_, failure)| is_ceiling(failure));
 
+    if let Some((side, illegal)) = failure.filter(|(_, failure)| failure.how == How::Illegal) {
+        // The state before it has each side's moves.
+        let before = Experiment { case: case.cut(illegal.tick - 1), ..experiment.clone() };
+        let agreed = compare(oracle, &before, None)?;
+        if agreed.symptom.is_some() {
+            return Ok(agreed);
+        } else if side.variation.is_none() {
+            return Ok(Comparison { illegal_move: Some(illegal.message.clone()), ..agreed });
+        }
+    }
     let mut ticks = runs.iter().map(|run| run.tick).min().unwrap_or_default();
     let symptom = if lacks.is_some() {
         None
@@ -66,7 +78,7 @@ pub fn compare(
     } else {
         None
     };
-    Ok(Comparison { symptom, ticks, runs, inconclusive, lacks })
+    Ok(Comparison { symptom, ticks, runs, inconclusive, illegal_move: None, lacks })
 }
 
 /// Sides that count work go first, so that the others need not be waited for where the game hangs.

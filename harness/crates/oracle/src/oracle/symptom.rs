@@ -83,6 +83,7 @@ impl Symptom {
                 (How::Hang, _) => format!("hang in {}", failure.hook),
                 (How::Memory, _) => "out of memory".into(),
                 (How::Stack, _) => "out of stack".into(),
+                (How::Illegal, _) => "illegal move".into(),
             },
         };
         Signature { kind: self.kind, key }

@@ -1,10 +1,11 @@
 //! Minimizes an experiment while it keeps showing the same fault.
 //!
 //! Named passes are repeated until none helps. A candidate is better if it has fewer tape entries,
-//! then fewer ticks, then simpler values. The budget counts ticks and never time, so a result
+//! then fewer ticks, then fewer commands, then simpler values. The budget counts ticks and never time, so a result
 //! depends on nothing but its input.
 
 mod choices;
+mod moves;
 mod tape;
 mod values;
 
@@ -12,7 +13,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::case::{Case, Schema};
+use crate::case::{Case, FieldValue, Schema};
 use crate::error::{Error, Result};
 use crate::oracle::Experiment;
 
@@ -32,7 +33,7 @@ pub struct Tested<T> {
 type Pass = fn(&mut Shrinker<'_>) -> Result<(), Halt>;
 
 /// Passes that take much away cheaply come first.
-const PASSES: [Pass; 11] = [
+const PASSES: [Pass; 13] = [
     tape::truncate,
     choices::simplify,
     tape::neutralize_inputs,
@@ -42,18 +43,20 @@ const PASSES: [Pass; 11] = [
     tape::close_gaps,
     tape::merge_entries,
     tape::delete_pairs,
+    moves::pick_again,
     values::simplify_setup,
+    values::rename_numbers,
     values::simplify_inputs,
 ];
 
 /// The smallest experiment that the test was seen to accept. An interrupt gives the best so far.
-/// `shown` is kept as what that experiment shows.
+/// `shown` is kept as what that experiment shows. The test settles a candidate's moves.
 pub fn shrink<T>(
     schema: &Schema,
     start: Experiment,
     budget_ticks: u64,
     shown: &mut T,
-    test: &mut dyn FnMut(&Experiment) -> Result<Tested<T>>,
+    test: &mut dyn FnMut(&mut Experiment) -> Result<Tested<T>>,
 ) -> Result<Experiment> {
     let size = size(schema, &start);
     let test = &mut |candidate: &mut Experiment, to_beat: Complexity| {
@@ -103,6 +106,8 @@ struct Complexity {
     entries: usize,
     ticks: u32,
     changes: usize,
+    /// The items of all lists.
+    items: usize,
     choices: u64,
     setup_complexity: u128,
     input_complexity: u128,
@@ -114,6 +119,13 @@ fn size(schema: &Schema, Experiment { case, variation }: &Experiment) -> Complex
         entries: case.entries(schema).count(),
         ticks: case.ticks,
         changes: case.tape.len(),
+        items: case
+            .tape
+            .iter()
+            .map(|change| &change.value)
+            .chain(&case.setup)
+            .map(FieldValue::items)
+            .sum(),
         choices: variation.as_ref().map_or(0, |variation| choices::weight(&variation.choices)),
         setup_complexity: schema
             .setup

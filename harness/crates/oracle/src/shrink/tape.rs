@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{Halt, Shrinker};
-use crate::case::{Schema, generate};
+use crate::case::{FieldValue, Schema, generate};
 use crate::oracle::Experiment;
 
 /// Passes whose cost is quadratic wait until the tape is this short.
@@ -162,13 +162,26 @@ fn moments(experiment: &Experiment) -> Vec<u32> {
     ticks
 }
 
-/// Moves a change to the tick of a neighbour, which makes two entries one or replaces the earlier.
+/// Moves a change to the tick of a neighbour, which makes two entries one, joins two lists or replaces the earlier.
 pub fn merge_entries(shrinker: &mut Shrinker<'_>) -> Result<(), Halt> {
     let schema = shrinker.schema;
     for later in (1..shrinker.case().tape.len()).rev() {
         let Some([first, second]) = shrinker.case().tape.get(later - 1..=later) else { continue };
         let (early, late) = (first.tick, second.tick);
+        let joined = match (&first.value, &second.value) {
+            (FieldValue::List(one), FieldValue::List(other)) if first.slot == second.slot => {
+                let both = FieldValue::List([&one[..], other].concat());
+                schema.field(first.slot).domain.read(&both.to_json()).ok()
+            }
+            _ => None,
+        };
+        let join = |experiment: &mut Experiment, both: FieldValue| {
+            experiment.case.tape.remove(later);
+            experiment.case.tape[later - 1].value = both;
+        };
         let _ = early == late
+            || joined
+                .map_or(Ok(false), |both| shrinker.attempt(|experiment| join(experiment, both)))?
             || shrinker.attempt(|experiment| experiment.case.tape[later].tick = early)?
             || shrinker.attempt(|experiment| experiment.case.tape[later - 1].tick = late)?
             || shrinker.attempt(|experiment| remove_ticks(experiment, schema, early..late))?;
@@ -192,7 +205,7 @@ pub fn delete_pairs(shrinker: &mut Shrinker<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-fn remove_ticks(experiment: &mut Experiment, schema: &Schema, ticks: Range<u32>) {
+pub fn remove_ticks(experiment: &mut Experiment, schema: &Schema, ticks: Range<u32>) {
     experiment.case.remove_ticks(schema, ticks.clone());
     for tick in experiment.variation.iter_mut().flat_map(|variation| &mut variation.choices.ticks) {
         *tick -= (*tick).clamp(ticks.start, ticks.end) - ticks.start;

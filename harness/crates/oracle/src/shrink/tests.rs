@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::case::{Domain, Field, Scalar, generate};
+use crate::case::{Domain, Field, FieldValue, generate};
 
 fn schema() -> Schema {
     let field = |name: &str, domain: Domain, pulse| Field {
@@ -29,7 +29,7 @@ fn schema() -> Schema {
 }
 
 /// `fault` sees the setup and the inputs so far, and says whether the last of them shows it.
-fn shrink_all(fault: impl Fn(&[Scalar], &[Vec<Scalar>]) -> bool) -> Vec<Case> {
+fn shrink_all(fault: impl Fn(&[FieldValue], &[Vec<FieldValue>]) -> bool) -> Vec<Case> {
     let schema = schema();
     let first_tick = |case: &Case| {
         let (mut inputs, mut stretches) = (Vec::new(), case.stretches(&schema, 0..case.ticks));
@@ -42,7 +42,7 @@ fn shrink_all(fault: impl Fn(&[Scalar], &[Vec<Scalar>]) -> bool) -> Vec<Case> {
     };
     let cases = (0..2000).map(|seed| generate::case(&schema, &mut Rng::with_seed(seed)));
     let failing = cases.filter_map(|case| Some(case.cut(first_tick(&case)?)));
-    let mut test = |experiment: &Experiment| {
+    let mut test = |experiment: &mut Experiment| {
         Ok(Tested {
             shown: first_tick(&experiment.case).map(|ticks| (ticks, ())),
             ticks_played: experiment.case.ticks,
@@ -58,22 +58,22 @@ fn shrink_all(fault: impl Fn(&[Scalar], &[Vec<Scalar>]) -> bool) -> Vec<Case> {
     shrunk
 }
 
-const ON: Scalar = Scalar::Bool(true);
+const ON: FieldValue = FieldValue::Bool(true);
 
 #[test]
 fn inputs_that_must_coincide_become_one_entry_with_the_simplest_values() {
     for case in
-        shrink_all(|_, inputs| matches!(inputs.last().unwrap()[..], [Scalar::Int(5..), ON, ON]))
+        shrink_all(|_, inputs| matches!(inputs.last().unwrap()[..], [FieldValue::Int(5..), ON, ON]))
     {
         assert_eq!((case.ticks, case.entries(&schema()).count()), (1, 1));
-        assert_eq!(case.tape[0].value, Scalar::Int(5));
-        assert_eq!(case.setup, [Scalar::Int(0), Scalar::Text(String::new())]);
+        assert_eq!(case.tape[0].value, FieldValue::Int(5));
+        assert_eq!(case.setup, [FieldValue::Int(0), FieldValue::Text(String::new())]);
     }
 }
 
 #[test]
 fn a_long_hold_keeps_its_length_and_no_more() {
-    let released_after_30 = |_: &[Scalar], inputs: &[Vec<Scalar>]| {
+    let released_after_30 = |_: &[FieldValue], inputs: &[Vec<FieldValue>]| {
         inputs.last().unwrap()[1] != ON
             && inputs.iter().rev().skip(1).take_while(|input| input[1] == ON).count() >= 30
     };
@@ -91,9 +91,9 @@ fn counted_pulses_close_up() {
 
 #[test]
 fn the_setup_goes_to_its_threshold() {
-    let fault = |setup: &[Scalar], _: &[Vec<Scalar>]| matches!(setup, [Scalar::Int(3_393_264..), Scalar::Text(name)] if name.contains('🥟'));
+    let fault = |setup: &[FieldValue], _: &[Vec<FieldValue>]| matches!(setup, [FieldValue::Int(3_393_264..), FieldValue::Text(name)] if name.contains('🥟'));
     for case in shrink_all(fault) {
-        assert_eq!(case.setup, [Scalar::Int(3_393_264), Scalar::Text("🥟".into())]);
+        assert_eq!(case.setup, [FieldValue::Int(3_393_264), FieldValue::Text("🥟".into())]);
         assert!(case.tape.is_empty());
     }
 }

@@ -28,6 +28,8 @@ pub fn shrunk(start: &Sighting, oracle: &Oracle<'_>, budget_ticks: u64) -> Resul
         budget_ticks,
         &mut symptom,
         &mut |candidate| {
+            candidate.case =
+                oracle.lineup.settled(candidate.case.clone(), cheap.start, cheap.limits)?;
             let meter = Meter::default();
             let comparison =
                 Oracle { meter: Some(&meter), ..cheap.clone() }.judge(candidate, None)?;

@@ -55,7 +55,7 @@ pub fn lean(limits: Limits, how: How) -> Limits {
         How::Memory => {
             Limits { memory_bytes: limits.memory_bytes.min(usual.memory_bytes / 32), ..limits }
         }
-        How::Crash | How::Stack => limits,
+        How::Crash | How::Stack | How::Illegal => limits,
     }
 }
 

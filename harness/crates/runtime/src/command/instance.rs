@@ -8,8 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::CommandWorker;
 use super::reply::{self, Reply, parse_reply};
-use crate::case::{Case, Field, Scalar, Schema};
+use crate::case::{Case, Field, FieldValue, Schema};
 use crate::host::{Lost, Watchdog};
+use crate::javascript::tagged_integer;
 use crate::project::Limits;
 use crate::{Call, Hook, Instance, Refusal};
 
@@ -29,6 +30,8 @@ pub struct CommandInstance<'a> {
     after_each: Vec<Hook>,
     /// How many of the requests of the first unsent tick have gone out, `step` included.
     sent_of_tick: usize,
+    /// The input of steps that were not foreseen.
+    held: Option<String>,
     value: Vec<u8>,
 }
 
@@ -44,6 +47,7 @@ impl<'a> CommandInstance<'a> {
             steps: VecDeque::new(),
             after_each: Vec::new(),
             sent_of_tick: 0,
+            held: None,
             value: Vec::new(),
         }
     }
@@ -123,7 +127,7 @@ impl<'a> CommandInstance<'a> {
         Ok(over)
     }
 
-    fn input(&self, input: &[Scalar]) -> Json {
+    fn input(&self, input: &[FieldValue]) -> Json {
         let of_player =
             |player| record(&self.schema.input, &input[self.schema.slot(player, 0).into()..]);
         self.schema
@@ -157,34 +161,32 @@ pub fn excerpt(line: &[u8]) -> String {
     format!("{}{more}", String::from_utf8_lossy(&line[..line.len().min(SHOWN_BYTES)]))
 }
 
-fn record(fields: &[Field], values: &[Scalar]) -> Json {
-    let json = |value: &Scalar| match value {
-        Scalar::Wide(number) => json!({ "$int": number.to_string() }),
-        value => value.to_json(),
-    };
+fn record(fields: &[Field], values: &[FieldValue]) -> Json {
+    let json = |value: &FieldValue| value.spelled(&tagged_integer, &|bytes| bytes.into());
     fields.iter().zip(values).map(|(field, value)| (field.name.clone(), json(value))).collect()
 }
 
 impl Instance for CommandInstance<'_> {
-    fn init(&mut self, setup: &[Scalar]) -> Call<()> {
+    fn init(&mut self, setup: &[FieldValue]) -> Call<()> {
         self.ask(Hook::Init, record(&self.schema.setup, setup).to_string().as_bytes()).map(drop)
     }
 
     fn foresee(&mut self, case: &Case, ticks: Range<u32>, after_each: &[Hook]) {
         (self.after_each, self.sent_of_tick) = (after_each.into(), 0);
+        self.held = ticks.is_empty().then(String::new);
         let mut stretches = case.stretches(self.schema, ticks);
         while let Some((input, ticks)) = stretches.advance() {
             self.steps.push_back((format!("step {}\n", self.input(input)), ticks));
         }
     }
 
-    /// Every input is foreseen.
-    fn hold(&mut self, _: &[Scalar]) -> Call<()> {
+    fn hold(&mut self, input: &[FieldValue]) -> Call<()> {
+        self.held = self.held.is_some().then(|| self.input(input).to_string());
         Ok(())
     }
 
     fn step(&mut self) -> Call<bool> {
-        let over = self.ask(Hook::Step, b"")?;
+        let over = self.ask(Hook::Step, self.held.clone().unwrap_or_default().as_bytes())?;
         if over {
             self.drop_foreseen()?;
         }
@@ -215,5 +217,15 @@ impl Instance for CommandInstance<'_> {
     fn draw(&mut self) -> Call<&[u8]> {
         self.ask(Hook::Draw, b"")?;
         Ok(&self.value)
+    }
+
+    fn moves(&mut self, player: u16) -> Call<(bool, &[u8])> {
+        let asked = json!({ "player": player }).to_string();
+        Ok((self.ask(Hook::Moves, asked.as_bytes())?, &self.value))
+    }
+
+    fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])> {
+        let asked = json!({ "player": player, "seed": seed }).to_string();
+        Ok((self.ask(Hook::Bot, asked.as_bytes())?, &self.value))
     }
 }

@@ -171,7 +171,9 @@ impl External {
                 Err(Lost::Interrupted) => return Err(Error::Interrupted),
                 Err(lost) => return Ok(Err(Box::new(Loss { lost, transcript, worker }))),
             };
-            if let Some(ending) = transcript.read(&self.about, request, line, observer)? {
+            if let Some(ending) =
+                transcript.read(&self.about, &self.game.schema, request, line, observer)?
+            {
                 if ending.is_clean {
                     pool.put(worker);
                 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
-use crate::case::{Case, Scalar, Schema};
+use crate::case::{Case, Field, FieldValue, Schema};
 use crate::project::Game;
 use crate::{Operation, Request, Saved, javascript};
 
@@ -88,27 +88,46 @@ impl ValueWriter<'_> {
         let mut tick = starts.min().unwrap_or_default();
         let mut stretches = case.stretches(self.schema, tick..ends.max().unwrap_or_default());
         let (mut ends, mut inputs) = (Vec::new(), Vec::new());
+        let consults = self.schema.consults_game(case);
         while let Some((input, ticks)) = stretches.advance() {
             tick += ticks;
             ends.push(Json::from(tick));
-            inputs.push(self.values(input, Schema::encode_input));
+            inputs.push(match self.is_encoded && !consults {
+                true => self.encoded(input, Schema::encode_input),
+                false => carried(&self.schema.input, input),
+            });
         }
-        let setup = self.values(&case.setup, Schema::encode_setup);
-        Json::from_iter([("setup", setup), ("ends", ends.into()), ("inputs", inputs.into())])
+        let setup = match self.is_encoded {
+            true => self.encoded(&case.setup, Schema::encode_setup),
+            false => carried(&self.schema.setup, &case.setup),
+        };
+        let (ends, inputs, consults) = (ends.into(), inputs.into(), consults.into());
+        Json::from_iter([
+            ("setup", setup),
+            ("ends", ends),
+            ("inputs", inputs),
+            ("consults", consults),
+        ])
     }
 
-    fn values(&self, values: &[Scalar], encode: fn(&Schema, &[Scalar], &mut Vec<u8>)) -> Json {
-        if self.is_encoded {
-            let mut bytes = Vec::new();
-            encode(self.schema, values, &mut bytes);
-            return BASE64_STANDARD.encode(bytes).into();
-        }
-        let json = |value: &Scalar| match value {
-            Scalar::Wide(_) => json!([value.to_json()]),
-            _ => value.to_json(),
-        };
-        values.iter().map(json).collect()
+    fn encoded(
+        &self,
+        values: &[FieldValue],
+        encode: fn(&Schema, &[FieldValue], &mut Vec<u8>),
+    ) -> Json {
+        let mut bytes = Vec::new();
+        encode(self.schema, values, &mut bytes);
+        BASE64_STANDARD.encode(bytes).into()
     }
+}
+
+fn carried(fields: &[Field], values: &[FieldValue]) -> Json {
+    fields
+        .iter()
+        .cycle()
+        .zip(values)
+        .map(|(field, value)| javascript::carried(field, value))
+        .collect()
 }
 
 fn ascii(json: String) -> String {

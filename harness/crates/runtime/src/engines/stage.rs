@@ -29,12 +29,14 @@ const POLYFILLS: (&str, &str) = script!("polyfills.js");
 const WORKER_SCRIPTS: &[(&str, &str)] = &[
     script!("bytes.js"),
     script!("encode.js"),
+    script!("decode.js"),
     script!("hash.js"),
     script!("digest.js"),
     script!("digest-encoded.js"),
     script!("globals.js"),
     script!("wasi.js"),
     script!("wasm-guest.js"),
+    script!("choose.js"),
     script!("drive.js"),
 ];
 

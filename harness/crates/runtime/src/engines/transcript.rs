@@ -6,20 +6,23 @@
 //! | `counters BASE64` | what an instrumented build has counted |
 //! | `call HOOK TICK` | in a careful pass, the call that comes next |
 //! | `digests BASE64` | more digests, perhaps none: a sign of life |
-//! | `sight TICK OVER BASE64` | a state or a picture, in the SDK's encoding |
+//! | `sight TICK OVER BASE64 [BASE64]` | a state, a picture or choices, and with a state any moves, in the SDK's encoding |
 //! | `saved TICK TEXT` | what the last `Save` kept |
 //! | `end JSON` | an [`Ending`] |
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use samerun_sdk::digest::digest;
+use samerun_sdk::encoding::Reader;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::Error as WordError;
 use serde_json::Value as Json;
 
+use crate::case::Schema;
 use crate::drive::{state_too_large, unreadable_state};
 use crate::error::{Error, Result};
 use crate::javascript::{Thrown, opaque_message};
+use crate::moves::{Moves, with_moves};
 use crate::project::Limits;
 use crate::state::{MAX_STATE_BYTES, Step};
 use crate::{About, Hook, How, Observer, Refusal, Report, Request, Run, Saved, Snapshot, abi};
@@ -66,6 +69,7 @@ impl Transcript {
     pub fn read(
         &mut self,
         about: &About,
+        schema: &Schema,
         request: &Request<'_>,
         line: &[u8],
         observer: Observer<'_>,
@@ -94,7 +98,17 @@ impl Transcript {
                 .extend(bytes(first)?.as_chunks().0.iter().copied().map(u64::from_le_bytes)),
             "sight" => {
                 let (over, encoded) = rest.split_once(' ').unwrap_or((rest, ""));
-                let (tick, over, bytes) = (number(first)?, over == "1", bytes(encoded)?);
+                let (tick, over) = (number(first)?, over == "1");
+                let bytes = match encoded.split_once(' ') {
+                    None => bytes(encoded)?,
+                    Some((state, lists)) => {
+                        let lists = bytes(lists)?;
+                        let mut reader = Reader::new(lists.get(1..).unwrap_or_default());
+                        let lists = (0..schema.player_count()).map(|_| Moves::decode(&mut reader));
+                        let lists = lists.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+                        with_moves(&bytes(state)?, schema, lists.iter())
+                    }
+                };
                 if bytes.len() > MAX_STATE_BYTES {
                     return Err(refuse(state_too_large()));
                 } else if request.watch.report == Report::Digest {

@@ -7,7 +7,7 @@ use crate::Hook;
 use crate::sys::Shareable;
 
 const OUTBOX_BYTES: usize = 32 << 10;
-const HOOKS: [Hook; 8] = [
+const HOOKS: [Hook; 10] = [
     Hook::Init,
     Hook::Step,
     Hook::State,
@@ -16,6 +16,8 @@ const HOOKS: [Hook; 8] = [
     Hook::Render,
     Hook::Invariant,
     Hook::Draw,
+    Hook::Moves,
+    Hook::Bot,
 ];
 
 /// Any bytes are valid here, since a game with a wild pointer may write them.

@@ -157,11 +157,6 @@ impl Context {
         self.plain(if flag { qjs::JS_TRUE } else { qjs::JS_FALSE })
     }
 
-    pub fn big_integer(&self, number: u64) -> Result<Value<'_>, Threw> {
-        // SAFETY: the context is live.
-        self.own(unsafe { qjs::JS_NewBigUint64(self.raw, number) })
-    }
-
     pub fn text(&self, utf8: &[u8]) -> Result<Value<'_>, Threw> {
         // SAFETY: the pointer and length are a slice's, which is copied.
         self.own(unsafe { qjs::JS_NewStringLen(self.raw, utf8.as_ptr().cast(), utf8.len() as _) })

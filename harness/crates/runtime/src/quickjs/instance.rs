@@ -7,9 +7,9 @@ use serde_json::Value as Json;
 use super::context::{Context, Kept, Threw, Type, Value};
 use super::encode::{Encoder, Problem};
 use crate::build::Bundle;
-use crate::case::Scalar;
+use crate::case::{Field, FieldValue, Schema};
 use crate::drive::state_too_large;
-use crate::javascript::{Thrown, opaque_message};
+use crate::javascript::{Thrown, carried, opaque_message};
 use crate::project::Limits;
 use crate::state::Rules;
 use crate::{Call, Hook, How, Instance, Refusal};
@@ -23,6 +23,7 @@ pub struct QuickJsInstance<'a> {
     guest: GuestFunctions,
     encoder: Encoder,
     rules: &'a Rules,
+    schema: &'a Schema,
     tick: u32,
 }
 
@@ -46,6 +47,8 @@ struct GuestFunctions {
     render: Option<Kept>,
     invariant: Option<Kept>,
     draw: Option<Kept>,
+    moves: Kept,
+    bot: Option<Kept>,
 }
 
 impl LoadedBundle<'_> {
@@ -129,6 +132,7 @@ impl<'a> QuickJsInstance<'a> {
         game: &[u8],
         settings: &str,
         bundle: &'a Bundle,
+        schema: &'a Schema,
         rules: &'a Rules,
         limits: Limits,
     ) -> Call<Self> {
@@ -163,11 +167,13 @@ impl<'a> QuickJsInstance<'a> {
                 render: optional(c"render")?,
                 invariant: optional(c"invariant")?,
                 draw: optional(c"draw")?,
+                moves: required(c"moves")?,
+                bot: optional(c"bot")?,
             };
             Ok((guest, Encoder::new(context)?))
         })?;
         drop(opened);
-        Ok(Self { engine, guest, encoder, rules, tick: 0 })
+        Ok(Self { engine, guest, encoder, rules, schema, tick: 0 })
     }
 
     /// What the probes recorded.
@@ -204,10 +210,17 @@ impl<'a> QuickJsInstance<'a> {
             .map(drop)
     }
 
-    fn encode(&mut self, function: Kept, masked: bool) -> Call<&[u8]> {
+    /// Calls a function with some numbers, and encodes its result.
+    fn encode<const N: usize>(
+        &mut self,
+        function: Kept,
+        numbers: [u32; N],
+        masked: bool,
+    ) -> Call<&[u8]> {
         let Self { engine, encoder, .. } = self;
-        let value =
-            engine.guard(|context| context.call(function, [&context.number(self.tick.into())]))?;
+        let value = engine.guard(|context| {
+            context.call(function, numbers.map(|number| context.number(number.into())).each_ref())
+        })?;
         match encoder.encode(&engine.context, &value, masked.then_some(&self.rules.mask)) {
             Ok(()) => Ok(&encoder.out),
             Err(Problem::Threw) => Err(engine.refusal()),
@@ -226,13 +239,21 @@ fn function_of(context: &Context, holder: &Value<'_>, name: &CStr) -> Result<Opt
     matches!(function.kind(), Type::Object).then(|| context.keep(function)).transpose()
 }
 
-fn scalars<'c>(context: &'c Context, values: &[Scalar]) -> Result<Value<'c>, Threw> {
-    context.array(values.iter().map(|value| match value {
-        Scalar::Bool(flag) => Ok(context.boolean(*flag)),
-        Scalar::Int(number) => Ok(context.number(*number as f64)),
-        Scalar::Wide(number) => context.big_integer(*number),
-        Scalar::Float(number) => Ok(context.number(*number)),
-        Scalar::Text(text) => context.text(text.as_bytes()),
+/// The guest gives null where the game is over.
+fn unless_over(encoded: &[u8]) -> (bool, &[u8]) {
+    (encoded == [samerun_sdk::encoding::tag::NULL], encoded)
+}
+
+fn values<'c>(
+    context: &'c Context,
+    fields: &[Field],
+    values: &[FieldValue],
+) -> Result<Value<'c>, Threw> {
+    context.array(fields.iter().cycle().zip(values).map(|(field, value)| match value {
+        FieldValue::Bool(flag) if field.domain.is_scalar() => Ok(context.boolean(*flag)),
+        FieldValue::Int(number) if field.domain.is_scalar() => Ok(context.number(*number as f64)),
+        FieldValue::Float(number) if field.domain.is_scalar() => Ok(context.number(*number)),
+        _ => context.text(carried(field, value).as_str().unwrap_or_default().as_bytes()),
     }))
 }
 
@@ -243,20 +264,22 @@ impl Instance for QuickJsInstance<'_> {
         self.engine.context.allow_work(self.engine.limits.work);
     }
 
-    fn init(&mut self, setup: &[Scalar]) -> Call<()> {
+    fn init(&mut self, setup: &[FieldValue]) -> Call<()> {
         let start = |context| {
             Context::call(
                 context,
                 self.guest.init,
-                [&Context::number(context, 0.0), &scalars(context, setup)?],
+                [&Context::number(context, 0.0), &values(context, &self.schema.setup, setup)?],
             )
         };
         self.engine.awaited(start).map(drop)
     }
 
-    fn hold(&mut self, input: &[Scalar]) -> Call<()> {
+    fn hold(&mut self, input: &[FieldValue]) -> Call<()> {
         self.engine
-            .guard(|context| context.call(self.guest.hold, [&scalars(context, input)?]))
+            .guard(|context| {
+                context.call(self.guest.hold, [&values(context, &self.schema.input, input)?])
+            })
             .map(drop)
     }
 
@@ -270,7 +293,7 @@ impl Instance for QuickJsInstance<'_> {
 
     fn state(&mut self) -> Call<(bool, &[u8])> {
         let over = matches!(self.ask(self.guest.over)?.kind(), Type::Bool(true));
-        Ok((over, self.encode(self.guest.state, true)?))
+        Ok((over, self.encode(self.guest.state, [self.tick], true)?))
     }
 
     fn save(&mut self) -> Call<Vec<u8>> {
@@ -304,6 +327,15 @@ impl Instance for QuickJsInstance<'_> {
     }
 
     fn draw(&mut self) -> Call<&[u8]> {
-        self.encode(self.guest.draw.ok_or(Refusal::Absent)?, false)
+        self.encode(self.guest.draw.ok_or(Refusal::Absent)?, [self.tick], false)
+    }
+
+    fn moves(&mut self, player: u16) -> Call<(bool, &[u8])> {
+        self.encode(self.guest.moves, [self.tick, player.into()], false).map(unless_over)
+    }
+
+    fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])> {
+        let bot = self.guest.bot.ok_or(Refusal::Absent)?;
+        self.encode(bot, [self.tick, player.into(), seed], false).map(unless_over)
     }
 }

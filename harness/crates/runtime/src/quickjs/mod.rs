@@ -118,6 +118,7 @@ impl QuickJs {
             &self.bytecode(world.flavour)?,
             &settings,
             &self.bundle,
+            &self.game.schema,
             rules,
             limits,
         );

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::event::{Event, GameSummary, Kind, ReleaseSummary};
 use crate::oracle::{Experiment, Oracle};
 use crate::project::Game;
-use crate::runtime::Lineup;
+use crate::runtime::{Lineup, Start};
 use crate::search::{self, Budget, Results, Searched};
 
 /// Plain cases among the candidates, for a search that discovered little.
@@ -125,10 +125,12 @@ fn freeze(
 fn choose(
     context: &Invocation<'_>,
     today: &Lineup,
-    mut cases: Vec<Case>,
+    discovered: Vec<Case>,
     is_digests_only: bool,
 ) -> Result<Vec<Case>> {
     let (project, game) = (context.project, &today.game);
+    let settled = |case| today.settled(case, Start::Fresh, game.limits);
+    let mut cases = discovered.into_iter().map(settled).collect::<Result<Vec<Case>>>()?;
     let read = |kind: CaseKind| {
         Ok::<_, Error>(kind.read(project, game)?.into_iter().map(|(_, stored)| stored.case))
     };
@@ -137,8 +139,8 @@ fn choose(
     cases.extend(read(CaseKind::Repros)?.chain(learned.into_iter().map(|(_, case)| case)));
     cases.extend(recorded.iter().take(MOST_RECORDED_CANDIDATES).cloned());
     let mut rng = fastrand::Rng::with_seed(context.options.seed);
-    let fresh: Vec<Case> =
-        (0..FRESH_CASES).map(|_| generate::case(&game.schema, &mut rng)).collect();
+    let fresh = (0..FRESH_CASES).map(|_| settled(generate::case(&game.schema, &mut rng)));
+    let fresh = fresh.collect::<Result<Vec<Case>>>()?;
     cases.extend(fresh.iter().cloned());
     let positions = search::covering_set(project, today, &cases, context.options.jobs)?;
     let mut chosen: Vec<Case> =

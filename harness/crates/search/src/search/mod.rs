@@ -1,6 +1,7 @@
 //! Looks for faults: chooses cases, has the oracle judge them, and makes findings of what it says.
 
 mod audit;
+mod bot;
 mod budget;
 mod guide;
 mod plan;

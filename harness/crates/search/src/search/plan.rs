@@ -231,9 +231,12 @@ impl Pairing {
     }
 
     /// Draws the details of the change. On a heavy game it is made fewer times in a case.
-    pub fn experiment(&self, oracle: &Oracle<'_>, case: Case, rng: &mut Rng) -> Experiment {
+    pub fn experiment(&self, oracle: &Oracle<'_>, case: Case, rng: &mut Rng) -> Result<Experiment> {
         let lineup = oracle.lineup;
-        let choices = self.condition.choose(&lineup.game.schema, &case, rng);
+        let mut choices = self.condition.choose(&lineup.game.schema, &case, rng);
+        if let Some(open) = choices.other.take_if(|other| other.is_open()) {
+            choices.other = Some(lineup.settled(open, oracle.start, oracle.limits)?);
+        }
         let mut variation =
             Variation { condition: self.condition, runtime: self.runtime.clone(), choices };
         if let Some(runtime) = lineup.runtime(&self.runtime).map(AsRef::as_ref) {
@@ -245,6 +248,6 @@ impl Pairing {
                 variation.choices.ticks.remove(rng.usize(..variation.choices.ticks.len()));
             }
         }
-        Experiment { case, variation: Some(variation) }
+        Ok(Experiment { case, variation: Some(variation) })
     }
 }

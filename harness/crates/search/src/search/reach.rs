@@ -8,7 +8,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::audit::Audit;
 use crate::build::Bundle;
-use crate::case::Case;
+use fastrand::Rng;
+
+use crate::case::{Case, generate};
 use crate::error::Result;
 use crate::event::{GameSummary, Kind, Lines, MustReach, Phase, Reach, Unreached};
 use crate::explain::tolerate;
@@ -334,6 +336,13 @@ impl Script {
                 .then(play(case.ticks, 0))
                 .then(Operation::Look);
             self.lacks_draw.fetch_or(run(request, Hook::Draw, &mut |_| {})?, Relaxed);
+        }
+        if draws && case.ticks > 0 && self.bundle.code.contains("bot") {
+            // The tape has the bot's inputs and no longer calls it, so it is given the last tick.
+            let (schema, mut ending) = (&oracle.lineup.game.schema, case.clone());
+            generate::bot_throughout(schema, &mut ending, case.ticks - 1, &mut Rng::with_seed(0));
+            let request = blank(oracle, Watch::last(Report::Digest)).start(&ending);
+            run(request.then(play(case.ticks, 0)), Hook::Bot, &mut |_| {})?;
         }
         Ok(())
     }

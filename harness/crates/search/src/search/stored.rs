@@ -45,6 +45,10 @@ pub fn examine(
         known: Known::default(),
         measurer: None,
     })?;
+    if let Some(problem) = verdicts.illegal_move.as_ref().filter(|_| verdicts.sightings.is_empty())
+    {
+        return Err(Error::Refused(format!("{}: {problem}", project.relative(how.path))));
+    }
     tally.add(&verdicts, true);
     verdicts.tried.iter().for_each(|tried| plan.record(*tried));
     let origin = if how.shrinks {

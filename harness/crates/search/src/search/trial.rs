@@ -51,6 +51,8 @@ pub struct Verdicts {
     /// The same for each runtime that played.
     pub played: Vec<(String, u32)>,
     pub inconclusive: bool,
+    /// What is wrong with the move at which the comparison ended, if it ended at one.
+    pub illegal_move: Option<String>,
     pub has_nan: bool,
     /// Whether two states of the run were compared and differ.
     pub state_changes: bool,
@@ -145,6 +147,7 @@ impl<'a> RunningTrial<'a> {
         verdicts.ticks =
             symptoms.iter().map(|symptom| symptom.tick).fold(comparison.ticks, u32::max);
         verdicts.inconclusive = comparison.inconclusive;
+        verdicts.illegal_move.clone_from(&comparison.illegal_move);
         verdicts.has_nan = comparison.runs.iter().any(|run| run.has_nan);
         verdicts.state_changes =
             matches!(two_states(&comparison)[..], [one, other] if one != other);
@@ -275,9 +278,10 @@ impl<'a> RunningTrial<'a> {
             let pairing = &plan.pairings[at];
             let goes_on = each_is_sound && !pairing.condition().yields_to_mismatch();
             let case = if goes_on { Some(case.cut(plain.runs[0].tick)) } else { sound.clone() };
-            experiments.extend(
-                case.map(|case| (Some(at), pairing.experiment(&self.oracle, case, &mut rng))),
-            );
+            if let Some(case) = case {
+                let oracle = self.oracle.clone().within(self.setting.limits);
+                experiments.push((Some(at), pairing.experiment(&oracle, case, &mut rng)?));
+            }
         }
         let players = self.oracle.only.clone().unwrap_or_default();
         for (pairing, experiment) in experiments {

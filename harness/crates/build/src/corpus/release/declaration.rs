@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
-use crate::case::{Domain, Field, MAX_FIELDS, MAX_PLAYERS, Scalar, Schema};
+use super::stored_field::StoredField;
+use crate::case::{Field, MAX_FIELDS, MAX_PLAYERS, Schema};
 use crate::project::{Allow, Draws, Engine, Game, Limits, Project, Sources, Surroundings};
 use crate::state::{Path, Rules};
 
@@ -34,29 +34,6 @@ pub struct Declaration {
     allow: Vec<StoredAllow>,
     /// The game's table in `samerun.toml`.
     as_written: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct StoredField {
-    name: String,
-    #[serde(flatten)]
-    values: StoredDomain,
-    default: Json,
-    pulse: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    optional: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum StoredDomain {
-    Bool,
-    Integer { min: i64, max: i64 },
-    U64 { min: String, max: String },
-    Float { min: f64, max: f64 },
-    Text,
-    Date,
-    OneOf { values: Vec<Json> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,55 +179,6 @@ impl Declaration {
     }
 }
 
-impl StoredField {
-    fn freeze(field: &Field) -> Self {
-        let values = match field.domain {
-            Domain::Bool => StoredDomain::Bool,
-            Domain::Int { min, max } => StoredDomain::Integer { min, max },
-            Domain::Wide { min, max } => {
-                StoredDomain::U64 { min: min.to_string(), max: max.to_string() }
-            }
-            Domain::Float { min, max } => StoredDomain::Float { min, max },
-            Domain::Text => StoredDomain::Text,
-            Domain::Date => StoredDomain::Date,
-            Domain::OneOf(ref values) => {
-                StoredDomain::OneOf { values: values.iter().map(Scalar::to_json).collect() }
-            }
-        };
-        Self {
-            name: field.name.clone(),
-            values,
-            default: field.default.to_json(),
-            pulse: field.pulse,
-            optional: field.optional,
-        }
-    }
-
-    fn thaw(&self) -> Option<Field> {
-        let domain = match &self.values {
-            StoredDomain::Bool => Domain::Bool,
-            &StoredDomain::Integer { min, max } => Domain::Int { min, max },
-            StoredDomain::U64 { min, max } => {
-                Domain::Wide { min: min.parse().ok()?, max: max.parse().ok()? }
-            }
-            &StoredDomain::Float { min, max } => Domain::Float { min, max },
-            StoredDomain::Text => Domain::Text,
-            StoredDomain::Date => Domain::Date,
-            StoredDomain::OneOf { values } => {
-                Domain::OneOf(values.iter().map(Scalar::from_json).collect::<Option<_>>()?)
-            }
-        };
-        let default = domain.read(&self.default).ok()?;
-        Some(Field {
-            name: self.name.clone(),
-            domain,
-            default,
-            pulse: self.pulse,
-            optional: self.optional,
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -275,7 +203,7 @@ mod tests {
             draws = { path = "rng.n", per_tick = 3 }
             allow = [{ kind = "mismatch", path = "b", reason = "looks" }]
             setup = { seed = "u64", day = "date", name = "text", twist = ["a", 2, 2.5, 3.0, true] }
-            input = { x = { min = -0.3, max = 1.0 }, n = { min = 1, max = 5, default = 2 }, go = { type = "bool", pulse = true } }"#;
+            input = { x = { min = -0.3, max = 1.0 }, n = { min = 1, max = 5, default = 2 }, go = { type = "bool", pulse = true }, m = "move", b = { type = "bytes", min = 1, max = 4 }, l = { max = 2, list = { tag = "t", variants = { a = { o = { optional = "u64" } }, b = {} } } }, v = { variants = { a = ["bool", "text"], b = [{ record = {} }] } } }"#;
         let project =
             Project::parse(Source { name: "samerun.toml", text }, "/nowhere".into()).unwrap();
         let game = &project.games[0];

@@ -8,6 +8,7 @@ mod declaration;
 mod draft;
 mod manifest;
 mod replays;
+mod stored_field;
 
 use std::fs::{self, File};
 use std::io;

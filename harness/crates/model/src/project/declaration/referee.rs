@@ -39,7 +39,7 @@ impl TableReader<'_> {
     pub(super) fn leaderboards(
         &self,
         referee: Option<&Placed<'_>>,
-        schema: &Schema,
+        schema: Option<&Schema>,
     ) -> Result<Vec<(String, Settings)>> {
         let Some(referee) = referee else { return Ok(Settings::default().main_and_daily()) };
         let shared = self.settings(referee, schema)?;
@@ -66,7 +66,7 @@ impl TableReader<'_> {
         Ok(all)
     }
 
-    fn settings(&self, keys: &Placed<'_>, schema: &Schema) -> Result<Settings> {
+    fn settings(&self, keys: &Placed<'_>, schema: Option<&Schema>) -> Result<Settings> {
         let settings = Settings::deserialize(ValueDeserializer::from(keys.clone()))
             .map_err(|error| syntax::mistake(self.source, &error))?;
         let span = |key: &str| keys.get_ref().get(key).map(Spanned::span);
@@ -81,6 +81,8 @@ impl TableReader<'_> {
         ] {
             self.within(key, span(key).map(|span| Spanned::new(span, value)), min, max)?;
         }
+        // A derived setup is checked once the build has given it.
+        let Some(schema) = schema else { return Ok(settings) };
         let fields: Vec<&str> = schema.setup.iter().map(|field| field.name.as_str()).collect();
         let fixed = table(keys, "setup").into_iter().flat_map(DeTable::keys);
         let fixed = fixed.map(|name| (name.span(), name.get_ref().as_ref()));

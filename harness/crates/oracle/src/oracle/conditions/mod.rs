@@ -252,7 +252,8 @@ fn unless_aside_fails(
 ) -> Result<Run> {
     if varied.failure().is_some() {
         for aside in asides {
-            if base.runtime.run(&base.blank.clone().whole(&aside))?.failure().is_some() {
+            let alone = base.runtime.run(&base.blank.clone().whole(&aside))?;
+            if alone.failure().is_some() && alone.illegal_move().is_none() {
                 return base.runtime.run(&base.blank.clone().whole(base.case));
             }
         }

@@ -49,6 +49,8 @@ impl Condition for Rollback {
         let mut wrong = Case::idle(schema, rng.u32(1..=DEEPEST));
         let ticks = 0..wrong.ticks;
         generate::play(schema, &mut wrong, ticks, rng);
+        // Other moves are legal at each save, so `play` picks them.
+        wrong.tape.retain(|change| !change.value.is_open());
         Choices { ticks: some_ticks(case, 12, rng), other: Some(wrong), ..Choices::default() }
     }
 
@@ -57,8 +59,13 @@ impl Condition for Rollback {
         let idle = Case::idle(schema, 1);
         let wrong = choices.other.as_ref().unwrap_or(&idle);
         let saves = choices.ticks.iter().copied().filter(|&tick| tick < case.ticks);
-        let detours: Vec<(u32, Case)> =
-            saves.map(|tick| (tick, case.cut(tick).followed_by(wrong, schema))).collect();
+        let detour = |tick: u32| {
+            let (mut detour, mut rng) =
+                (case.cut(tick).followed_by(wrong, schema), Rng::with_seed(0));
+            generate::pick_moves(schema, &mut detour, tick..tick + wrong.ticks, &mut rng);
+            (tick, detour)
+        };
+        let detours: Vec<(u32, Case)> = saves.map(detour).collect();
         let mut request = base.blank.clone().start(case);
         for (tick, detour) in &detours {
             let stray = Operation::Play {

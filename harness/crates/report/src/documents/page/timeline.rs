@@ -85,5 +85,6 @@ pub fn of(project: &Project, finding: &Finding) -> Option<Timeline> {
 }
 
 fn shown(value: &Json) -> String {
-    clipped(&value.to_string(), 60)
+    // A list of commands is of no use unless it can be read whole.
+    clipped(&value.to_string(), if value.is_array() || value.is_object() { 600 } else { 60 })
 }

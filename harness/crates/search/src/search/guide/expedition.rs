@@ -10,7 +10,7 @@ use super::moves::Moves;
 use super::scout::{Camp, Looks, Scout, Spent};
 use super::trail::{Before, Spot, Trail};
 use crate::case::generate::pick;
-use crate::case::{Case, Scalar, Schema};
+use crate::case::{Case, FieldValue, Schema};
 use crate::error::Result;
 use crate::interrupt;
 use crate::project::{Game, Limits};
@@ -136,7 +136,7 @@ impl Party<'_> {
     fn explore(
         &mut self,
         moves: &Moves<'_>,
-        mut held: Vec<Scalar>,
+        mut held: Vec<FieldValue>,
         budget_nanoseconds: u64,
         rng: &mut Rng,
     ) -> Call<()> {
@@ -212,7 +212,7 @@ impl Party<'_> {
     }
 }
 
-fn last_input(schema: &Schema, case: &Case) -> Vec<Scalar> {
+fn last_input(schema: &Schema, case: &Case) -> Vec<FieldValue> {
     let mut last = case.stretches(schema, case.ticks.saturating_sub(1)..case.ticks);
     last.advance().map_or_else(|| schema.resting_input(), |(input, _)| input.to_vec())
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::trail::Spot;
 use crate::case::generate::{self, pick};
-use crate::case::{Case, Change, Scalar, Schema};
+use crate::case::{Case, Change, FieldValue, Schema};
 
 pub struct Moves<'a> {
     pub schema: &'a Schema,
@@ -14,7 +14,13 @@ pub struct Moves<'a> {
 
 impl Moves<'_> {
     /// Play of `ticks` ticks. `held` is the input that led to the base, and `recent` the play that did.
-    pub fn next(&self, ticks: u32, held: &[Scalar], recent: Option<&Spot>, rng: &mut Rng) -> Case {
+    pub fn next(
+        &self,
+        ticks: u32,
+        held: &[FieldValue],
+        recent: Option<&Spot>,
+        rng: &mut Rng,
+    ) -> Case {
         let schema = self.schema;
         let mut play = Case { setup: Vec::new(), ticks, tape: Vec::new() };
         if rng.bool() {
@@ -67,7 +73,10 @@ impl Moves<'_> {
             let position = rng.usize(..play.tape.len());
             let change = &mut play.tape[position];
             match rng.u8(..3) {
-                0 => change.value = generate::input_value(self.schema.field(change.slot), rng),
+                0 => {
+                    change.value =
+                        generate::mutated(self.schema.field(change.slot), &change.value, rng)
+                }
                 1 => change.tick = change.tick.saturating_add_signed(rng.i32(-4..=4)),
                 _ => drop(play.tape.remove(position)),
             }

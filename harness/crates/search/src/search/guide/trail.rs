@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::case::{Case, Change, Scalar, Schema};
+use crate::case::{Case, Change, FieldValue, Schema};
 
 /// A stretch of play, and what came before it.
 pub struct Trail {
@@ -13,7 +13,7 @@ pub struct Trail {
 
 #[derive(Clone)]
 pub enum Before {
-    Setup(Vec<Scalar>),
+    Setup(Vec<FieldValue>),
     Spot(Spot),
 }
 

@@ -23,7 +23,7 @@ const MOST_HANGS: u64 = 32;
 /// Where a trial's case is from.
 pub enum CaseSource {
     Search,
-    Recording,
+    Recording(PathBuf),
     Repro {
         path: PathBuf,
         is_unfinished: bool,
@@ -164,9 +164,17 @@ impl<'s, 'r> Intake<'s, 'r> {
                 warning,
             ));
         }
+        if let (CaseSource::Recording(path) | CaseSource::Repro { path, .. }, Some(problem)) =
+            (source, &verdicts.illegal_move)
+        {
+            let file = self.results.project.relative(path);
+            let message = format!("{file} was compared only in part: {problem}");
+            self.tally.summary.warnings.push(Warning::new("illegal-move", file, message));
+        }
         let origin = match source {
             CaseSource::Repro { path, is_unfinished, passing } => {
                 match passing {
+                    _ if verdicts.illegal_move.is_some() => {}
                     _ if verdicts.is_partial || !verdicts.sightings.is_empty() => {}
                     Passing::Fixed => self.tally.summary.fixed += 1,
                     Passing::Doubtful(note) => self.tally.summary.notes.push(note.clone()),

@@ -87,6 +87,8 @@ impl Search<'_, '_> {
         *last = Instant::now();
         let (project, game) = (self.intake.results.project, &self.lineup.game);
         guide.take_keepers().into_iter().try_for_each(|case| {
+            // What was learned is kept when the time has run out too.
+            let case = interrupt::without_deadline(|| self.settled(case))?;
             CaseKind::Learned.store(project, game, "", &StoredCase::plain(game, case)).map(drop)
         })
     }

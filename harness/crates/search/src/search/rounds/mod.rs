@@ -7,6 +7,7 @@ mod ending;
 mod intake;
 mod learning;
 mod replaying;
+mod settling;
 mod working;
 
 use std::hash::BuildHasher;
@@ -17,6 +18,7 @@ use rustc_hash::FxBuildHasher;
 
 use self::intake::{CaseSource, Intake};
 use self::working::Job;
+use super::bot::Bot;
 use super::guide::Guide;
 use super::plan::Plan;
 use super::schedule::Schedule;
@@ -47,6 +49,7 @@ pub struct Search<'s, 'r> {
     plan: Plan,
     /// Made once the first cases have passed, which spares a shallow fault the wait.
     guide: Option<Guide<'s>>,
+    bot: Option<Bot>,
     /// `Some` for `fuzz`, which keeps what it learns and resumes from it.
     last_checkpoint: Option<Instant>,
     /// Cases that the guide follows before it explores.
@@ -70,6 +73,7 @@ impl<'s, 'r> Search<'s, 'r> {
             schedule: Schedule::default(),
             plan: Plan::default(),
             guide: None,
+            bot: None,
             last_checkpoint: None,
             known: &[],
             next_number: 0,
@@ -114,7 +118,7 @@ impl<'s, 'r> Search<'s, 'r> {
             interrupt::check()?;
             self.plan = Plan::new(self.lineup, &self.schedule, self.options.conditions)?;
             self.intake.cost = self.schedule.regular;
-            Ok(())
+            self.find_bot()
         })
     }
 
@@ -149,9 +153,16 @@ impl<'s, 'r> Search<'s, 'r> {
             self.intake.announce(Phase::Exploring);
             timings::in_phase(Phase::Exploring, || self.start_guide())?;
         }
-        let mut jobs: Vec<Job> = (done..done + cases)
-            .map(|number| Job::Compare(self.next_trial(number), CaseSource::Search))
-            .collect();
+        let trials = (done..done + cases).map(|number| self.next_trial(number)).collect();
+        let trials = timings::in_phase(Phase::Exploring, || self.settle(trials))?;
+        // The guide goes on from where the bot has been.
+        let bots_runs =
+            trials.iter().filter(|(_, has_bot)| *has_bot && self.guide.is_some() && cases < left);
+        let followed: Vec<Job> =
+            bots_runs.map(|(trial, _)| Job::Explore(Guide::follow(trial.case.clone()))).collect();
+        let mut jobs: Vec<Job> =
+            trials.into_iter().map(|(trial, _)| Job::Compare(trial, CaseSource::Search)).collect();
+        jobs.extend(followed);
         if let Some(guide) = self.guide.as_mut().filter(|_| explores && cases < left) {
             jobs.extend(
                 guide.plan(cases, self.recent_ticks_per_case).into_iter().map(Job::Explore),
@@ -172,7 +183,9 @@ impl<'s, 'r> Search<'s, 'r> {
         let is_guided = number % 2 == 1 || number % 4 == 2 && has_news;
         let guided = self.guide.as_mut().filter(|_| is_guided).and_then(Guide::next_case);
         let is_novel = guided.is_some() && has_news;
-        let case = guided.unwrap_or_else(|| generate::case(&self.lineup.game.schema, &mut rng));
+        let is_guided = guided.is_some();
+        let mut case = guided.unwrap_or_else(|| generate::case(&self.lineup.game.schema, &mut rng));
+        self.involve_bot(&mut case, number, is_guided, &mut rng);
         let case = case.cut(case.ticks.min(self.schedule.longest(number)));
         Trial {
             players: self.schedule.players(number, case.ticks, is_novel),

@@ -65,7 +65,7 @@ impl Search<'_, '_> {
             // Recorded play reaches places that the search may not, so every condition is tried on it.
             (trial.pairings, trial.players) =
                 (self.plan.all(), self.schedule.affordable(file.case.ticks));
-            return Ok(Some(Job::Compare(trial, CaseSource::Recording)));
+            return Ok(Some(Job::Compare(trial, CaseSource::Recording(path.into()))));
         }
         trial.pairings = self.plan.essential();
         let passing = match &stored::absent_runtimes(self.lineup, &file)[..] {

@@ -72,7 +72,8 @@ impl Camp for Far<'_> {
         request
             .operations
             .extend([Operation::Init { case: position }].into_iter().chain(skip(start)));
-        if stride == 1 {
+        // Watched play would end at a borrowed move that is not legal here.
+        if stride == 1 && self.game.schema.move_field().is_none() {
             request = request.play(&case, case.ticks);
         } else {
             request.operations.extend(

@@ -6,7 +6,7 @@
 use super::counted::Counted;
 use super::{Camp, Lookout, Looks, Spent};
 use crate::case::{Case, Schema};
-use crate::runtime::{Call, Hook, Instance, Refusal};
+use crate::runtime::{Call, Chooser, Hook, IllegalMove, Instance, Refusal};
 
 /// After so many saves have given their state back, the rest are taken on trust.
 const SAVES_CHECKED: u32 = 2;
@@ -58,9 +58,18 @@ impl<'a, G: Counted> Near<'a, G> {
         mut stepped: impl FnMut(&mut Self, u32) -> Call<()>,
     ) -> Call<u32> {
         let (mut tick, mut stretches) = (start, play.stretches(self.schema, 0..play.ticks));
+        let consults = self.schema.consults_game(play);
         while let Some((input, ticks)) = stretches.advance() {
-            self.call(Hook::Step, tick + 1).hold(input)?;
+            if !consults {
+                self.call(Hook::Step, tick + 1).hold(input)?;
+            }
             for _ in 0..ticks {
+                if consults {
+                    let (mut chooser, game) = (Chooser::new(self.schema), self.game.instance());
+                    let chosen = chooser.choose(game, tick, input, IllegalMove::IsReplaced)?;
+                    let Some(input) = chosen else { return Ok(tick) };
+                    self.call(Hook::Step, tick + 1).hold(&input)?;
+                }
                 self.spent.ticks += 1;
                 if !self.call(Hook::Step, tick + 1).step()? {
                     return Ok(tick);
@@ -73,7 +82,11 @@ impl<'a, G: Counted> Near<'a, G> {
     }
 
     fn skip(&mut self, play: &Case, start: u32) -> Call<()> {
-        match self.call(Hook::Step, start + 1).leap(play, 0, play.ticks) {
+        let leapt = match self.schema.consults_game(play) {
+            true => Err(Refusal::Absent),
+            false => self.call(Hook::Step, start + 1).leap(play, 0, play.ticks),
+        };
+        match leapt {
             Err(Refusal::Absent) => self.play(play, start, |_, _| Ok(())).map(drop),
             played => played.map(|ticks| self.spent.ticks += u64::from(ticks)),
         }
