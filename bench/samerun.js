@@ -21,9 +21,11 @@ import { CONFIG, TARGET, forgetRepros } from "./suite.js";
 
 export const DEFAULT_BINARY = path.join(TARGET, "release/samerun");
 
-/** @param {string} binary @param {string[]} words @returns {Finding[]} */
-function findings(binary, words) {
-  const shared = ["--config", CONFIG, "--runtime", "native,wasm,quickjs", "--json"];
+/** @param {string} binary @param {Fault} fault @param {string[]} words @returns {Finding[]} */
+function findings(binary, fault, words) {
+  // A game with no wasm build is explored in node.
+  const runtimes = fault.isOfOtherGame && fault.deep ? "quickjs,node" : "native,wasm,quickjs";
+  const shared = ["--config", CONFIG, "--runtime", runtimes, "--json"];
   const run = spawnSync(binary, [...words, ...shared], { encoding: "utf8", maxBuffer: Infinity });
   if (run.error) throw new Error(`cannot run ${binary}: ${run.error.message}`);
   if (run.status !== 0 && run.status !== 1) {
@@ -35,14 +37,14 @@ function findings(binary, words) {
 /** What a fault's witness shows on the scratch project as it stands.
  * @param {string} binary @param {Fault} fault */
 export function replayWitness(binary, fault) {
-  return findings(binary, ["replay", fault.witness, "--conditions"]);
+  return findings(binary, fault, ["replay", fault.witness, "--conditions"]);
 }
 
 /** Searches from nothing, and gives the first finding if there is one.
  * @param {string} binary @param {Fault} fault @param {string[]} flags @returns {Finding | undefined} */
 export function search(binary, fault, flags) {
   forgetRepros();
-  const found = findings(binary, ["check", fault.game, "--fail-fast", ...flags]);
+  const found = findings(binary, fault, ["check", fault.game, "--fail-fast", ...flags]);
   return found.find(({ kind }) => kind === fault.kind) ?? found[0];
 }
 
@@ -50,6 +52,6 @@ export function search(binary, fault, flags) {
  * @param {string} binary @param {Fault} fault @param {Finding} finding @returns {Finding} */
 export function finished(binary, fault, finding) {
   if (!finding.unfinished) return finding;
-  const [later] = findings(binary, ["check", fault.game, "--fail-fast", "--cases", "1"]);
+  const [later] = findings(binary, fault, ["check", fault.game, "--fail-fast", "--cases", "1"]);
   return { ...finding, case: later.case, causes: later.causes, shrink_seconds: finding.shrink_seconds + later.shrink_seconds };
 }

@@ -15,6 +15,7 @@ import { readToml } from "./script.js";
  * @property {string} kind
  * @property {boolean} deep
  * @property {boolean} [smallest] whether the repro must be as small as the witness
+ * @property {boolean} [isSetAside] whether the search is never tuned on it
  * @property {boolean} isOfOtherGame whether its game is in bench/games
  * @property {string} [file]
  * @property {number} [line]
@@ -44,10 +45,10 @@ function readFault(name) {
   for (const key of ["game", "row", "kind", "deep", "about", ...(onlyJs ? ["file", "line"] : [])]) {
     if (!(key in keys)) throw new Error(`${about}: \`${key}\` is missing`);
   }
-  const { game, row, kind, deep, smallest, file, line } = keys;
+  const { game, row, kind, deep, smallest, set_aside: isSetAside, file, line } = keys;
   const isOfOtherGame = touched.some((header) => header.includes(OTHER_GAMES));
   const needsBuild = touched.some((header) => header.endsWith(".rs"));
-  return { name, game, row, kind, deep, smallest, isOfOtherGame, file, line, patch, witness, needsBuild };
+  return { name, game, row, kind, deep, smallest, isSetAside, isOfOtherGame, file, line, patch, witness, needsBuild };
 }
 
 /** The faults chosen on a command line, with those that need no Rust build first.

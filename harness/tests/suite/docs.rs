@@ -197,6 +197,10 @@ fn shortened(arguments: &[String]) -> Vec<String> {
     {
         let shards = value_of(arguments, "--shard").and_then(|shard| shard.split('/').nth(1));
         words.extend(["--cases", shards.unwrap_or("2")].map(String::from));
+        // Two cases from a fresh seed may both be idle, and then compare nothing.
+        if words[0] == "fuzz" && !words.iter().any(|word| word == "--seed") {
+            words.extend(["--seed", "0"].map(String::from));
+        }
     }
     words
 }
@@ -225,7 +229,7 @@ fn scratch(arguments: &[String]) -> Project {
 
     match subcommand {
         "gate" | "verify" | "release" => drop(project.run("release")),
-        "report" | "corpus" => drop(project.run("fuzz --cases 2").exits(0)),
+        "report" | "corpus" => drop(project.run("fuzz --cases 2 --seed 0").exits(0)),
         _ => {}
     }
     let ticks = value_of(arguments, "--at").unwrap_or("9");

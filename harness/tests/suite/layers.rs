@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Within a row, too, each may use only those before it, so there can be no cycle.
 const ORDER: &str = "
-    error interrupt files sys event timings parallel case state project
+    error interrupt files sys event timings parallel state case project
     syntax build instrument corpus lint
     runtime
     oracle shrink explain triage

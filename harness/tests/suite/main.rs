@@ -8,6 +8,7 @@ mod conditions;
 mod docs;
 mod engines;
 mod equality;
+mod exploring;
 mod formats;
 mod gate;
 mod input;

@@ -13,6 +13,7 @@ __samerun.driver = (host, say, now) => {
   const MOST_TICKS_A_LOOK_AT_THE_CLOCK = 16;
   const BATCH_CHARACTERS = 1 << 15;
   const SETTLING_TURNS = 8;
+  const END_OF_ROAM = 0xffffffff;
 
   /** @type {Map<string, any>} Each bundle's factory, or the compiled module. */
   const loaded = new Map();
@@ -40,6 +41,8 @@ __samerun.driver = (host, say, now) => {
   let restoreGlobals = () => true;
   /** Whether `guest` is left from the last order, for the next to go on with. */
   let isWarm = false;
+  /** The coverage counters that were zero at the last look. @type {number[]} */
+  let unreached = [];
   let lookedAt = 0;
   let ticksToLook = 1;
 
@@ -160,6 +163,32 @@ __samerun.driver = (host, say, now) => {
     }
   }
 
+  /** @param {Roam} roam */
+  function* roam({ case: position, until, stride }) {
+    for (;;) {
+      const next = tick + stride < until ? tick + stride : until;
+      yield* play({ do: "play", case: position, until: next, watched: false, renders: 0 });
+      enter("state");
+      const over = guest.over(tick);
+      const state = guest.state(tick);
+      addSight(over, toBase64(order.module ? /** @type {Uint8Array} */ (state) : encode(state, rules.mask)));
+      if (over || tick < next || next === until) break;
+    }
+    const counters = order.settings.world.flavour === "covered" ? samerun.counters : undefined;
+    let reached = "";
+    if (counters && unreached.some((at) => counters[at] > 0)) {
+      reached = toBase64(new Uint8Array(Uint32Array.from(unreached.filter((at) => counters[at] > 0)).buffer));
+      unreached = unreached.filter((at) => counters[at] === 0);
+    }
+    sights += `sight ${END_OF_ROAM} 0 ${reached}\n@samerun `;
+  }
+
+  /** @type {(name: string, copy: ((slot: number) => boolean) | undefined, slot: number) => void} */
+  function snapshot(name, copy, slot) {
+    enter(name);
+    if (!copy?.(slot)) throw new Stop("absent");
+  }
+
   /** A save is kept as ASCII: a string as JSON, and bytes as base64. */
   function save() {
     enter("save");
@@ -193,6 +222,7 @@ __samerun.driver = (host, say, now) => {
 
   async function perform() {
     if (!isWarm) guest = await open();
+    if (order.recounts) unreached = [...(samerun.counters?.fill(0).keys() ?? [])];
     chooser = samerun.chooser(guest, order.settings, enter);
     flush(isWarm ? "begun" : "loaded");
     checksInvariant = order.watch.invariant && guest.invariant !== undefined;
@@ -204,8 +234,13 @@ __samerun.driver = (host, say, now) => {
         await guest.init(enter("init"), order.cases[operation.case].setup);
       } else if (operation.do === "load") await load(operation.saved ?? kept);
       else if (operation.do === "play") for (const tasks of play(operation)) await tasks;
+      else if (operation.do === "roam") for (const tasks of roam(operation)) await tasks;
       else if (operation.do === "save") save();
-      else {
+      else if (operation.do === "keep") snapshot("save", guest.keep, operation.slot);
+      else if (operation.do === "return") {
+        tick = operation.tick;
+        snapshot("load", guest.restore, operation.slot);
+      } else {
         checkInvariant();
         report();
       }
@@ -217,6 +252,8 @@ __samerun.driver = (host, say, now) => {
   return async (next) => {
     order = next;
     [kept, hook, tick, hasNan, spokeAt] = [null, null, 0, false, now()];
+    if (order.reopens && isWarm) restoreGlobals();
+    isWarm &&= !order.reopens;
     if (!isWarm) restoreGlobals = () => true;
     rules = { mask: samerun.readMask(order.rules.mask), signedZero: order.rules.signed_zero };
     /** @type {Problem | null} */

@@ -222,6 +222,8 @@
       if (game === undefined && !state) throw new Unfit(`\`${hook}\` returns nothing; it must return the game`);
     };
     const readState = reader("state", state) ?? (() => game);
+    /** @type {({ game: unknown } | undefined)[]} */
+    const snapshots = [];
     /** @param {number} tick */
     function isOver(tick) {
       enter("state", tick);
@@ -254,6 +256,12 @@
       render: reader("render", render),
       invariant: reader("invariant", invariant && ((game) => checkInvariant(invariant(game)))),
       draw: reader("draw", draw),
+      keep: (slot) => (snapshots[slot] = samerun.copy(game)) !== undefined,
+      restore(slot) {
+        const copy = snapshots[slot] && samerun.copy(snapshots[slot].game);
+        if (copy) game = copy.game;
+        return copy !== undefined;
+      },
       moves(tick, player) {
         if (isOver(tick)) return null;
         enter("moves", tick);

@@ -52,6 +52,9 @@ interface Guest<Values = Carried[]> {
   render?: (tick: number) => void;
   invariant?: (tick: number) => void;
   draw?: (tick: number) => unknown;
+  /** Only a script has these. Each says whether it could. */
+  keep?: (slot: number) => boolean;
+  restore?: (slot: number) => boolean;
   bot?: (tick: number, player: number, seed: number) => Record<string, unknown> | null;
 }
 
@@ -103,6 +106,8 @@ interface Samerun {
   /** Set by `audit.js`, to wrap what makes a setup or an input, and what gives the state. */
   /** Makes a function from a list of values to a fresh setup or input. */
   objectMaker(fields: Field[], players: number | null): (values: Carried[]) => any;
+  /** A deep copy, unless the game is too large or too odd for one. */
+  copy(game: unknown): { game: unknown } | undefined;
   watchInput?: (what: "setup" | "input", make: (values: Carried[]) => unknown) => (values: Carried[]) => unknown;
   /** Called by each class that has some, in a bundle that counts its lines. */
   notePrivateFields(kind: Function, names: string[]): void;

@@ -26,6 +26,13 @@ interface Play {
   renders: number;
 }
 
+interface Roam {
+  do: "roam";
+  case: number;
+  until: number;
+  stride: number;
+}
+
 interface Saved {
   tick: number;
   text: string;
@@ -47,7 +54,7 @@ interface Order {
   settings: Settings;
   /** Each input lasts until the tick at its place in `ends`. A module's values are in base64, but for the inputs of a case that `consults` the game. */
   cases: { setup: unknown; ends: number[]; inputs: any[]; consults: boolean }[];
-  operations: (Play | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "save" } | { do: "look" })[];
+  operations: (Play | Roam | { do: "keep"; slot: number } | { do: "return"; slot: number; tick: number } | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "save" } | { do: "look" })[];
   watch: { report: "digest" | "state" | "picture" | "choices"; every_tick: boolean; invariant: boolean };
   rules: { mask: MaskJson; signed_zero: boolean };
   memoryBytes: number;
@@ -55,6 +62,10 @@ interface Order {
   careful: boolean;
   /** Whether to keep the instance for the next order. A worker gets only such orders, or none. */
   warm: boolean;
+  /** Whether to make a new instance even so. */
+  reopens: boolean;
+  /** Whether coverage is counted anew, from after loading. */
+  recounts: boolean;
   reportsProbes: boolean;
   /** Whether to report the counters. */
   counts: boolean;

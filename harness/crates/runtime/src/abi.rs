@@ -22,6 +22,14 @@ pub trait Exports {
     fn enter(&mut self, _hook: Hook, _tick: u32) {}
     /// Called before each call that plays many ticks.
     fn enter_leap(&mut self) {}
+    /// These three are as in [`Instance`].
+    fn keep(&mut self, _slot: u32) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+    fn restore(&mut self, _slot: u32) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+    fn add_new_code(&mut self, _out: &mut Vec<u8>) {}
 }
 
 pub struct AbiInstance<'a, E> {
@@ -187,6 +195,18 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
     fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])> {
         self.exports.set_argument([player.into(), seed].map(u32::to_le_bytes).as_flattened())?;
         self.read(operation::BOT)
+    }
+
+    fn keep(&mut self, slot: u32) -> Call<()> {
+        self.exports.keep(slot)
+    }
+
+    fn restore(&mut self, slot: u32) -> Call<()> {
+        self.exports.restore(slot)
+    }
+
+    fn add_new_code(&mut self, out: &mut Vec<u8>) {
+        self.exports.add_new_code(out);
     }
 }
 

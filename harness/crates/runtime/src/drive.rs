@@ -5,11 +5,9 @@ use std::ops::Range;
 use samerun_sdk::digest::digest;
 use samerun_sdk::encoding::Writer;
 
-use super::{
-    Chooser, Failure, Hook, How, IllegalMove, Observer, Operation, Report, Request, Run, Saved,
-    Snapshot, Stop,
-};
+use super::{Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Stop};
 use crate::case::{Case, FieldValue, Schema};
+use crate::choose::{Chooser, IllegalMove};
 use crate::error::{Error, Result};
 use crate::event::Place;
 use crate::interrupt;
@@ -93,6 +91,14 @@ pub trait Instance {
     fn moves(&mut self, player: u16) -> Call<(bool, &[u8])>;
     /// Whether the game is over and, if it is not, the encoded input that its bot gives a player.
     fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])>;
+    fn keep(&mut self, _slot: u32) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+    fn restore(&mut self, _slot: u32) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+    /// See [`Snapshot::END_OF_ROAM`].
+    fn add_new_code(&mut self, _out: &mut Vec<u8>) {}
 }
 
 /// Carries out a request on a fresh instance.
@@ -200,7 +206,32 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
                 self.run.tick = saved.tick;
                 self.enter(Hook::Load).load(&saved.bytes)
             }
+            Operation::Keep { slot } => self.enter(Hook::Save).keep(*slot),
+            Operation::Return { slot, tick } => {
+                self.run.tick = *tick;
+                self.enter(Hook::Load).restore(*slot)
+            }
+            Operation::Roam { case, until, stride } => {
+                self.roam(&request.cases[*case], *until, *stride)
+            }
         }
+    }
+
+    fn roam(&mut self, case: &Case, until: u32, stride: u32) -> Call<()> {
+        loop {
+            let next = until.min(self.run.tick + stride);
+            self.play(case, next, false, 0)?;
+            self.enter(Hook::State);
+            let (over, bytes) = self.instance.state()?;
+            (self.observer)(Snapshot { tick: self.run.tick, over, bytes });
+            if over || self.run.tick < next || next == until {
+                break;
+            }
+        }
+        let mut bytes = Vec::new();
+        self.instance.add_new_code(&mut bytes);
+        (self.observer)(Snapshot { tick: Snapshot::END_OF_ROAM, over: false, bytes: &bytes });
+        Ok(())
     }
 
     fn play(&mut self, case: &Case, until: u32, watched: bool, renders: u8) -> Call<()> {

@@ -11,6 +11,9 @@ use crate::instrument::Flavour;
 use crate::project::Game;
 use crate::state::{Path, Step};
 
+/// How many copies of a game a session keeps.
+pub const SNAPSHOT_SLOTS: u32 = 256;
+
 /// The `Settings` of `js/samerun.d.ts`.
 pub fn settings(game: &Game, world: &World) -> Json {
     let field = |field: &Field| {

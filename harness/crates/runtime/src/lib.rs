@@ -22,6 +22,7 @@ pub mod probes;
 mod quickjs;
 mod renamed;
 mod request;
+mod session;
 mod settle;
 mod timed;
 #[cfg(test)]
@@ -32,7 +33,6 @@ mod world;
 use samerun_build::{build, instrument};
 use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys, timings};
 
-pub use choose::{Chooser, IllegalMove};
 pub use command::{Reply, parse_reply};
 pub use cost::{Cost, Execution};
 pub use derived::derive_fields;
@@ -42,17 +42,16 @@ pub use last_state::read_last_state;
 pub use lineup::{Lineup, Selection, is_lack, open_script, runtime_names};
 pub use linked::Linked;
 pub use native::{WORKER_VERSION, serve as serve_native, work_in_own_program};
-pub use quickjs::{QuickJs, QuickJsInstance};
+pub use quickjs::QuickJs;
 pub use renamed::renamed;
 pub use request::{
     Failure, Hook, How, Observer, Operation, Report, Request, Run, Saved, Snapshot, Start, Stop,
     Watch,
 };
+pub use session::Session;
 pub use settle::settle;
 pub use wasm::Wasm;
 pub use world::World;
-
-pub type WasmInstance<'a> = abi::AbiInstance<'a, wasm::WasmExports>;
 
 use std::sync::Arc;
 
@@ -73,6 +72,15 @@ pub trait Runtime: Send + Sync {
     /// [`observe`](Self::observe), for a request that reports only digests.
     fn run(&self, request: &Request<'_>) -> Result<Run> {
         self.observe(request, &mut |_| {})
+    }
+
+    /// An instance to explore on, with coverage counters and snapshots, if the runtime has those.
+    fn session(
+        &self,
+        _limits: project::Limits,
+        _start: Start,
+    ) -> Result<Option<Box<dyn Session + '_>>> {
+        Ok(None)
     }
 }
 

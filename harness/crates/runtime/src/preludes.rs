@@ -53,6 +53,7 @@ const LOCALIZING: &[&str] = &["toLocale", "localeCompare", "Intl"];
 pub const PRELUDES: &[Prelude] = &[
     prelude!("guest.js"),
     prelude!("values.js"),
+    prelude!("snapshots.js"),
     prelude!("world.js"),
     prelude!("shims.js", words: SHIMMED),
     prelude!("tasks-v1.js", part_of: Some(V1)),

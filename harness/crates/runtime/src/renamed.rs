@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{About, Observer, Request, Run, Runtime};
+use super::{About, Observer, Request, Run, Runtime, Session};
 use crate::error::Result;
+use crate::project::Limits;
 
 struct Renamed {
     about: About,
@@ -24,5 +25,13 @@ impl Runtime for Renamed {
         let mut request = request.clone();
         request.watch.invariant = false;
         self.runtime.observe(&request, observer)
+    }
+
+    fn session(
+        &self,
+        limits: Limits,
+        start: crate::Start,
+    ) -> Result<Option<Box<dyn Session + '_>>> {
+        self.runtime.session(limits, start)
     }
 }

@@ -52,6 +52,13 @@ pub enum Operation {
     Save,
     /// Replaces the game, and sets the current tick. `None` loads what `Save` kept.
     Load(Option<Saved>),
+    /// In a session: copies the game into a slot. One that cannot be copied lacks `save`.
+    Keep { slot: u32 },
+    /// In a session: puts a copy back, and sets the current tick. One that is of no more use lacks `load`.
+    Return { slot: u32, tick: u32 },
+    /// Plays unwatched, and reports the state after every `stride` ticks and at the end, with no moves
+    /// in it. Then comes [`Snapshot::END_OF_ROAM`].
+    Roam { case: usize, until: u32, stride: u32 },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,6 +107,11 @@ pub struct Snapshot<'a> {
     pub tick: u32,
     pub over: bool,
     pub bytes: &'a [u8],
+}
+
+impl Snapshot<'_> {
+    /// The tick of what is no state: the `u32` position of each coverage counter that has newly left zero.
+    pub const END_OF_ROAM: u32 = u32::MAX;
 }
 
 pub type Observer<'a> = &'a mut dyn FnMut(Snapshot<'_>);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::project::Game;
-use crate::{About, Observer, Request, Run, Runtime, Start, timings};
+use crate::project::{Game, Limits};
+use crate::{About, Observer, Request, Run, Runtime, Session, Start, timings};
 
 struct Timed {
     game: String,
@@ -24,5 +24,9 @@ impl Runtime for Timed {
         let About { name, can, .. } = self.about();
         let is_warm = can.stay_warm && request.start == Start::Warm;
         timings::timed(&self.game, name, is_warm, || self.runtime.observe(request, observer))
+    }
+
+    fn session(&self, limits: Limits, start: Start) -> Result<Option<Box<dyn Session + '_>>> {
+        self.runtime.session(limits, start)
     }
 }

@@ -11,7 +11,7 @@ use toml::Spanned;
 use self::sources::{CTable, EngineTable, RustTable};
 use super::derived::DERIVED;
 use super::fields;
-use super::game::{Allow, Draws, Game, Limits, Placed};
+use super::game::{Allow, Draws, Game, Hints, Limits, Placed};
 use super::syntax::{self, Form, Named};
 use crate::case::{MAX_PLAYERS, MAX_TICKS, Schema};
 use crate::error::{Error, Result, Source};
@@ -65,6 +65,8 @@ struct GameTable {
     allow: Vec<Spanned<AllowTable>>,
     #[serde(default)]
     must_reach: Vec<Spanned<Target>>,
+    #[serde(default)]
+    explore: Hints,
     conditions: Option<Vec<Text>>,
     #[serde(default)]
     receipts: referee::ReceiptsTable,
@@ -210,6 +212,7 @@ impl TableReader<'_> {
             limits: self.limits(table.limits)?,
             draws: table.draws.map(Spanned::into_inner),
             must_reach: table.must_reach.into_iter().map(Spanned::into_inner).collect(),
+            explore: table.explore,
             conditions: table.conditions.map(|names| names.into_iter().map(placed).collect()),
             allow: table.allow.into_iter().map(|entry| self.allow(entry)).collect::<Result<_>>()?,
             receipts: self.receipt_limits(table.receipts)?,

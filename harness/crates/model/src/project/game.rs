@@ -32,6 +32,7 @@ pub struct Game {
     pub allow: Vec<Allow>,
     /// What some compared case must meet for a search to count.
     pub must_reach: Vec<Target>,
+    pub explore: Hints,
     /// The conditions to try, by name. `None` is all of them.
     pub conditions: Option<Vec<Placed>>,
     pub receipts: ReceiptLimits,
@@ -52,6 +53,16 @@ impl Game {
     pub fn score_path(&self) -> Path {
         self.score.clone().unwrap_or_else(|| Path(vec![Step::Key("score".into())]))
     }
+}
+
+/// What the game's author knows that the search would have to learn.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hints {
+    /// What tells one situation from another.
+    pub cells: Vec<Path>,
+    pub maximize: Vec<Path>,
+    pub minimize: Vec<Path>,
 }
 
 /// A name that only a later layer can check, with its place in the project's file.

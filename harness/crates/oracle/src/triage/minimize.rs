@@ -1,15 +1,19 @@
 //! From the first sight of a symptom to the smallest experiment that shows its fault.
 
 use super::sighting::{Sighting, needs_ticks};
-use crate::error::Result;
-use crate::oracle::{Meter, Oracle};
+use crate::case::Case;
+use crate::error::{Error, Result};
+use crate::oracle::{Experiment, Meter, Oracle};
 use crate::runtime::Start;
-use crate::shrink::{Tested, shrink};
+use crate::shrink::{Tested, USUAL_BUDGET, shrink};
 
 /// The tick in which the shrinker's budget is counted: one of a typical game in QuickJS.
 const TYPICAL_TICK_SECONDS: f64 = 16e-6;
 /// However heavy the game, the budget lasts for about this many tests.
 const FEWEST_TESTS: u64 = 60;
+/// A tape that shrinking leaves this long is taken for skilled play.
+const FEWEST_SKILLED_ENTRIES: usize = 10;
+const MOST_SHORTCUT_ROUNDS: usize = 3;
 
 /// The smallest experiment that was seen to fail alike, under lean limits and perhaps on warm
 /// instances. An interrupt gives the best so far.
@@ -47,6 +51,49 @@ pub fn shrunk(start: &Sighting, oracle: &Oracle<'_>, budget_ticks: u64) -> Resul
         },
     )?;
     Ok(Sighting { experiment, symptom, past: start.past.clone() })
+}
+
+/// Takes shortcuts through a case that is still long, for as long as they pay. An interrupt gives the best so far.
+pub fn shortened(
+    mut best: Sighting,
+    oracle: &Oracle<'_>,
+    shortcuts: impl Fn(&Case) -> Result<Vec<Case>>,
+) -> Result<Sighting> {
+    let (lineup, cheap) = (
+        oracle.lineup,
+        best.cheap_oracle(oracle).among(Some(best.symptom.witnesses(oracle.lineup))),
+    );
+    let entries =
+        |sighting: &Sighting| sighting.experiment.case.entries(&lineup.game.schema).count();
+    let shorten = |best: &Sighting| {
+        for mut case in shortcuts(&best.experiment.case)? {
+            // The fault may show a little after the state that was aimed for.
+            case.ticks = (case.ticks + 8).min(lineup.game.schema.ticks);
+            let case = lineup.settled(case, cheap.start, cheap.limits)?;
+            let shown = best.shown_by(&cheap, Experiment { case, ..best.experiment.clone() })?;
+            if let Some(shown) =
+                shown.map(|own| own.cut(oracle)).filter(|own| entries(own) < entries(best))
+            {
+                return shrunk(&shown, oracle, USUAL_BUDGET / 8).map(Some);
+            }
+        }
+        Ok(None)
+    };
+    for _ in 0..MOST_SHORTCUT_ROUNDS {
+        let before = entries(&best);
+        if before < FEWEST_SKILLED_ENTRIES {
+            break;
+        }
+        match shorten(&best) {
+            Ok(Some(shorter)) => best = shorter,
+            Ok(None) | Err(Error::Interrupted) => break,
+            Err(error) => return Err(error),
+        }
+        if entries(&best) * 10 > before * 9 {
+            break;
+        }
+    }
+    Ok(best)
 }
 
 /// The same sighting on fresh instances under the game's own limits, if it shows there. All runtimes

@@ -19,6 +19,7 @@ pub use sighting::{Past, Sighting, touched_fields};
 
 use self::fault::{Fault, Repro};
 use self::sighting::lean;
+use crate::case::Case;
 use crate::error::Result;
 use crate::event::{Event, Finding, Kind, Listener};
 use crate::oracle::{Experiment, Oracle, Signature, Symptom};
@@ -34,11 +35,15 @@ type Identity = (Signature, bool);
 /// Faults are numbered in the order in which they are met.
 type FaultId = usize;
 
+/// Gives cases that may reach what one does with fewer inputs, the shortest first.
+pub type Shortcuts = fn(&Project, &Oracle<'_>, &Case) -> Result<Vec<Case>>;
+
 pub struct Triage<'a> {
     project: &'a Project,
     listener: Listener<'a>,
     /// Whether faults are shrunk and explained.
     pub shrinks: bool,
+    pub shortcuts: Option<Shortcuts>,
     faults: BTreeMap<FaultId, Fault>,
     faults_met: usize,
     known: HashMap<Identity, FaultId>,
@@ -96,6 +101,7 @@ impl<'a> Triage<'a> {
             project,
             listener,
             shrinks: true,
+            shortcuts: None,
             faults: BTreeMap::new(),
             faults_met: 0,
             known: HashMap::new(),

@@ -151,9 +151,16 @@ impl Triage<'_> {
             _ => USUAL_BUDGET / 16,
         };
         let start = self.faults[&id].sighting.cut(oracle);
+        let (project, shortcuts) =
+            (self.project, self.shortcuts.filter(|_| budget_ticks == USUAL_BUDGET));
         let shrinking = || {
             let start = start.clone().on_fastest_engine(oracle)?;
-            Ok((shrunk(&start, oracle, budget_ticks)?, !interrupt::requested()))
+            let mut small = shrunk(&start, oracle, budget_ticks)?;
+            if let Some(shortcuts) = shortcuts {
+                small =
+                    minimize::shortened(small, oracle, |case| shortcuts(project, oracle, case))?;
+            }
+            Ok((small, !interrupt::requested()))
         };
         let Some((small, is_finished)) = self.step(oracle, Phase::Shrinking, shrinking)? else {
             return Ok(false);

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::browser::{self, Bridge};
-use super::order::{self, Source};
+use super::order::{self, Keeping, Source};
 use super::stage::{self, Stage};
 use super::table::EngineKind;
 use super::transcript::Transcript;
@@ -19,7 +19,9 @@ use crate::files::MIB;
 use crate::host::{IdleWorkers, Lost, Process, Watchdog};
 use crate::instrument::Flavour;
 use crate::project::{Game, Limits};
-use crate::{About, Hook, How, Observer, Refusal, Request, Run, Runtime, Start, World, skipping};
+use crate::{
+    About, Hook, How, Observer, Refusal, Request, Run, Runtime, Session, Start, World, skipping,
+};
 
 /// How long a first pass may be silent, until the game has shown that it needs longer.
 const FIRST_PASS_TIME: Duration = Duration::from_millis(500);
@@ -40,6 +42,7 @@ pub struct External {
     /// A worker holds one warm instance, so each flavour that stays warm has its own.
     warm: IdleWorkers<EngineWorker>,
     warm_with_lines: IdleWorkers<EngineWorker>,
+    exploring: IdleWorkers<EngineWorker>,
     is_slow: AtomicBool,
     careful_turns: AtomicU32,
     stage: Stage,
@@ -86,6 +89,7 @@ impl External {
             probed: IdleWorkers::new(1),
             warm: IdleWorkers::new(1),
             warm_with_lines: IdleWorkers::new(1),
+            exploring: IdleWorkers::new(1),
             is_slow: AtomicBool::new(false),
             careful_turns: AtomicU32::new(0),
             stage,
@@ -93,16 +97,16 @@ impl External {
     }
 
     /// The workers for a request, and whether they keep their instances.
-    fn pool(&self, request: &Request<'_>) -> (&IdleWorkers<EngineWorker>, bool) {
+    fn pool(&self, request: &Request<'_>) -> (&IdleWorkers<EngineWorker>, Keeping) {
         let flavour = request.world.flavour;
         let is_warm = request.start == Start::Warm
             && self.about.can.stay_warm
             && request.world == World { flavour, ..World::default() };
         match flavour {
-            Flavour::Plain if is_warm => (&self.warm, true),
-            Flavour::OwnLines if is_warm => (&self.warm_with_lines, true),
-            _ if request.world.probes.is_some() => (&self.probed, false),
-            _ => (&self.plain, false),
+            Flavour::Plain if is_warm => (&self.warm, Keeping::Instance),
+            Flavour::OwnLines if is_warm => (&self.warm_with_lines, Keeping::Instance),
+            _ if request.world.probes.is_some() => (&self.probed, Keeping::Nothing),
+            _ => (&self.plain, Keeping::Nothing),
         }
     }
 
@@ -143,6 +147,7 @@ impl External {
         &self,
         mut worker: EngineWorker,
         request: &Request<'_>,
+        (pool, keeping): (&IdleWorkers<EngineWorker>, Keeping),
         careful: bool,
         observer: Observer<'_>,
     ) -> Result<Result<Run, Box<Loss>>> {
@@ -151,8 +156,7 @@ impl External {
         let script = script.transpose()?;
         let source = script.as_deref().map_or(Source::Module(stage::MODULE), Source::Script);
         worker.process.forget_errors();
-        let (pool, warm) = self.pool(request);
-        worker.process.send(order::line(&self.game, request, &source, careful, warm).as_bytes());
+        worker.process.send(order::line(&self.game, request, &source, careful, keeping).as_bytes());
         let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
         let delay = if self.kind.is_browser { BROWSER_DELAY } else { Duration::ZERO };
         let for_a_call = watchdog.time + delay;
@@ -214,19 +218,67 @@ impl Runtime for External {
         let take_turn = |turns: u32| turns.checked_sub(1);
         let careful = self.careful_turns.fetch_update(Relaxed, Relaxed, take_turn).is_ok();
         let is_light = careful && worker.is_light();
-        let (lost, seen) = match self.pass(worker, request, careful, observer)? {
-            Ok(run) => return Ok(run),
-            Err(loss) if is_light && !loss.lost.is_from_outside() => {
-                return self.judge(*loss, request.limits);
-            }
-            Err(loss) => (loss.lost, loss.transcript.sights),
-        };
-        match self.pass(self.start(request)?, request, true, &mut skipping(seen, observer))? {
+        let (lost, seen) =
+            match self.pass(worker, request, self.pool(request), careful, observer)? {
+                Ok(run) => return Ok(run),
+                Err(loss) if is_light && !loss.lost.is_from_outside() => {
+                    return self.judge(*loss, request.limits);
+                }
+                Err(loss) => (loss.lost, loss.transcript.sights),
+            };
+        match self.pass(
+            self.start(request)?,
+            request,
+            self.pool(request),
+            true,
+            &mut skipping(seen, observer),
+        )? {
             Ok(run) => {
                 self.is_slow.fetch_or(lost == Lost::Stalled, Relaxed);
                 Ok(run)
             }
             Err(loss) => self.judge(*loss, request.limits),
         }
+    }
+
+    fn session(&self, _: Limits, start: Start) -> Result<Option<Box<dyn Session + '_>>> {
+        let worker = IdleWorkers::new(1);
+        self.exploring.take().into_iter().for_each(|idle| worker.put(idle));
+        let keeping = if start == Start::Warm { Keeping::Recounted } else { Keeping::FromNow };
+        Ok(Some(Box::new(EngineSession { engine: self, worker, keeping })))
+    }
+}
+
+struct EngineSession<'a> {
+    engine: &'a External,
+    /// Its one worker, between requests.
+    worker: IdleWorkers<EngineWorker>,
+    keeping: Keeping,
+}
+
+impl Session for EngineSession<'_> {
+    fn observe(&mut self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
+        let (engine, mut request) = (self.engine, request.clone());
+        request.world.flavour = Flavour::Covered;
+        let worker = self.worker.take().map_or_else(|| engine.start(&request), Ok)?;
+        let keeping = std::mem::replace(&mut self.keeping, Keeping::Instance);
+        let passed = engine.pass(worker, &request, (&self.worker, keeping), false, observer)?;
+        passed.map_err(|loss| {
+            Error::runtime(&engine.about.name, format!("the process {}", loss.lost))
+        })
+    }
+
+    fn slots(&mut self) -> u32 {
+        crate::javascript::SNAPSHOT_SLOTS
+    }
+
+    fn work(&self) -> Option<u64> {
+        None
+    }
+}
+
+impl Drop for EngineSession<'_> {
+    fn drop(&mut self) {
+        self.worker.take().into_iter().for_each(|worker| self.engine.exploring.put(worker));
     }
 }

@@ -1,11 +1,13 @@
 //! A request, as `js/worker.js` takes it: the `Order` of `js/worker.d.ts`.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
 use crate::case::{Case, Field, FieldValue, Schema};
+use crate::instrument::Flavour;
 use crate::project::Game;
 use crate::{Operation, Request, Saved, javascript};
 
@@ -15,19 +17,45 @@ pub enum Source<'a> {
     Module(&'a str),
 }
 
+/// What becomes of a worker's instance.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keeping {
+    Nothing,
+    /// The order goes on with any that is left, and leaves it.
+    Instance,
+    /// The same, with its coverage counted anew.
+    Recounted,
+    /// The order makes a new one, and leaves it.
+    FromNow,
+}
+
 /// One line of ASCII, since the shells read their input as Latin-1.
 pub fn line(
     game: &Game,
     request: &Request<'_>,
     source: &Source<'_>,
     careful: bool,
-    warm: bool,
+    keeping: Keeping,
 ) -> String {
     let writer =
         ValueWriter { schema: &game.schema, is_encoded: matches!(source, Source::Module(_)) };
-    let cases = request.cases.iter().enumerate();
+    let mut played = vec![(u32::MAX, 0); request.cases.len()];
+    let mut start = 0;
+    for operation in &request.operations {
+        match *operation {
+            Operation::Init { .. } | Operation::Load(None) => start = 0,
+            Operation::Load(Some(Saved { tick, .. })) | Operation::Return { tick, .. } => {
+                start = tick
+            }
+            Operation::Play { case, until, .. } | Operation::Roam { case, until, .. } => {
+                played[case] = (played[case].0.min(start), played[case].1.max(until));
+            }
+            _ => {}
+        }
+    }
+    let cases = request.cases.iter().zip(played);
     let cases: Vec<Json> =
-        cases.map(|(position, case)| writer.case(case, position, request)).collect();
+        cases.map(|(case, (start, end))| writer.case(case, start..end)).collect();
     let (script, module) = match source {
         Source::Script(file) => (Some(file), None),
         Source::Module(file) => (None, Some(file)),
@@ -42,9 +70,11 @@ pub fn line(
         "rules": request.rules,
         "memoryBytes": request.limits.memory_bytes,
         "careful": careful,
-        "warm": warm,
+        "warm": keeping != Keeping::Nothing,
+        "reopens": keeping == Keeping::FromNow,
+        "recounts": matches!(keeping, Keeping::Recounted | Keeping::FromNow),
         "reportsProbes": request.world.reports_probes(),
-        "counts": request.world.flavour.has_counters(),
+        "counts": request.world.flavour.has_counters() && request.world.flavour != Flavour::Covered,
     });
     order["cases"] = cases.into();
     ascii(order.to_string()) + "\n"
@@ -55,6 +85,11 @@ fn operation(operation: &Operation) -> Json {
         Operation::Init { case } => json!({ "do": "init", "case": case }),
         Operation::Play { case, until, watched, renders } => {
             json!({ "do": "play", "case": case, "until": until, "watched": watched, "renders": renders })
+        }
+        Operation::Keep { slot } => json!({ "do": "keep", "slot": slot }),
+        Operation::Return { slot, tick } => json!({ "do": "return", "slot": slot, "tick": tick }),
+        Operation::Roam { case, until, stride } => {
+            json!({ "do": "roam", "case": case, "until": until, "stride": stride })
         }
         Operation::Look => json!({ "do": "look" }),
         Operation::Save => json!({ "do": "save" }),
@@ -75,18 +110,9 @@ struct ValueWriter<'a> {
 
 impl ValueWriter<'_> {
     /// Only the ticks that the request can play are written out.
-    fn case(&self, case: &Case, position: usize, request: &Request<'_>) -> Json {
-        let starts = request.operations.iter().filter_map(|operation| match operation {
-            Operation::Init { .. } => Some(0),
-            Operation::Load(saved) => saved.as_ref().map(|saved| saved.tick),
-            _ => None,
-        });
-        let ends = request.operations.iter().filter_map(|operation| match operation {
-            Operation::Play { case, until, .. } if *case == position => Some(*until),
-            _ => None,
-        });
-        let mut tick = starts.min().unwrap_or_default();
-        let mut stretches = case.stretches(self.schema, tick..ends.max().unwrap_or_default());
+    fn case(&self, case: &Case, ticks: Range<u32>) -> Json {
+        let mut tick = ticks.start;
+        let mut stretches = case.stretches(self.schema, ticks);
         let (mut ends, mut inputs) = (Vec::new(), Vec::new());
         let consults = self.schema.consults_game(case);
         while let Some((input, ticks)) = stretches.advance() {

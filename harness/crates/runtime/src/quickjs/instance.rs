@@ -11,6 +11,7 @@ use crate::case::{Field, FieldValue, Schema};
 use crate::drive::state_too_large;
 use crate::javascript::{Thrown, carried, opaque_message};
 use crate::project::Limits;
+use crate::session::{Explorable, Reported};
 use crate::state::Rules;
 use crate::{Call, Hook, How, Instance, Refusal};
 
@@ -25,6 +26,7 @@ pub struct QuickJsInstance<'a> {
     rules: &'a Rules,
     schema: &'a Schema,
     tick: u32,
+    reported: Reported,
 }
 
 struct LoadedBundle<'a> {
@@ -49,6 +51,8 @@ struct GuestFunctions {
     draw: Option<Kept>,
     moves: Kept,
     bot: Option<Kept>,
+    keep: Kept,
+    restore: Kept,
 }
 
 impl LoadedBundle<'_> {
@@ -169,11 +173,13 @@ impl<'a> QuickJsInstance<'a> {
                 draw: optional(c"draw")?,
                 moves: required(c"moves")?,
                 bot: optional(c"bot")?,
+                keep: required(c"keep")?,
+                restore: required(c"restore")?,
             };
             Ok((guest, Encoder::new(context)?))
         })?;
         drop(opened);
-        Ok(Self { engine, guest, encoder, rules, schema, tick: 0 })
+        Ok(Self { engine, guest, encoder, rules, schema, tick: 0, reported: Reported::default() })
     }
 
     /// What the probes recorded.
@@ -182,9 +188,10 @@ impl<'a> QuickJsInstance<'a> {
         self.engine.call_prelude(c"probed", [])
     }
 
-    /// The work of all calls so far.
-    pub fn work_done(&self) -> u64 {
-        self.engine.context.work_done()
+    fn copy(&self, function: Kept, slot: u32) -> Call<()> {
+        let done =
+            self.engine.guard(|context| context.call(function, [&context.number(slot.into())]))?;
+        if matches!(done.kind(), Type::Bool(true)) { Ok(()) } else { Err(Refusal::Absent) }
     }
 
     /// Lends the counters of a bundle that is instrumented for coverage.
@@ -337,5 +344,29 @@ impl Instance for QuickJsInstance<'_> {
     fn bot(&mut self, player: u16, seed: u32) -> Call<(bool, &[u8])> {
         let bot = self.guest.bot.ok_or(Refusal::Absent)?;
         self.encode(bot, [self.tick, player.into(), seed], false).map(unless_over)
+    }
+
+    fn keep(&mut self, slot: u32) -> Call<()> {
+        self.copy(self.guest.keep, slot)
+    }
+
+    fn restore(&mut self, slot: u32) -> Call<()> {
+        self.copy(self.guest.restore, slot)
+    }
+
+    fn add_new_code(&mut self, out: &mut Vec<u8>) {
+        let mut reported = std::mem::take(&mut self.reported);
+        self.with_counters(|counters| reported.add_new(counters, out));
+        self.reported = reported;
+    }
+}
+
+impl Explorable for QuickJsInstance<'_> {
+    fn slots(&mut self) -> u32 {
+        crate::javascript::SNAPSHOT_SLOTS
+    }
+
+    fn work(&self) -> u64 {
+        self.engine.context.work_done() * 3
     }
 }

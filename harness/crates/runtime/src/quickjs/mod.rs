@@ -16,6 +16,7 @@ use crate::build::Bundle;
 use crate::error::{Error, Result};
 use crate::instrument::{self, Flavour};
 use crate::project::{Engine, Game, Limits};
+use crate::session::{InProcess, Session};
 use crate::state::Rules;
 
 pub struct QuickJs {
@@ -142,5 +143,15 @@ impl Runtime for QuickJs {
             run.probed = instance.probed();
         }
         Ok(run)
+    }
+
+    fn session(&self, limits: Limits, _: crate::Start) -> Result<Option<Box<dyn Session + '_>>> {
+        let world = World { flavour: Flavour::Covered, ..World::default() };
+        let instance = self.instantiate(&self.game.rules, limits, &world)?;
+        Ok(Some(Box::new(InProcess {
+            name: &self.about.name,
+            schema: &self.game.schema,
+            instance,
+        })))
     }
 }

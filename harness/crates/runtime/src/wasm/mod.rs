@@ -2,6 +2,7 @@
 
 mod abort;
 mod engine;
+mod explored;
 mod wasi;
 
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Wasm {
     about: About,
     game: Game,
     template: Prelinked<Host>,
+    /// For a module with counters in it.
+    layout: Option<explored::Layout>,
 }
 
 /// What the host keeps for one instance.
@@ -78,7 +81,7 @@ impl Wasm {
         };
         let template = template
             .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;
-        Ok(Self { about, game: game.clone(), template })
+        Ok(Self { about, game: game.clone(), template, layout: None })
     }
 
     pub fn engine_version() -> String {
@@ -123,6 +126,14 @@ impl Runtime for Wasm {
         // A leap has the fuel of one call and hides the tick, so its failure is no verdict yet.
         attempt(false, &mut super::skipping(seen, observer)).map(|(run, _)| run)
     }
+
+    fn session(
+        &self,
+        limits: Limits,
+        _: crate::Start,
+    ) -> Result<Option<Box<dyn crate::Session + '_>>> {
+        self.layout.map(|layout| self.explore(layout, limits)).transpose()
+    }
 }
 
 impl ResourceLimiter for Host {
@@ -155,6 +166,7 @@ pub struct WasmExports {
     call: TypedFunc<u32, u32>,
     /// Fuel used by the calls so far.
     pub work_done: u64,
+    explored: Option<explored::Explored>,
 }
 
 impl WasmExports {
@@ -194,6 +206,7 @@ impl WasmExports {
             store,
             instance,
             work_done: 0,
+            explored: None,
         })
     }
 
@@ -288,6 +301,18 @@ impl Exports for WasmExports {
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
         self.store.data_mut().wasi.enter(Some(hook), tick - u32::from(hook == Hook::Step));
+    }
+
+    fn keep(&mut self, slot: u32) -> Call<()> {
+        self.copy_out(slot as usize)
+    }
+
+    fn restore(&mut self, slot: u32) -> Call<()> {
+        self.copy_in(slot as usize)
+    }
+
+    fn add_new_code(&mut self, out: &mut Vec<u8>) {
+        self.add_new_counters(out);
     }
 }
 

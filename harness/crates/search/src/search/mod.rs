@@ -3,7 +3,7 @@
 mod audit;
 mod bot;
 mod budget;
-mod guide;
+mod explore;
 mod plan;
 mod reach;
 mod results;
@@ -17,7 +17,7 @@ mod turns;
 use std::time::Duration;
 
 pub(crate) use budget::Budget;
-pub use guide::covering_set;
+pub use explore::covering_set;
 pub use results::{Results, require_reach};
 pub use stored::{Examination, examine};
 pub use turns::{check, check_all};

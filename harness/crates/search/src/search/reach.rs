@@ -22,6 +22,8 @@ use crate::state::{Target, Value};
 use crate::timings;
 
 const FUNCTIONS_LISTED: usize = 10;
+/// So many cases are measured even once every line has run, as a mistake may be in a part of a line.
+const FEWEST_MEASURED: u64 = 16;
 
 /// Plays compared cases again, to see what they reach. Many threads may use it at once.
 pub struct Measurer {
@@ -48,6 +50,7 @@ struct Script {
 pub struct Reached {
     best_score: Option<f64>,
     longest_run: u32,
+    cases: u64,
     /// Whether any case's last state was read.
     has_ended: bool,
     /// By position in `must_reach`, whether each was met, of those whose value was seen.
@@ -61,6 +64,7 @@ impl Reached {
         self.note_score(other.best_score);
         self.note_run(other.longest_run);
         self.has_ended |= other.has_ended;
+        self.cases += other.cases;
         other.targets.iter().for_each(|(&at, &is_met)| self.note_target(at, is_met));
         self.add_lines(other);
     }
@@ -123,7 +127,7 @@ impl Measurer {
     /// Spares later cases the search for what has been met.
     pub fn settle(&self, reached: &Reached) {
         reached.targets.iter().for_each(|(&at, &is_met)| self.targets[at].1.store(is_met, Relaxed));
-        for script in &self.scripts {
+        for script in self.scripts.iter().filter(|_| reached.cases >= FEWEST_MEASURED) {
             let Some((Some(map), risen)) =
                 script.map.get().zip(reached.counters.get(&script.bundle.entry))
             else {
@@ -147,7 +151,7 @@ impl Measurer {
     /// Plays a case on the builds that the oracle compares. `draw` takes a run of its own, so it is called only if `draws`.
     pub fn measure(&self, oracle: &Oracle<'_>, case: &Case, draws: bool) -> Result<Reached> {
         timings::in_phase(Phase::Reach, || {
-            let (lineup, mut reached) = (oracle.lineup, Reached::default());
+            let (lineup, mut reached) = (oracle.lineup, Reached { cases: 1, ..Reached::default() });
             let (score_path, ticks, mut last) =
                 (lineup.game.score_path(), lineup.game.schema.ticks, None);
             let read_score = |state: &[u8]| {

@@ -37,6 +37,7 @@ impl<'a> Results<'a> {
     ) -> Self {
         let mut triage = Triage::new(project, listener);
         triage.shrinks = options.shrinks;
+        triage.shortcuts = Some(super::explore::shortcuts);
         Self {
             project,
             listener,

@@ -57,6 +57,7 @@ pub fn examine(
         Origin::File(how.path)
     };
     let mut triage = Triage::new(project, if how.shrinks { listener } else { &|_| {} });
+    triage.shortcuts = Some(super::explore::shortcuts);
     verdicts
         .sightings
         .into_iter()

@@ -17,7 +17,7 @@ use crate::runtime::Lineup;
 /// The share of a game's own time limit that is kept for bundling it, stopping its engines and reporting.
 const CLOSING_SHARE: f64 = 0.1;
 
-/// Replays the stored cases, then searches for at most `options.time`. The guide goes on from the
+/// Replays the stored cases, then searches for at most `options.time`. The explorer goes on from the
 /// `known` cases as from its own. An oracle for `Drift` replays only the drift repros of the game's version.
 pub fn check(
     results: &mut Results<'_>,

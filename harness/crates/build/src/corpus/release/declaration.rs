@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored_field::StoredField;
 use crate::case::{Field, MAX_FIELDS, MAX_PLAYERS, Schema};
-use crate::project::{Allow, Draws, Engine, Game, Limits, Project, Sources, Surroundings};
+use crate::project::{Allow, Draws, Engine, Game, Hints, Limits, Project, Sources, Surroundings};
 use crate::state::{Path, Rules};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,6 +169,7 @@ impl Declaration {
             draws: self.draws.clone().map(|(path, per_tick)| Draws { path, per_tick }),
             allow: self.allow.iter().map(allow).collect::<Result<_, String>>()?,
             must_reach: Vec::new(),
+            explore: Hints::default(),
             conditions: None,
             declaration: self.as_written.parse().map_err(|_| "has a malformed `as_written`")?,
         })

@@ -18,7 +18,7 @@ use crate::corpus::release::declared_paths;
 use crate::error::{spelling_distance, suggest};
 use crate::event::{Place, Warning};
 use crate::files::MIB;
-use crate::project::Game;
+use crate::project::{Game, Hints};
 use crate::runtime::{Snapshot, runtime_names};
 use crate::state::{Path, Step};
 
@@ -224,6 +224,12 @@ impl Audit {
         declared_paths(game, "unordered")
             .iter()
             .for_each(|path| require("unordered", path, "a list", |field| field.was_list));
+        let Hints { cells, maximize, minimize } = &game.explore;
+        cells
+            .iter()
+            .chain(maximize)
+            .chain(minimize)
+            .for_each(|path| require("explore", path, "a field", |_| true));
         game.score
             .iter()
             .for_each(|path| require("score", path, "a number", |field| field.was_number));

@@ -6,7 +6,7 @@ use super::Search;
 use crate::error::{Error, Result};
 use crate::event::{GameSummary, Kind, SearchEnd, SearchLimit, Shard};
 use crate::interrupt;
-use crate::search::guide::Guide;
+use crate::search::explore::Explorer;
 use crate::search::{Searched, Strategy};
 
 impl Search<'_, '_> {
@@ -35,7 +35,7 @@ impl Search<'_, '_> {
             .runtimes
             .iter_mut()
             .for_each(|runtime| runtime.share = self.schedule.share(&runtime.name));
-        let discoveries = self.guide.as_mut().map(Guide::take_keepers).unwrap_or_default();
+        let discoveries = self.explorer.as_mut().map(Explorer::take_keepers).unwrap_or_default();
         Searched { summary, discoveries, ending }
     }
 

@@ -1,4 +1,4 @@
-//! What the guide starts from, and what `fuzz` keeps of its progress.
+//! What the explorer starts from, and what `fuzz` keeps of its progress.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,7 @@ use crate::case::Case;
 use crate::corpus::{CaseKind, StoredCase};
 use crate::error::Result;
 use crate::event::Event;
-use crate::search::guide::Guide;
+use crate::search::explore::Explorer;
 use crate::{interrupt, parallel};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
@@ -19,19 +19,19 @@ impl Search<'_, '_> {
         self.intake.tally.summary.notes.push(format!("the seed was {}", self.options.seed));
     }
 
-    pub(super) fn start_guide(&mut self) -> Result<()> {
+    pub(super) fn start_explorer(&mut self) -> Result<()> {
         let project = self.intake.results.project;
         let seed = self.seed_for("guide", self.options.shard.map_or(0, |shard| shard.index.into()));
-        let guide = Guide::new(project, self.lineup, self.start(), seed);
+        let explorer = Explorer::new(project, self.lineup, self.start(), seed);
         interrupt::check()?;
-        let blindness = guide
-            .blindness()
-            .map(|why| format!("{why}, so the search was guided by the state alone"));
+        let blindness = (!explorer.sees_code()).then(|| {
+            "no build can be explored with counters in it, so the search was guided by the state alone".into()
+        });
         self.intake.tally.summary.notes.extend(blindness);
-        self.guide = Some(guide);
+        self.explorer = Some(explorer);
         let followed = self.follow_known_cases();
         // These are in the corpus already.
-        self.guide.iter_mut().for_each(|guide| drop(guide.take_keepers()));
+        self.explorer.iter_mut().for_each(|explorer| drop(explorer.take_keepers()));
         followed
     }
 
@@ -72,7 +72,7 @@ impl Search<'_, '_> {
     }
 
     fn follow(&mut self, cases: Vec<Case>) -> Result<()> {
-        self.work(cases.into_iter().map(|case| Job::Explore(Guide::follow(case))).collect())
+        self.work(cases.into_iter().map(|case| Job::Explore(Explorer::follow(case))).collect())
     }
 
     pub(super) fn checkpoint_if_due(&mut self) -> Result<()> {
@@ -81,12 +81,12 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn checkpoint(&mut self) -> Result<()> {
-        let (Some(last), Some(guide)) = (&mut self.last_checkpoint, &mut self.guide) else {
+        let (Some(last), Some(explorer)) = (&mut self.last_checkpoint, &mut self.explorer) else {
             return Ok(());
         };
         *last = Instant::now();
         let (project, game) = (self.intake.results.project, &self.lineup.game);
-        guide.take_keepers().into_iter().try_for_each(|case| {
+        explorer.take_keepers().into_iter().try_for_each(|case| {
             // What was learned is kept when the time has run out too.
             let case = interrupt::without_deadline(|| self.settled(case))?;
             CaseKind::Learned.store(project, game, "", &StoredCase::plain(game, case)).map(drop)

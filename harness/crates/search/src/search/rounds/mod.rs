@@ -19,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 use self::intake::{CaseSource, Intake};
 use self::working::Job;
 use super::bot::Bot;
-use super::guide::Guide;
+use super::explore::Explorer;
 use super::plan::Plan;
 use super::schedule::Schedule;
 use super::trial::Trial;
@@ -29,9 +29,9 @@ use crate::error::Result;
 use crate::event::{CoveragePoint, Phase, SearchLimit};
 use crate::oracle::Oracle;
 use crate::runtime::Lineup;
-use crate::{interrupt, timings};
+use crate::{interrupt, parallel, timings};
 
-/// Rounds start small, so that the guide soon has something to go on, and grow to this many cases.
+/// Rounds start small, so that the explorer soon has something to go on, and grow to this many cases.
 const ROUND_CASES: u64 = 16;
 /// Stored cases are read this many at a time, so that memory stays flat.
 const FILES_AT_ONCE: usize = 64;
@@ -48,11 +48,11 @@ pub struct Search<'s, 'r> {
     schedule: Schedule,
     plan: Plan,
     /// Made once the first cases have passed, which spares a shallow fault the wait.
-    guide: Option<Guide<'s>>,
+    explorer: Option<Explorer<'s>>,
     bot: Option<Bot>,
     /// `Some` for `fuzz`, which keeps what it learns and resumes from it.
     last_checkpoint: Option<Instant>,
-    /// Cases that the guide follows before it explores.
+    /// Cases that the explorer follows before it explores.
     pub known: &'s [Case],
     /// The number of the next case among those of all shards.
     next_number: u64,
@@ -72,7 +72,7 @@ impl<'s, 'r> Search<'s, 'r> {
             intake: Intake::new(results, oracle, options),
             schedule: Schedule::default(),
             plan: Plan::default(),
-            guide: None,
+            explorer: None,
             bot: None,
             last_checkpoint: None,
             known: &[],
@@ -143,29 +143,39 @@ impl<'s, 'r> Search<'s, 'r> {
         let largest = if self.options.cases.is_some() {
             ROUND_CASES
         } else {
-            4 * self.options.jobs.max(2) as u64
+            2 * self.options.jobs.max(2) as u64
         };
         let left = self.intake.planned_cases().map_or(u64::MAX, |planned| planned - done);
         let cases = done.clamp(2, largest).min(left);
         // Each run that hangs costs its whole limit, and exploring takes many runs.
         let explores = done > 0 && 2 * self.intake.results.triage.open_hangs() <= done;
-        if explores && self.guide.is_none() && self.options.strategy == Strategy::Guided {
+        if explores && self.explorer.is_none() && self.options.strategy == Strategy::Guided {
             self.intake.announce(Phase::Exploring);
-            timings::in_phase(Phase::Exploring, || self.start_guide())?;
+            timings::in_phase(Phase::Exploring, || self.start_explorer())?;
         }
         let trials = (done..done + cases).map(|number| self.next_trial(number)).collect();
         let trials = timings::in_phase(Phase::Exploring, || self.settle(trials))?;
-        // The guide goes on from where the bot has been.
-        let bots_runs =
-            trials.iter().filter(|(_, has_bot)| *has_bot && self.guide.is_some() && cases < left);
-        let followed: Vec<Job> =
-            bots_runs.map(|(trial, _)| Job::Explore(Guide::follow(trial.case.clone()))).collect();
+        // The explorer goes on from where the bot has been.
+        let bots_runs = trials
+            .iter()
+            .filter(|(_, has_bot)| *has_bot && self.explorer.is_some() && cases < left);
+        let followed: Vec<Job> = bots_runs
+            .map(|(trial, _)| Job::Explore(Explorer::follow(trial.case.clone())))
+            .collect();
         let mut jobs: Vec<Job> =
             trials.into_iter().map(|(trial, _)| Job::Compare(trial, CaseSource::Search)).collect();
         jobs.extend(followed);
-        if let Some(guide) = self.guide.as_mut().filter(|_| explores && cases < left) {
+        let worked = self
+            .options
+            .cases
+            .is_none()
+            .then(|| self.intake.elapsed() * self.options.jobs.min(parallel::cores()) as u32);
+        if let Some(explorer) = self.explorer.as_mut().filter(|_| explores && cases < left) {
             jobs.extend(
-                guide.plan(cases, self.recent_ticks_per_case).into_iter().map(Job::Explore),
+                explorer
+                    .plan(cases, self.recent_ticks_per_case, worked)
+                    .into_iter()
+                    .map(Job::Explore),
             );
         }
         Ok(jobs)
@@ -178,10 +188,10 @@ impl<'s, 'r> Search<'s, 'r> {
         }
         let mut rng = Rng::with_seed(self.seed_for("case", self.next_number));
         self.next_number += 1;
-        let has_news = self.guide.as_ref().is_some_and(Guide::has_news);
+        let has_news = self.explorer.as_ref().is_some_and(Explorer::has_news);
         // A fault in one port may look like nothing new in the other, so fresh cases go on.
         let is_guided = number % 2 == 1 || number % 4 == 2 && has_news;
-        let guided = self.guide.as_mut().filter(|_| is_guided).and_then(Guide::next_case);
+        let guided = self.explorer.as_mut().filter(|_| is_guided).and_then(Explorer::next_case);
         let is_novel = guided.is_some() && has_news;
         let is_guided = guided.is_some();
         let mut case = guided.unwrap_or_else(|| generate::case(&self.lineup.game.schema, &mut rng));
@@ -198,7 +208,9 @@ impl<'s, 'r> Search<'s, 'r> {
     }
 
     fn note_coverage(&mut self) {
-        let Some((blocks, features)) = self.guide.as_ref().map(Guide::reached) else { return };
+        let Some((blocks, features)) = self.explorer.as_ref().map(Explorer::reached) else {
+            return;
+        };
         let seconds = self.intake.elapsed().as_secs_f64();
         let summary = &mut self.intake.tally.summary;
         if summary.coverage.len() >= MOST_COVERAGE_POINTS {

@@ -9,13 +9,13 @@ use crate::error::{Error, Result};
 use crate::event::Phase;
 use crate::project::Limits;
 use crate::runtime::Start;
-use crate::search::guide::{Expedition, Log};
+use crate::search::explore::{Episode, Log};
 use crate::search::trial::{Setting, Trial, Verdicts};
 use crate::{interrupt, parallel, timings};
 
 pub enum Job {
     Compare(Trial, CaseSource),
-    Explore(Expedition),
+    Explore(Episode),
 }
 
 enum Done<'j> {
@@ -56,17 +56,18 @@ impl Search<'_, '_> {
         // A hang that a scout meets is only a hint, so it need not be waited out.
         let scout_limits =
             Limits { work: terms.limits.work.min(Limits::default().work / 10), ..terms.limits };
-        let (is_outdated, guide, intake) = (AtomicBool::new(false), &self.guide, &mut self.intake);
+        let (is_outdated, explorer, intake) =
+            (AtomicBool::new(false), &self.explorer, &mut self.intake);
         let work = |job: &'j Job| {
             interrupt::check()?;
-            Ok(match (job, guide) {
+            Ok(match (job, explorer) {
                 _ if is_outdated.load(Relaxed) => Done::Skipped,
                 (Job::Compare(trial, source), _) => {
                     Done::Compared(trial, source, trial.run(&setting)?.into())
                 }
-                (Job::Explore(expedition), Some(guide)) => Done::Explored(
+                (Job::Explore(episode), Some(explorer)) => Done::Explored(
                     timings::in_phase(Phase::Exploring, || {
-                        guide.explore(expedition.clone(), scout_limits)
+                        explorer.explore(episode.clone(), scout_limits, start)
                     })?
                     .into(),
                 ),
@@ -113,9 +114,9 @@ impl Search<'_, '_> {
         });
         tried.into_iter().for_each(|tried| self.plan.record(tried));
         for log in logs {
-            self.intake.tally.summary.explored_ticks += log.spent.ticks;
-            if let Some(guide) = &mut self.guide {
-                guide.absorb(log);
+            self.intake.tally.summary.explored_ticks += log.ticks;
+            if let Some(explorer) = &mut self.explorer {
+                explorer.absorb(log);
             }
         }
         ending.map(|()| taken)
