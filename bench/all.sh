@@ -9,3 +9,4 @@ for script in finding faults overhead pace scaling archive referee fairness; do
   # Status 1 is a missed target, which the figures show.
   node "bench/$script.js" || [ $? -eq 1 ]
 done | tee reports/performance.md
+taskset -c 0 node bench/yardstick.js | tee -a reports/performance.md

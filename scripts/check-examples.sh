@@ -13,13 +13,15 @@ if [ $# -eq 0 ] || [ ! -x "$1" ]; then
 fi
 samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
-[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
 copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
 mkdir -p "$copy/examples"
 ln -sfn "$repository/sdk" "$copy/sdk"
 failures=0
+# The verdicts are of the declared runtimes, whatever else this machine has.
+export SAMERUN_FIND_TARGETS=0
 
 prepare() {
   mkdir -p "$copy/examples/$1"
@@ -39,6 +41,7 @@ expect() {
     const found = (kind, path) => findings.find((finding) => finding.kind === kind && path.test(finding.path));
     const side = (finding, name) => finding?.groups.findIndex((group) => group.runtimes.includes(name)) ?? -1;
     const parts = (finding, a, b) => side(finding, a) >= 0 && side(finding, b) >= 0 && side(finding, a) !== side(finding, b);
+    const names = (file) => findings.some(({ causes }) => causes.some((cause) => cause.file === file && cause.line > 0));
     process.exit(games[0].ticks > 0 && eval(process.argv[1]) ? 0 : 1);' "$4"; then
     echo "ok    $example/$1 ($((SECONDS - started)) s)"
   else
@@ -51,13 +54,13 @@ for example in "$@"; do
   prepare "$example"
   case $example in
     rand)
-      expect samerun.toml 20 1 'parts(found("mismatch", /^gold$/), "native", "wasm") && findings[0].changes === 1'
+      expect samerun.toml 20 1 'parts(found("mismatch", /^gold$/), "native", "wasm") && findings[0].changes === 1 && names("src/lib.rs")'
       expect fixed.toml 20 0 'ran("native", "wasm")'
       ;;
     rapier2d)
       # Optimizing the engine takes minutes, and the verdicts do not depend on it.
       export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
-      expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "native", "wasm")'
+      expect samerun.toml 3 1 'parts(found("mismatch", /^bodies/), "native", "wasm") && names("src/scene.rs")'
       expect fixed.toml 3 0 'ran("native", "wasm")'
       unset CARGO_PROFILE_RELEASE_OPT_LEVEL
       ;;
@@ -80,8 +83,12 @@ for example in "$@"; do
       expect samerun.toml 3 0 'ran("quickjs", "node") && games[0].runtimes.every(({ ticks }) => ticks > 0) && games[0].reach.lines.reached > 0'
       ;;
     fma)
-      expect samerun.toml 10 1 'parts(found("mismatch", /./), "native", "aarch64")'
-      expect fixed.toml 10 0 'ran("native", "wasm", "aarch64")'
+      expect samerun.toml 10 1 'parts(found("mismatch", /./), "native", "aarch64-unknown-linux-gnu") && names("game.c")'
+      expect fixed.toml 10 0 'ran("native", "wasm", "aarch64-unknown-linux-gnu")'
+      ;;
+    orbit)
+      expect samerun.toml 10 1 'parts(found("mismatch", /^ships/), "native", "x86_64-pc-windows-gnu") && names("src/lib.rs")'
+      expect fixed.toml 10 0 'ran("native", "wasm", "x86_64-pc-windows-gnu")'
       ;;
     *)
       echo "no verdict is known for $example" >&2

@@ -30,6 +30,7 @@ pub mod operation {
     pub const MOVES: u32 = 11;
     pub const BOT: u32 = 12;
     pub const DECLARATION: u32 = 13;
+    pub const LEFT_OUT: u32 = 14;
 }
 
 /// The statuses of a reply. The body of a failure is its message.
@@ -256,6 +257,8 @@ impl Session {
                 self.selected =
                     Some(export.map(|export| (*export, (export.slot)())).ok_or_else(absent)?);
             }
+            operation::LEFT_OUT => encoding::encode(&crate::ecs::left_out(), &mut self.reply)
+                .map_err(unfit("names"))?,
             operation::DECLARATION => {
                 let declarations = (self.selected.as_ref().ok_or_else(absent)?.0.declarations)();
                 for (key, field) in ["setup", "input"].into_iter().zip(declarations) {
@@ -292,20 +295,42 @@ macro_rules! export {
 
             #[unsafe(no_mangle)]
             extern "C" fn samerun_call(operation: u32) -> *const u8 {
-                // Each type needs only one of the two traits.
-                #[allow(unused_imports)]
-                use $crate::input::{Derived as _, NotDerived as _};
-
-                let exports = [$($crate::abi::Export {
-                    name: $name,
-                    slot: $crate::abi::slot::<$game>,
-                    declarations: || [
-                        (&$crate::input::Probe::<<$game as $crate::Sim>::Setup>(::core::marker::PhantomData)).declaration(),
-                        (&$crate::input::Probe::<<$game as $crate::Sim>::Input>(::core::marker::PhantomData)).declaration(),
-                    ],
-                }),+];
+                let exports = $crate::exports!($($name => $game),+);
                 $crate::abi::call(&exports, operation)
             }
         };
     };
+}
+
+/// Makes the `main` of a program that plays these games by the line protocol, for a `command`.
+#[macro_export]
+macro_rules! program {
+    ($($name:literal => $game:ty),+ $(,)?) => {
+        fn main() -> ::std::io::Result<()> {
+            let (exports, mut session) = ($crate::exports!($($name => $game),+), $crate::abi::Session::default());
+            $crate::program::serve(|operation, argument| {
+                session.argument = argument.to_vec();
+                session.call(&exports, operation).to_vec()
+            })
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! exports {
+    ($($name:literal => $game:ty),+) => {{
+        // Each type needs only one of the two traits.
+        #[allow(unused_imports)]
+        use $crate::input::{Derived as _, NotDerived as _};
+
+        [$($crate::abi::Export {
+            name: $name,
+            slot: $crate::abi::slot::<$game>,
+            declarations: || [
+                (&$crate::input::Probe::<<$game as $crate::Sim>::Setup>(::core::marker::PhantomData)).declaration(),
+                (&$crate::input::Probe::<<$game as $crate::Sim>::Input>(::core::marker::PhantomData)).declaration(),
+            ],
+        }),+]
+    }};
 }

@@ -27,10 +27,13 @@
 #[doc(hidden)]
 pub mod abi;
 pub mod digest;
+pub mod ecs;
 pub mod encoding;
 #[doc(hidden)]
 pub mod input;
 pub mod math;
+#[doc(hidden)]
+pub mod program;
 mod random;
 mod shape;
 mod sim;

@@ -1,6 +1,8 @@
 //! The SDK's own files, for samerun to hand out without a checkout. No promise covers this module.
 
 pub const C_HEADER: &str = include_str!("../include/samerun.h");
+pub const C_MATH_HEADER: &str = include_str!("../include/samerun_math.h");
+pub const RUST_PROGRAM: &str = include_str!("program.rs");
 pub const PORTABLE_MATH: &str = include_str!("../js/portable-math.js");
 
 macro_rules! files {
@@ -18,6 +20,7 @@ pub const CRATE: &[(&str, &str)] = files![
     "derive/src/lib.rs",
     "src/abi.rs",
     "src/digest.rs",
+    "src/ecs.rs",
     "src/encoding/deserialize.rs",
     "src/encoding/mod.rs",
     "src/encoding/read.rs",
@@ -26,6 +29,7 @@ pub const CRATE: &[(&str, &str)] = files![
     "src/input.rs",
     "src/lib.rs",
     "src/math.rs",
+    "src/program.rs",
     "src/random.rs",
     "src/shape.rs",
     "src/sim.rs",

@@ -73,11 +73,11 @@ fn open(
     let game = &if is_drift { gate::as_released(project, game)? } else { game.clone() };
     selection.check_names(&[game])?;
     let mut builder = Builder::new(project, listener);
-    let mut lineup = Lineup::assemble(&mut builder, game, &selection)?;
+    let lineup = Lineup::assemble(&mut builder, game, &selection)?;
     let named = file.condition.as_ref().and_then(|note| conditions::named(&note.name));
     let mut needed = if all_conditions { conditions::of_game(game)? } else { Vec::new() };
     needed.extend(named.filter(|named| needed.iter().all(|other| other.name() != named.name())));
-    conditions::prepare(&needed, &mut lineup, &mut builder)?;
+    conditions::prepare(&needed, &lineup, listener)?;
     if let Some(version) = file.version.filter(|version| *version != game.version) {
         listener(Event::Warning(&format!(
             "the case is of version {version}, and is replayed under today's rules, version {}",

@@ -125,13 +125,9 @@ impl Harness {
     #[track_caller]
     pub fn assert_check(&self) {
         conclude(parallel::with_game_stack(|| {
-            let mut lineup = self.lineup.clone();
+            let lineup = self.lineup.clone();
             let (project, options) = (&self.project, search::Options::default());
-            conditions::prepare(
-                &conditions::of_game(&self.game)?,
-                &mut lineup,
-                &mut Builder::new(project, &|_| {}),
-            )?;
+            conditions::prepare(&conditions::of_game(&self.game)?, &lineup, &|_| {})?;
             let described = Mutex::new(String::new());
             search::check_all(project, &[lineup], &options, false, &|event| {
                 if let Event::GameFinished { findings, .. } = event {

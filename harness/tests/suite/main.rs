@@ -4,6 +4,7 @@ mod adopt;
 mod causes;
 mod commands;
 mod common;
+mod compiled;
 mod conditions;
 mod docs;
 mod engines;

@@ -6,4 +6,4 @@ pub mod instrument;
 pub mod lint;
 pub mod syntax;
 
-use samerun_model::{case, error, event, files, interrupt, project, state, sys};
+use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys};

@@ -130,7 +130,7 @@ pub fn cached<E: From<Error>>(
     Ok(())
 }
 
-/// Whether a file belongs to an installed package, and not to the user.
+/// Whether a file belongs to an installed package or to samerun, and not to the user.
 pub fn is_library(file: &str) -> bool {
-    file.split('/').any(|part| part == "node_modules")
+    file.split('/').any(|part| part == "node_modules" || part == ".samerun")
 }

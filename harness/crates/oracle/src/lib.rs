@@ -5,6 +5,6 @@ pub mod oracle;
 pub mod shrink;
 pub mod triage;
 
-use samerun_build::{build, corpus, instrument, syntax};
+use samerun_build::{build, corpus, instrument};
 use samerun_model::{case, error, event, files, interrupt, project, state, timings};
 use samerun_runtime as runtime;

@@ -47,7 +47,7 @@
     memory.setUint32(size, 0);
   }
 
-  /** @type {Record<string, (memory: DataView, ...parameters: any[]) => number | void>} */
+  /** @type {WasiCalls} */
   const CALLS = {
     args_get() {},
     environ_get() {},
@@ -87,13 +87,15 @@
     },
   };
 
-  samerun.wasiCall = (name, memory) => {
-    if (!Object.hasOwn(CALLS, name)) return () => (/^(fd|path)_/.test(name) ? BADF : NOSYS);
+  samerun.wasiCall = (name, memory, fileCalls) => {
+    const calls = { ...CALLS, ...fileCalls };
+    if (!Object.hasOwn(calls, name)) return () => (/^(fd|path)_/.test(name) ? BADF : NOSYS);
     return (...parameters) => {
       const unsigned = parameters.map((value) => (typeof value === "number" ? value >>> 0 : value));
       try {
-        return CALLS[name](new DataView(memory().buffer), ...unsigned) ?? SUCCESS;
+        return calls[name](new DataView(memory().buffer), ...unsigned) ?? SUCCESS;
       } catch (error) {
+        if (typeof error === "number") return error;
         if (error instanceof RangeError) return FAULT;
         throw error;
       }

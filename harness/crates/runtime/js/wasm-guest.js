@@ -11,6 +11,7 @@
   const ONE_TICK = [3, 1, 0, 0, 0];
   const END = 12;
   const WASI = "wasi_snapshot_preview1";
+  const BINDGEN = "__wbindgen_placeholder__";
 
   /** @type {(how: Thrown["how"], message: string) => unknown} */
   const failure = (how, message) => new samerun.Stop({ thrown: { how, message, stack: "" } });
@@ -31,19 +32,26 @@
   }
   const textOf = (/** @type {Uint8Array} */ bytes) => new TextDecoder().decode(bytes);
 
+  /** `Date.now` and `Math.random`, as `src/wasm/bindgen.rs` has them. Their namesakes take an object.
+   * @type {(name: string, refuse: () => never) => (...parameters: unknown[]) => number} */
+  function standIn(name, refuse) {
+    const own = /^__wbg_now_[^_]+$/.test(name) ? () => Date.now() : /^__wbg_random_[^_]+$/.test(name) ? () => Math.random() : refuse;
+    return (...parameters) => (parameters.length === 0 ? own() : refuse());
+  }
+
   /**
    * Crates often link glue that they never call, so only a call to it is an error.
    * @param {WebAssembly.Module} module
    * @param {() => WebAssembly.Memory} memory
    */
   function importsOf(module, memory) {
-    const imports = Object.create(null);
+    const [imports, fileCalls] = [Object.create(null), samerun.fileCalls(module)];
     for (const { module: from, name } of WebAssembly.Module.imports(module)) {
       const refuse = () => {
         throw failure(null, `the game calls \`${name}\` of \`${from}\`, which samerun does not provide`);
       };
-      const other = from === "env" && name === "abort" ? (/** @type {any[]} */ ...parameters) => abort(memory(), parameters) : refuse;
-      (imports[from] ??= Object.create(null))[name] = from !== WASI ? other : name === "proc_exit" ? exit : samerun.wasiCall(name, memory);
+      const other = from === "env" && name === "abort" ? (/** @type {any[]} */ ...parameters) => abort(memory(), parameters) : from === BINDGEN ? standIn(name, refuse) : refuse;
+      (imports[from] ??= Object.create(null))[name] = from !== WASI ? other : name === "proc_exit" ? exit : samerun.wasiCall(name, memory, fileCalls);
     }
     return imports;
   }
@@ -68,7 +76,7 @@
 
   samerun.openWasm = (module, { name, memoryBytes, settings }) => {
     const imports = importsOf(module, () => exports.memory);
-    if (WASI in imports || settings.world.probes) samerun.reset(settings);
+    if (WASI in imports || BINDGEN in imports || settings.world.probes) samerun.reset(settings);
     else samerun.enter("modules", 0);
     /** @type {any} */
     let exports = { memory: new WebAssembly.Memory({ initial: 0 }) };

@@ -142,7 +142,9 @@ interface Samerun {
   keepGlobals(): () => boolean;
   compileWasm(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module;
   /** The function of WASI that has this name. */
-  wasiCall(name: string, memory: () => WebAssembly.Memory): (...parameters: (number | bigint)[]) => number;
+  wasiCall(name: string, memory: () => WebAssembly.Memory, fileCalls: WasiCalls): (...parameters: (number | bigint)[]) => number;
+  /** The calls on a fresh instance's data files, or none if the module has none. */
+  fileCalls(module: WebAssembly.Module): WasiCalls;
   /** A failure's message, with what the failing call wrote to standard error. */
   withErrors(message: string): string;
   openWasm(module: WebAssembly.Module, order: Order): Guest<string | Carried[]>;
@@ -150,3 +152,6 @@ interface Samerun {
   chooser(guest: Guest<any>, settings: Settings, enter: (hook: string) => void): Chooser;
   driver(host: Host, say: (line: string) => void, now: () => number): (order: Order) => Promise<void>;
 }
+
+/** Each gives an errno, or nothing for success. */
+type WasiCalls = Record<string, (memory: DataView, ...parameters: any[]) => number | void>;

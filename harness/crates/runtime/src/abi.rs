@@ -80,6 +80,13 @@ impl<'a, E: Exports> AbiInstance<'a, E> {
         Ok(String::from_utf8_lossy(self.call(operation::DECLARATION)?).into())
     }
 
+    /// What the game says that its states have left out, as a list of texts.
+    pub fn left_out(&mut self) -> Option<serde_json::Value> {
+        let names: Vec<String> =
+            encoding::decode(&mut Reader::new(self.call(operation::LEFT_OUT).ok()?)).ok()?;
+        Some(names.into())
+    }
+
     /// For a reply that starts with whether the game is over.
     #[inline]
     fn read(&mut self, operation: u32) -> Call<(bool, &[u8])> {

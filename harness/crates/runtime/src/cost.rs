@@ -24,6 +24,8 @@ pub enum Execution {
     Interpreted,
     /// A program that is spoken to at every call.
     Piped,
+    /// Such a program under an emulator.
+    Emulated,
 }
 
 /// In nanoseconds. A unit of work is an instruction of wasm, or a call or loop turn of JavaScript.
@@ -56,6 +58,7 @@ impl Execution {
             Self::Jit => speed(3e5, 300.0, 8.0, 8.0, 5e5, 50.0, 60.0),
             Self::Interpreted => speed(0.0, 500.0, 120.0, 10.0, 5e5, 60.0, 120.0),
             Self::Piped => speed(2e5, 2e4, 1.0, 50.0, 0.0, 0.0, 1.0),
+            Self::Emulated => speed(1e6, 6e4, 2.0, 300.0, 1.5e8, 0.0, 2.0),
         }
     }
 }

@@ -10,6 +10,7 @@ mod derived;
 mod drive;
 mod engines;
 mod host;
+mod interposition;
 mod javascript;
 mod last_state;
 mod lineup;
@@ -25,6 +26,8 @@ mod request;
 mod session;
 mod settle;
 mod timed;
+pub mod trace;
+mod variants;
 #[cfg(test)]
 mod vectors;
 mod wasm;
@@ -38,6 +41,7 @@ pub use cost::{Cost, Execution};
 pub use derived::derive_fields;
 pub use drive::{Call, Instance, Refusal, drive};
 pub use engines::survey;
+pub use interposition::{Answer, Interposition, Source};
 pub use last_state::read_last_state;
 pub use lineup::{Lineup, Selection, is_lack, open_script, runtime_names};
 pub use linked::Linked;
@@ -50,6 +54,7 @@ pub use request::{
 };
 pub use session::Session;
 pub use settle::settle;
+pub use variants::{Counted, Rebuilt};
 pub use wasm::Wasm;
 pub use world::World;
 
@@ -115,17 +120,22 @@ pub struct Capabilities {
 #[derive(Clone, Debug)]
 pub enum Code {
     Native,
-    Wasm { uses_wasi: bool },
+    /// The native build's sources, as a program for another platform.
+    Foreign,
+    Wasm {
+        uses_wasi: bool,
+    },
     JavaScript(Arc<Bundle>),
     Command,
 }
 
 impl About {
-    /// Whether both run one build, each in its own engine.
+    /// Whether both run one build, each in its own engine or on its own platform.
     pub fn shares_build(&self, other: &Self) -> bool {
         match (&self.code, &other.code) {
             (Code::JavaScript(own), Code::JavaScript(other)) => Arc::ptr_eq(own, other),
             (Code::Wasm { .. }, Code::Wasm { .. }) => true,
+            (Code::Native | Code::Foreign, Code::Foreign) | (Code::Foreign, Code::Native) => true,
             _ => self.name == other.name,
         }
     }

@@ -1,6 +1,5 @@
 //! Which runtimes a game is run on.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,12 +10,13 @@ use super::cost::Workloads;
 use super::engines::{self, Guest};
 use super::native::Native;
 use super::quickjs::QuickJs;
+use super::variants::Variants;
 use super::wasm::Wasm;
 use super::{About, Runtime};
-use crate::build::{Builder, Builds, Bundle, Wanted};
+use crate::build::{Builder, Builds, BuiltCrates, Bundle, PLATFORMS, Wanted, found_targets};
 use crate::error::{Error, Result, suggest};
 use crate::event::{Event, Phase, RuntimeSummary, Skipped};
-use crate::project::{Engine, Game, Project};
+use crate::project::{Engine, ForeignTarget, Game, Project};
 use crate::{interrupt, timings};
 
 const QUICKJS: &str = "quickjs";
@@ -46,8 +46,7 @@ pub struct Lineup {
     pub skipped: Vec<Skipped>,
     /// The runtimes whose engines were only found on PATH.
     optional: Vec<String>,
-    /// Other builds of the game, by the name of the condition that made and runs each.
-    pub variants: BTreeMap<&'static str, Arc<dyn Runtime>>,
+    pub variants: Arc<Variants>,
     /// How long the runtimes took to load the game.
     pub load_time: Duration,
     /// The size of an encoded state, early in a run.
@@ -88,14 +87,42 @@ impl Selection {
         engines
     }
 
+    /// The other platforms to try.
+    fn targets(&self, game: &Game) -> Vec<ForeignTarget> {
+        let mut targets = match &game.sources.targets {
+            Some(declared) => {
+                declared.iter().filter(|own| self.takes(own.name())).cloned().collect()
+            }
+            None if self.declared_only || !self.names.is_empty() => Vec::new(),
+            None => found_targets(game),
+        };
+        let is_compiled = game.sources.rust.is_some() || game.sources.c.is_some();
+        for triple in PLATFORMS
+            .iter()
+            .map(|own| own.triple)
+            .filter(|own| is_compiled && self.names_exactly(own))
+        {
+            if targets.iter().all(|own| own.name() != triple) {
+                targets.push(ForeignTarget { triple: triple.into(), ..ForeignTarget::default() });
+            }
+        }
+        targets
+    }
+
+    fn requires_targets(&self, game: &Game) -> bool {
+        game.sources.targets.is_some() || !self.names.is_empty()
+    }
+
     /// Fails for a name that no game has, which is a misspelling.
     pub fn check_names(&self, games: &[&Game]) -> Result<()> {
         let mut known: Vec<String> = ["native", "wasm", QUICKJS]
             .into_iter()
             .chain(engines::kinds())
+            .chain(PLATFORMS.iter().map(|own| own.triple))
             .map(Into::into)
             .collect();
         for game in games {
+            known.extend(game.sources.targets.iter().flatten().map(|own| own.name().into()));
             known.extend(game.sources.commands.iter().map(|(name, _)| name.clone()));
             for (engine, _) in self.engines(game) {
                 known.extend(script_names(game, &engine.name));
@@ -130,6 +157,7 @@ pub fn runtime_names(game: &Game) -> Vec<String> {
         names.extend(script_names(game, engine));
         names.extend(runs_wasm.then(|| format!("{WASM_IN}{engine}")));
     }
+    names.extend(sources.targets.iter().flatten().map(|own| own.name().into()));
     names.extend(sources.commands.iter().map(|(name, _)| name.clone()));
     names.sort();
     names.dedup();
@@ -179,9 +207,23 @@ impl Lineup {
             }),
         };
         (builder.listener)(Event::Working(&format!("{}: building", game.name)));
-        let builds = builder.build(game, wanted)?;
+        let (mut builds, mut unbuilt) = (builder.build(game, wanted)?, Vec::new());
+        for target in selection.targets(game) {
+            match builder.foreign(game, &target) {
+                Err(Error::Build(reason)) if !selection.requires_targets(game) => {
+                    unbuilt.push(Skipped {
+                        name: target.name().into(),
+                        reason: crate::variants::brief(&reason),
+                    });
+                }
+                built => builds.foreign.push(built?),
+            }
+        }
         (builder.listener)(Event::Phase { game: &game.name, phase: Phase::Loading });
-        Self::from_builds(builder.project, game.clone(), builds, selection)
+        let mut lineup = Self::from_builds(builder.project, game.clone(), builds, selection)?;
+        lineup.variants = Variants::new(builder.project, builder.crates.clone());
+        lineup.skipped.extend(unbuilt);
+        Ok(lineup)
     }
 
     /// Starts the runtimes of builds that are at hand, such as a release's.
@@ -207,7 +249,7 @@ Error::Refused(format!("nothing was compared for {}: the time ran out while it l
             runtimes,
             skipped,
             optional,
-            variants: BTreeMap::new(),
+            variants: Variants::new(project, BuiltCrates::default()),
             load_time: started.elapsed(),
             state_bytes,
             workloads: Workloads::default(),
@@ -226,7 +268,7 @@ Error::Refused(format!("nothing was compared for {}: the time ran out while it l
 
     /// The same game on other runtimes.
     pub fn with_runtimes(&self, runtimes: Vec<Arc<dyn Runtime>>) -> Self {
-        Self { runtimes, skipped: Vec::new(), variants: BTreeMap::new(), ..self.clone() }
+        Self { runtimes, skipped: Vec::new(), ..self.clone() }
     }
 
     /// The lineup to go on with, if an error says that an optional engine lacks what the game needs.
@@ -346,6 +388,13 @@ fn candidates(
                 engines::open(game, engine, name.clone(), Guest::Wasm(module)),
             );
         }
+    }
+    for foreign in builds.foreign.iter().filter(|own| selection.takes(own.target.name())) {
+        add(
+            foreign.target.name(),
+            selection.requires_targets(game),
+            Program::foreign(project, game, foreign),
+        );
     }
     for (name, arguments) in game.sources.commands.iter().filter(|(name, _)| selection.takes(name))
     {

@@ -21,6 +21,9 @@ pub struct World {
     pub flavour: Flavour,
     /// Their scripts are loaded only when there are some.
     pub probes: Option<Box<Probes>>,
+    /// For a compiled game.
+    #[serde(skip)]
+    pub interposition: Option<Box<crate::Interposition>>,
 }
 
 impl World {

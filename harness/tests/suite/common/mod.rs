@@ -113,6 +113,7 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_samerun"));
         command.args(arguments.split_whitespace()).current_dir(self.root());
         command.env_remove("GITHUB_STEP_SUMMARY").env_remove("GITHUB_ACTIONS");
+        command.env("SAMERUN_FIND_TARGETS", "0");
         if std::env::var_os("SAMERUN_TARGET_DIR").is_none() {
             command.env("SAMERUN_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("games"));
         }

@@ -3,19 +3,30 @@
 mod bundle;
 mod c;
 mod cargo;
+pub mod data;
 pub mod diff;
 mod esbuild;
+mod foreign;
+mod glued;
 mod link;
+mod shim;
 mod survey;
+mod symbols;
 mod toolchain;
+mod variant;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use bundle::Bundle;
+pub use c::has_cpp;
+pub use foreign::{Foreign, PLATFORMS, found_targets};
+pub use shim::Shim;
 pub use survey::survey;
+pub use symbols::{Frame, Symbols};
+pub use variant::{CompilerChoice, Detail, Hooks, Variant, approximate_functions};
 
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
@@ -28,6 +39,7 @@ pub struct Builds {
     pub native: Option<Library>,
     pub wasm: Option<Module>,
     pub bundles: Vec<Arc<Bundle>>,
+    pub foreign: Vec<Foreign>,
 }
 
 /// A native library that exports the ABI.
@@ -36,6 +48,8 @@ pub struct Library {
     pub path: PathBuf,
     /// The compiler, where samerun ran it.
     pub compiler: Option<String>,
+    /// What a process must load before all else to run it.
+    pub sanitizer: Option<PathBuf>,
 }
 
 /// A wasm module that exports the ABI.
@@ -58,12 +72,16 @@ pub struct Builder<'a> {
     pub project: &'a Project,
     pub listener: Listener<'a>,
     commands_run: Vec<String>,
-    crates: HashMap<cargo::Recipe, cargo::Built>,
+    pub crates: BuiltCrates,
 }
+
+/// What cargo has built in this run. Builders may share it.
+#[derive(Clone, Default)]
+pub struct BuiltCrates(Arc<Mutex<HashMap<cargo::Recipe, cargo::Built>>>);
 
 impl<'a> Builder<'a> {
     pub fn new(project: &'a Project, listener: Listener<'a>) -> Self {
-        Self { project, listener, commands_run: Vec::new(), crates: HashMap::new() }
+        Self { project, listener, commands_run: Vec::new(), crates: BuiltCrates::default() }
     }
 
     pub fn build(&mut self, game: &Game, wanted: Wanted) -> Result<Builds> {
@@ -72,80 +90,105 @@ impl<'a> Builder<'a> {
         }
         let mut builds = Builds::default();
         if wanted.js {
+            game.sources
+                .glued
+                .iter()
+                .try_for_each(|own| glued::write_entry(self.project, game, own))?;
             let bundle = |entry: &PathBuf| {
                 Bundle::build(self.project, entry, game.surroundings).map(Arc::new)
             };
             builds.bundles = game.sources.js.iter().map(bundle).collect::<Result<_>>()?;
         }
         if wanted.native {
-            builds.native = self.native(game)?;
+            builds.native = self.native(game, &Variant::default())?;
         }
         if wanted.wasm {
-            builds.wasm = self.wasm(game)?;
+            builds.wasm = self.wasm(game, &Variant::wasm())?;
         }
         Ok(builds)
     }
 
-    fn native(&mut self, game: &Game) -> Result<Option<Library>> {
-        let sources = &game.sources;
+    /// A library that the project names is the same in every variant.
+    pub fn native(&mut self, game: &Game, variant: &Variant) -> Result<Option<Library>> {
+        let (project, sources) = (self.project, &game.sources);
         Ok(Some(if let Some(path) = &sources.native {
-            Library { path: path.canonicalize().map_err(Error::file(path))?, compiler: None }
+            Library {
+                path: path.canonicalize().map_err(Error::file(path))?,
+                compiler: None,
+                sanitizer: None,
+            }
         } else if let Some(rust) = &sources.rust {
             let compiler = Some(toolchain::rustc_version(&rust.folder)?);
-            Library { path: self.build_crate(cargo::Recipe::native(rust))?.path, compiler }
-        } else if let Some(c) = &sources.c {
-            let compiler = c::Compiler::native()?;
-            let path = compiler.build(self.project, c, self.listener)?;
-            Library { path, compiler: Some(compiler.version) }
+            Library {
+                path: self.build_crate(cargo::Recipe::native(rust), variant)?,
+                compiler,
+                sanitizer: None,
+            }
+        } else if let Some(sources) = &sources.c {
+            let compiler = &c::Compiler::chosen(variant.compiler)?;
+            let path = c::Job { project, compiler, sources, variant }.build(self.listener)?;
+            let sanitizer = (variant.compiler == CompilerChoice::Sanitizing)
+                .then(|| compiler.sanitizer_runtime())
+                .flatten();
+            Library { path, compiler: Some(compiler.version.clone()), sanitizer }
         } else {
             return Ok(None);
         }))
     }
 
-    fn wasm(&mut self, game: &Game) -> Result<Option<Module>> {
-        let sources = &game.sources;
+    /// Likewise.
+    pub fn wasm(&mut self, game: &Game, variant: &Variant) -> Result<Option<Module>> {
+        let (project, sources) = (self.project, &game.sources);
+        // Signs are hooked in the finished module.
+        let variant = &Variant { hooks: Hooks::None, ..variant.clone() };
         let (path, compiler) = if let Some(path) = &sources.wasm {
             (path.clone(), None)
         } else if let Some(rust) = &sources.rust {
             (
-                self.build_crate(cargo::Recipe::wasm(rust))?.path,
+                self.build_crate(cargo::Recipe::wasm(rust), variant)?,
                 Some(toolchain::rustc_version(&rust.folder)?),
             )
-        } else if let Some(c) = &sources.c {
-            let compiler = c::Compiler::wasm()?;
-            (compiler.build(self.project, c, self.listener)?, Some(compiler.version))
+        } else if let Some(sources) = &sources.c {
+            let compiler = &c::Compiler::wasm()?;
+            (
+                c::Job { project, compiler, sources, variant }.build(self.listener)?,
+                Some(compiler.version.clone()),
+            )
         } else {
             return Ok(None);
         };
-        Ok(Some(Module { bytes: read(&path)?, compiler }))
+        let bytes = std::fs::read(&path).map_err(Error::file(&path))?;
+        Ok(Some(Module { bytes: data::with_files(project, game, bytes)?.into(), compiler }))
     }
 
-    /// A Rust game's wasm build with overflow checks. It is wasm since `usize` is narrowest there.
-    pub fn overflow_checked(&mut self, game: &Game) -> Result<Option<Module>> {
-        let Some(rust) = &game.sources.rust else { return Ok(None) };
-        let plain = cargo::Recipe::wasm(rust);
-        let checked = plain.clone().with_overflow_checks();
-        // Cargo keeps one build of the two, and would make both again in every run.
-        let path = match self.build_crate(plain)?.stamp {
+    fn build_crate(&mut self, plain: cargo::Recipe, variant: &Variant) -> Result<PathBuf> {
+        let (built, recipe) = (self.run_cargo(&plain)?, plain.varied(variant));
+        // Cargo keeps one build of a crate, and would make every variant again in every run.
+        match built.stamp {
+            _ if recipe == plain => Ok(built.path),
             Some(stamp) => {
-                let name = format!("checked-{}.wasm", &stamp[..32]);
-                let kept = self.project.cache_folder().join("builds").join(name);
+                let name = files::sha256(format!("{stamp} {recipe:?}").as_bytes());
+                let kept = built
+                    .path
+                    .with_file_name(format!("variant-{}", &name[..32]))
+                    .with_extension(built.path.extension().unwrap_or_default());
                 files::cached(&kept, || {
-                    read(&self.build_crate(checked)?.path).map(|bytes| bytes.to_vec())
+                    let path = self.run_cargo(&recipe)?.path;
+                    std::fs::read(&path).map_err(Error::file(&path))
                 })?;
-                kept
+                Ok(kept)
             }
-            None => self.build_crate(checked)?.path,
-        };
-        Ok(Some(Module { bytes: read(&path)?, compiler: None }))
+            None => Ok(self.run_cargo(&recipe)?.path),
+        }
     }
 
-    fn build_crate(&mut self, recipe: cargo::Recipe) -> Result<cargo::Built> {
-        if let Some(built) = self.crates.get(&recipe) {
+    fn run_cargo(&self, recipe: &cargo::Recipe) -> Result<cargo::Built> {
+        let crates = || self.crates.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(built) = crates().get(recipe) {
             return Ok(built.clone());
         }
         let built = recipe.build(self.project, self.listener)?;
-        self.crates.insert(recipe, built.clone());
+        crates().insert(recipe.clone(), built.clone());
         Ok(built)
     }
 
@@ -163,8 +206,20 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn read(path: &Path) -> Result<Arc<[u8]>> {
-    Ok(std::fs::read(path).map_err(Error::file(path))?.into())
+/// Puts a text of samerun's own into the project's cache, unless it is there.
+fn keep_text(project: &Project, name: &str, text: &str) -> Result<PathBuf> {
+    let path = project.cache_folder().join(name);
+    if !std::fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+        files::write_output(&path, text.as_bytes())?;
+    }
+    Ok(path)
+}
+
+/// The prerequisites in a rule for make, in which a backslash keeps a space within a name.
+fn listed_files(rule: &str) -> Option<Vec<String>> {
+    let rule =
+        rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    Some(rule.split_once(": ")?.1.split_whitespace().map(|name| name.replace('\0', " ")).collect())
 }
 
 /// Stores a build under a name that no different build has.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::c::{self, Compiler};
-use super::{esbuild, tool_version, toolchain};
+use super::{PLATFORMS, esbuild, tool_version, toolchain};
 
 pub struct Tool {
     pub name: &'static str,
@@ -31,7 +31,8 @@ pub fn survey(folder: &Path) -> Vec<Tool> {
     let clang = Compiler::wasm().ok();
     let libc = clang.as_ref().filter(|clang| clang.has_libc());
     let linker = clang.as_ref().and_then(Compiler::wasm_linker);
-    vec![
+    let libcxx = clang.as_ref().filter(|clang| clang.file("libc++.a").is_some());
+    let mut tools = vec![
         tool(
             "esbuild",
             "TypeScript and npm packages",
@@ -50,5 +51,26 @@ pub fn survey(folder: &Path) -> Vec<Tool> {
         tool("clang", "C games as wasm", clang.as_ref().map(described), c::GET_CLANG),
         tool("wasm-ld", "C games as wasm", linker.and_then(versioned), c::GET_CLANG),
         tool("wasi-libc", "the C library in wasm", libc.map(described), c::GET_WASI_LIBC),
-    ]
+        tool("wasi-libc++", "the C++ library in wasm", libcxx.map(described), c::GET_WASI_LIBCXX),
+    ];
+    for platform in PLATFORMS.iter().filter(|own| !own.is_this_machine()) {
+        let has_rust =
+            toolchain::target_library(folder, platform.triple).is_ok_and(|path| path.is_dir());
+        let more = if has_rust {
+            String::new()
+        } else {
+            format!("; for Rust, run `rustup target add {}`", platform.triple)
+        };
+        let found = platform
+            .find()
+            .and_then(versioned)
+            .map(|(program, version)| (program, version + &more));
+        tools.push(tool(
+            platform.triple,
+            "Rust and C games on that platform",
+            found,
+            &platform.how_to_get(),
+        ));
+    }
+    tools
 }

@@ -11,11 +11,17 @@ use crate::files;
 pub const GET_RUST: &str = "install Rust from https://rustup.rs";
 
 /// Tools run in the crate's folder, where its `rust-toolchain.toml` applies.
-fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
+pub fn rustc_command(folder: &Path) -> Result<Command> {
     let name = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
     let missing = |_| Error::Build(format!("a Rust game needs cargo and rustc; {GET_RUST}"));
     let mut rustc = Command::new(which::which(name).map_err(missing)?);
-    rustc.args(arguments).current_dir(folder);
+    rustc.current_dir(folder);
+    Ok(rustc)
+}
+
+fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let mut rustc = rustc_command(folder)?;
+    rustc.args(arguments);
     Ok(run_tool(rustc, "rustc does not run")?.trim().into())
 }
 

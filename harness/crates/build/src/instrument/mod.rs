@@ -6,6 +6,8 @@ mod js_work;
 pub mod line_map;
 mod operators;
 pub mod wasm_coverage;
+mod wasm_lines;
+pub mod wasm_signs;
 mod writes;
 
 use oxc_ast::AstKind;

@@ -12,6 +12,7 @@ use wasmparser::{
     Payload, TypeRef,
 };
 
+use crate::build::data;
 use crate::error::{Error, Result};
 
 /// The name under which the counters' memory is exported.
@@ -36,6 +37,25 @@ pub fn instrument(wasm: &[u8]) -> Result<Covered> {
         return Err(refuse(&"it does not define and export a memory"));
     }
     Ok(Covered { bytes: module.finish(), counters: rewriter.counters })
+}
+
+/// For each function, its bytes in the module, and where each of its counters starts to count.
+pub fn counted_ranges(wasm: &[u8]) -> wasmparser::Result<Vec<(std::ops::Range<u64>, Vec<u64>)>> {
+    let mut functions = Vec::new();
+    for payload in Parser::new(0).parse_all(wasm) {
+        let Payload::CodeSectionEntry(body) = payload? else { continue };
+        let operators = body.get_operators_reader()?.into_iter_with_offsets();
+        let offsets = operators
+            .map(|own| own.map(|(_, offset)| offset as u64))
+            .collect::<Result<Vec<_>, _>>()?;
+        let range = body.range().start as u64..body.range().end as u64;
+        // An added arm holds no code.
+        let start = |&(at, what): &(usize, Addition)| {
+            if what == Addition::Counter { offsets[at] } else { range.end }
+        };
+        functions.push((range.clone(), additions(&body)?.iter().map(start).collect()));
+    }
+    Ok(functions)
 }
 
 /// What is added in front of an operator.
@@ -221,7 +241,7 @@ impl Reencode for CounterInserter {
         module: &mut Module,
         section: CustomSectionReader<'_>,
     ) -> Result<(), reencode::Error> {
-        if section.name() == "name" {
+        if ["name", data::SECTION].contains(&section.name()) {
             module.section(&self.custom_section(section)?);
         }
         Ok(())

@@ -8,10 +8,10 @@ use std::path::Path as FilePath;
 use serde::Deserialize;
 use toml::Spanned;
 
-use self::sources::{CTable, EngineTable, RustTable};
+use self::sources::{CTable, EngineTable, GluedTable, RustTable};
 use super::derived::DERIVED;
 use super::fields;
-use super::game::{Allow, Draws, Game, Hints, Limits, Placed};
+use super::game::{Allow, Draws, ForeignTarget, Game, Hints, Limits, Placed};
 use super::syntax::{self, Form, Named};
 use crate::case::{MAX_PLAYERS, MAX_TICKS, Schema};
 use crate::error::{Error, Result, Source};
@@ -44,7 +44,9 @@ struct GameTable {
     c: Option<Spanned<Form<Text, CTable>>>,
     js: Option<Spanned<Form<Text, toml::Table>>>,
     native: Option<Text>,
-    wasm: Option<Text>,
+    wasm: Option<Spanned<Form<Text, GluedTable>>>,
+    targets: Option<Spanned<Vec<Spanned<Form<Text, ForeignTarget>>>>>,
+    data: Option<Vec<Text>>,
     build: Option<String>,
     #[serde(default)]
     command: Named<Vec<String>>,

@@ -81,6 +81,11 @@ pub struct Sources {
     pub build: Option<String>,
     pub native: Option<PathBuf>,
     pub wasm: Option<PathBuf>,
+    pub glued: Option<Glued>,
+    /// Other platforms. `None` stands for those that this machine has the tools for.
+    pub targets: Option<Vec<ForeignTarget>>,
+    /// Patterns of the files that a wasm module may read. `None` stands for those that it names.
+    pub data: Option<Vec<String>>,
     pub js: Vec<PathBuf>,
     /// Runtime names, each with the arguments of a program that speaks the line protocol.
     pub commands: Vec<(String, Vec<String>)>,
@@ -99,7 +104,39 @@ pub struct RustCrate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CSources {
     pub files: Vec<PathBuf>,
+    /// Absolute globs, which are matched once any `build` command has run.
+    pub patterns: Vec<String>,
     pub flags: Vec<String>,
+}
+
+/// A module that only wasm-bindgen's JavaScript can load.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Glued {
+    pub module: PathBuf,
+    pub glue: PathBuf,
+    /// The script that samerun writes to join them, which is among the game's `js`.
+    pub entry: PathBuf,
+}
+
+/// Another platform, for which the game is built as a program.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ForeignTarget {
+    /// Such as `aarch64-unknown-linux-gnu`.
+    #[serde(rename = "target")]
+    pub triple: String,
+    pub name: Option<String>,
+    /// What the program's path is appended to. Empty where it runs as it is.
+    pub runner: Option<Vec<String>>,
+    /// The C compiler, which also links Rust.
+    pub cc: Option<String>,
+}
+
+impl ForeignTarget {
+    /// What its runtime is called.
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.triple)
+    }
 }
 
 /// A JavaScript engine, as the project names it.

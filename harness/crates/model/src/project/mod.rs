@@ -10,7 +10,8 @@ mod syntax;
 use std::path::{Path, PathBuf};
 
 pub use game::{
-    Allow, CSources, Draws, Engine, Game, Hints, Limits, Placed, RustCrate, Sources, Surroundings,
+    Allow, CSources, Draws, Engine, ForeignTarget, Game, Glued, Hints, Limits, Placed, RustCrate,
+    Sources, Surroundings,
 };
 
 use crate::error::{Error, Result, Source, suggest};

@@ -1,32 +1,20 @@
-//! Reads a wasm module and its crate for reasons why it may differ from the native build.
+//! Reads a wasm module for reasons why it may differ from a native build that cannot be traced.
 //!
 //! Nothing here is confirmed, and a module that is stripped of its names shows no functions.
-
-use std::path::{Path, PathBuf};
 
 use wasmparser::{KnownCustom, Name, Parser, Payload};
 
 use super::{Explanation, Facts, SideState};
 
+use crate::build::approximate_functions;
 use crate::error::Result;
 use crate::event::{Cause, Class, Kind};
-use crate::files;
-use crate::project::Game;
 use crate::runtime::Code;
 use crate::state::{self, Value};
-use crate::syntax::MAX_SOURCE_BYTES;
-
-/// The C library's approximate functions. Each has a twin for f32, with an `f` at the end.
-const MATHS: [&str; 25] = [
-    "sin", "cos", "sincos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-    "asinh", "acosh", "atanh", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow",
-    "cbrt", "hypot", "tgamma",
-];
 
 /// Crates that draw or hash a `usize` by its width.
 const SIZED_LIBRARIES: [&str; 6] =
     ["rand", "rand_core", "fastrand", "rustc_hash", "fxhash", "ahash"];
-const MOST_LINES: usize = 3;
 const MOST_FIELDS: usize = 50;
 
 pub fn is_native_and_wasm([a, b]: &[SideState<'_>; 2]) -> bool {
@@ -36,13 +24,28 @@ pub fn is_native_and_wasm([a, b]: &[SideState<'_>; 2]) -> bool {
 
 /// Whether a cause was read from the builds. Findings that have the same such cause are one.
 pub fn is_of_builds(cause: &Cause) -> bool {
-    !cause.confirmed && [Class::MathLibrary, Class::PointerWidth].contains(&cause.class)
+    use Class::*;
+    let classes = [
+        MathLibrary,
+        PointerWidth,
+        FirstDifference,
+        HashOrder,
+        AddressOrder,
+        Compiler,
+        StandardLibrary,
+        DebugBuild,
+        CharSign,
+    ];
+    !cause.confirmed && classes.contains(&cause.class)
 }
 
 pub fn explain(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
     let (lineup, is_one_source) =
         (facts.oracle.lineup, facts.oracle.disagreement == Kind::Mismatch);
-    let pair = facts.disagreeing().iter().find(|pair| is_one_source && is_native_and_wasm(pair));
+    let pair = facts
+        .disagreeing()
+        .iter()
+        .find(|pair| is_one_source && is_native_and_wasm(pair) && found.causes.is_empty());
     let (Some([native, wasm]), Some(module), Some(path)) =
         (pair, &lineup.builds.wasm, facts.prober.path)
     else {
@@ -57,7 +60,7 @@ pub fn explain(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
     if has_drifted {
         found.causes.extend(maths(&names));
     } else {
-        found.causes.extend(pointer_width(&lineup.game, &names, &values));
+        found.causes.extend(pointer_width(&names, &values));
     }
     Ok(())
 }
@@ -69,8 +72,8 @@ fn is_near(values: &[Value]) -> bool {
 }
 
 fn maths(names: &[String]) -> Option<Cause> {
-    let twins = MATHS.iter().flat_map(|name| [(*name).to_owned(), format!("{name}f")]);
-    let linked: Vec<String> = twins.filter(|name| names.contains(name)).collect();
+    let mut linked = approximate_functions();
+    linked.retain(|name| names.contains(name));
     let message = format!(
         "the wasm build has its own {}, where the native build calls the system's",
         linked.join(", ")
@@ -78,72 +81,23 @@ fn maths(names: &[String]) -> Option<Cause> {
     (!linked.is_empty()).then(|| Cause { class: Class::MathLibrary, message, ..Cause::default() })
 }
 
-fn pointer_width(game: &Game, names: &[String], [native, wasm]: &[Value; 2]) -> Vec<Cause> {
+fn pointer_width(names: &[String], [native, wasm]: &[Value; 2]) -> Vec<Cause> {
     let cause = |what: &str| Cause {
         class: Class::PointerWidth,
         message: format!("`usize` has 32 bits in wasm and 64 natively, and {what}"),
         ..Cause::default()
     };
-    let lines = sized_lines(game).into_iter().take(MOST_LINES);
-    let mut causes: Vec<Cause> = lines
-        .map(|(file, line, what)| Cause { file: Some(file), line: Some(line), ..cause(what) })
-        .collect();
+    let mut causes = Vec::new();
     let whole = |value: &Value| value.to_string().parse::<i128>().ok();
     let is_cut = whole(native).zip(whole(wasm)).is_some_and(|(a, b)| a as u32 == b as u32);
     let is_linked =
         |library: &&&str| names.iter().any(|name| name.contains(&format!("{library}::")));
     if is_cut {
         causes.push(cause("the values have the same low 32 bits"));
-    } else if let Some(library) =
-        SIZED_LIBRARIES.iter().find(is_linked).filter(|_| causes.is_empty())
-    {
+    } else if let Some(library) = SIZED_LIBRARIES.iter().find(is_linked) {
         causes.push(cause(&format!("the build has `{library}`, whose results depend on that")));
     }
     causes
-}
-
-/// The lines of a game's own crate whose result depends on the width of `usize`.
-fn sized_lines(game: &Game) -> Vec<(String, u32, &'static str)> {
-    let declared = game.declaration.get("rust").map(|rust| rust.get("path").unwrap_or(rust));
-    let (Some(rust), Some(declared)) =
-        (&game.sources.rust, declared.and_then(|path| path.as_str()))
-    else {
-        return Vec::new();
-    };
-    let (mut lines, mut pending) = (Vec::new(), vec![PathBuf::from("src")]);
-    while let Some(inner) = pending.pop() {
-        let path = rust.folder.join(&inner);
-        let entries = std::fs::read_dir(&path).into_iter().flatten().flatten();
-        let entries =
-            entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        pending.extend(entries.map(|entry| inner.join(entry.file_name())));
-        if inner.extension().is_some_and(|extension| extension == "rs") {
-            let text = files::read_text(&path, MAX_SOURCE_BYTES).unwrap_or_default();
-            let file = Path::new(declared).join(&inner);
-            let file = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
-            let numbered = (1..).zip(text.lines());
-            lines.extend(
-                numbered.filter_map(|(at, line)| Some((file.to_string(), at, sized(line)?))),
-            );
-        }
-    }
-    lines.sort();
-    lines
-}
-
-fn sized(line: &str) -> Option<&'static str> {
-    let code = line.split("//").next().unwrap_or_default();
-    let has = |words: &[&str]| words.iter().any(|word| code.contains(word));
-    let is_cast_first = has(&[" as u32", " as i32", " as u64"]);
-    if has(&["gen_range(", "random_range("]) && has(&[".len()", "usize"]) && !is_cast_first
-        || has(&["gen::<usize>", "random::<usize>"])
-    {
-        Some("one is drawn")
-    } else if has(&["u64() as usize", "u64() as isize", "u32() as isize", "finish() as usize"]) {
-        Some("a number that may not fit is cast to one")
-    } else {
-        has(&["usize::MAX", "usize::BITS", "isize::MAX"]).then_some("its limit is used")
-    }
 }
 
 fn function_names(module: &[u8]) -> Vec<String> {

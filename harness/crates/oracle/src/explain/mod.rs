@@ -6,6 +6,7 @@
 mod bisect;
 mod builds;
 mod calls;
+mod compiled;
 mod edits;
 mod frames;
 mod growth;
@@ -76,6 +77,7 @@ const EXPLAINERS: &[Explainer] = &[
     hidden::explain,
     calls::between_engines,
     ports::explain,
+    compiled::explain,
     builds::explain,
     writes::of_broken_rule,
     writes::of_difference,

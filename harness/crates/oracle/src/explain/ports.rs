@@ -1,7 +1,7 @@
 //! Finds the expressions of a script that another language, or another library, works out differently.
 
 use super::bisect::take_group;
-use super::prober::share_script;
+use super::prober::{is_glue, share_script};
 use super::repair::{self, Impact, Repair, Subject};
 use super::{Explanation, Facts, builds, calls, mutations, values, wording};
 use crate::error::Result;
@@ -21,7 +21,7 @@ pub fn explain(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
         return Ok(());
     }
     let mut subjects: Vec<Subject<'_>> = Vec::new();
-    for &[own, other] in pairs {
+    for &[own, other] in pairs.iter().filter(|[own, _]| !is_glue(own.side)) {
         if subjects.iter().all(|known| !share_script(known.side, own.side)) {
             subjects.extend(Subject::new(prober, own.side, other)?);
         }

@@ -125,6 +125,11 @@ pub fn rank(oracle: &Oracle<'_>, side: Side<'_>, ticks: u32) -> (bool, bool, boo
     )
 }
 
+/// Whether a script only passes calls on to a wasm module, so that none of its lines is to blame.
+pub fn is_glue(side: Side<'_>) -> bool {
+    side.runtime.about().bundle().is_some_and(|own| own.entry.starts_with(".samerun/"))
+}
+
 pub fn share_script(a: Side<'_>, b: Side<'_>) -> bool {
     let bundles = a.runtime.about().bundle().zip(b.runtime.about().bundle());
     bundles.is_some_and(|(a, b)| Arc::ptr_eq(a, b))

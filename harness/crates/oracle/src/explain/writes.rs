@@ -39,7 +39,7 @@ pub fn of_difference(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
     }
     let mut writers: Vec<SideState<'_>> = Vec::new();
     if !pairs.iter().any(builds::is_native_and_wasm) {
-        for &[own, _] in pairs {
+        for &[own, _] in pairs.iter().filter(|[own, _]| !prober::is_glue(own.side)) {
             if writers.iter().all(|known| !prober::share_script(known.side, own.side)) {
                 writers.push(own);
             }

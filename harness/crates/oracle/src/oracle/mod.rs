@@ -4,6 +4,7 @@
 //! every runtime, or one runtime with and without the condition. What goes wrong in one experiment
 //! is a *symptom*; the search turns the many symptoms of one fault into a finding.
 
+mod change;
 mod compare;
 pub mod conditions;
 mod draws;
@@ -12,6 +13,7 @@ mod symptom;
 
 use std::borrow::Cow;
 
+pub use change::Change;
 pub use compare::Comparison;
 pub use conditions::{Choices, Condition, Fit};
 pub use side::{Meter, Side};

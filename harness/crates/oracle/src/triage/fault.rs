@@ -8,7 +8,7 @@ use super::illustrate::Illustration;
 use super::sighting::{Sighting, touched_fields};
 use crate::corpus::{CaseKind, ConditionNote, FindingNote, StoredCase};
 use crate::error::{Error, Result};
-use crate::event::{Cause, Kind, RuntimeSummary, Size};
+use crate::event::{Cause, Class, Kind, RuntimeSummary, Size};
 use crate::explain::{Explanation, is_of_builds};
 use crate::oracle::{Condition, Oracle, Variation};
 use crate::project::{Game, Project};
@@ -105,11 +105,16 @@ impl Fault {
 
     /// Whether it has one of these causes, of a sighting of its own kind.
     pub fn shares_cause(&self, sighting: &Sighting, causes: &[Cause]) -> bool {
+        let is_same = |a: &Cause, b: &Cause| {
+            a == b || a.line.is_some() && (&a.class, &a.file, a.line) == (&b.class, &b.file, b.line)
+        };
         let is_alike = self.kind() == sighting.symptom.kind
             && self.allowed_by() == sighting.symptom.allowed_by;
         is_alike
             && (confirmed(self.causes()).any(|own| confirmed(causes).any(|cause| cause == own))
-                || causes.iter().any(|cause| is_of_builds(cause) && self.causes().contains(cause)))
+                || causes.iter().any(|cause| {
+                    is_of_builds(cause) && self.causes().iter().any(|own| is_same(own, cause))
+                }))
     }
 
     /// Whether the other is this same fault, seen under a kind that says less about it.
@@ -123,7 +128,14 @@ impl Fault {
             [self, other].map(|fault| fault.sighting.symptom.signature().key);
         let is_same = self.shares_line(other.causes())
             || own_key == other_key && !(self.is_explained() && other.is_explained());
-        ranks_higher && is_same && self.allowed_by().is_none() && other.allowed_by().is_none()
+        // What rests on addresses changes with anything, and leaves other conditions no cause to find.
+        let absorbs = self.causes().iter().any(|own| own.confirmed && own.class == Class::Heap)
+            && other.condition().is_some()
+            && other.causes().is_empty()
+            && other.sighting.symptom.failure().is_none();
+        (ranks_higher && is_same || absorbs)
+            && self.allowed_by().is_none()
+            && other.allowed_by().is_none()
     }
 
     /// Stores what is known by now. The earlier repro is removed only once the new one is written.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::event::Kind;
-use crate::oracle::{Evidence, Experiment, Oracle, Signature, Symptom, Variation, conditions};
+use crate::oracle::{Evidence, Experiment, Fit, Oracle, Signature, Symptom, Variation, conditions};
 use crate::project::Limits;
 use crate::runtime::{Hook, How};
 use crate::state::{Path, Step};
@@ -151,6 +151,14 @@ impl Sighting {
         for &condition in
             conditions::ALL.iter().filter(|condition| condition.outranks().contains(&kind))
         {
+            if self
+                .experiment
+                .variation
+                .as_ref()
+                .is_some_and(|own| own.condition.name() == condition.name())
+            {
+                break;
+            }
             let by_chance = condition.shows_by_chance();
             let case = if by_chance {
                 self.cut(oracle).experiment.case
@@ -159,12 +167,17 @@ impl Sighting {
             };
             for runtime in runtimes.iter().filter_map(|name| oracle.lineup.runtime(name)) {
                 let Some(choices) = condition.cross_check(&case, runtime.about()) else { continue };
+                if condition.fit(oracle.lineup, runtime.about()) != Fit::Applies {
+                    continue;
+                }
                 let variation =
                     Variation { condition, runtime: runtime.about().name.clone(), choices };
                 let experiment = Experiment { case: case.clone(), variation: Some(variation) };
                 let shown =
                     oracle.masking(condition.kind()).repeating(8).judge(&experiment, None)?.symptom;
-                if let Some(symptom) = shown.filter(|symptom| by_chance || is_alike(symptom)) {
+                if let Some(symptom) =
+                    shown.filter(|symptom| condition.taints_all_runs() || is_alike(symptom))
+                {
                     return Ok(Self { experiment, symptom, past: self.past });
                 }
             }

@@ -99,7 +99,7 @@ impl<'a> CommandInstance<'a> {
         }
     }
 
-    fn drop_foreseen(&mut self) -> Call<()> {
+    pub fn drop_foreseen(&mut self) -> Call<()> {
         self.steps.clear();
         while self.asked.pop_front().is_some() {
             self.line()?;
@@ -149,6 +149,9 @@ fn accept(hook: Hook, line: &[u8]) -> Call<(bool, Vec<u8>)> {
             Err(Refusal::Unfit(format!("the program must answer `{hook}`, and says `absent`")))
         }
         Reply::Absent => Err(Refusal::Absent),
+        Reply::Failed { how: crate::How::Crash, message, place: None } => {
+            Err(crate::abi::crash(&message))
+        }
         Reply::Failed { how, message, place } => Err(Refusal::Failed { how, message, place }),
         Reply::Unfit(reason) => Err(Refusal::Unfit(reason)),
     }

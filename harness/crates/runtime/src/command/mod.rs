@@ -3,6 +3,7 @@
 mod instance;
 mod reply;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -14,20 +15,27 @@ pub use reply::{Reply, parse_reply};
 
 use self::instance::CommandInstance;
 use super::host::{IdleWorkers, Lost, MARKER, Process, Watchdog};
-use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, drive};
+use super::{About, Capabilities, Code, Execution, Observer, Request, Run, Runtime, Start, drive};
+use crate::build::Foreign;
 use crate::error::{Error, Result};
-use crate::project::{Game, Project};
+use crate::project::{Game, Limits, Project};
 
 const PROTOCOL: u32 = 1;
 /// A process has one hash seed, and two seeds may happen to agree, so processes are replaced.
 const RUNS_A_PROCESS: u32 = 100;
+
+/// An emulator is up to so many times slower than the processor.
+const EMULATION_FACTOR: u32 = 10;
 
 pub struct Program {
     about: About,
     game: Game,
     arguments: Vec<String>,
     folder: PathBuf,
+    environment: Vec<(&'static str, OsString)>,
     pool: IdleWorkers<CommandWorker>,
+    /// Those that have played and were not reset.
+    warm: IdleWorkers<CommandWorker>,
 }
 
 struct CommandWorker {
@@ -56,19 +64,43 @@ impl Program {
             version: arguments.join(" "),
             code: Code::Command,
             can: Capabilities::default(),
-            execution: crate::Execution::Piped,
+            execution: Execution::Piped,
         };
-        let mut program = Self {
-            about,
-            game: game.clone(),
-            arguments: arguments.into(),
-            folder: project.root.clone(),
-            pool: IdleWorkers::new(2),
-        };
+        let mut program = Self::new(project, game, about, arguments.into());
         let (worker, hello) = program.start()?;
         program.about.version = hello.version.unwrap_or(program.about.version);
         program.pool.put(worker);
         Ok(Arc::new(program))
+    }
+
+    pub fn foreign(project: &Project, game: &Game, foreign: &Foreign) -> Result<Arc<dyn Runtime>> {
+        let about = About {
+            name: foreign.target.name().into(),
+            engine: None,
+            version: foreign.version.clone(),
+            code: Code::Foreign,
+            can: Capabilities { stay_warm: true, ..Capabilities::default() },
+            execution: Execution::Emulated,
+        };
+        let program = Self::new(project, game, about, foreign.arguments(&foreign.path));
+        Ok(Arc::new(Self { environment: foreign.environment().into(), ..program }))
+    }
+
+    fn new(project: &Project, game: &Game, about: About, arguments: Vec<String>) -> Self {
+        let (game, folder, environment) = (game.clone(), project.root.clone(), Vec::new());
+        Self {
+            about,
+            game,
+            arguments,
+            folder,
+            environment,
+            pool: IdleWorkers::new(2),
+            warm: IdleWorkers::new(1),
+        }
+    }
+
+    fn stays_warm(&self, request: &Request<'_>) -> bool {
+        self.about.can.stay_warm && request.start == Start::Warm
     }
 
     fn start(&self) -> Result<(CommandWorker, Hello)> {
@@ -79,7 +111,7 @@ impl Program {
         } else {
             program.into()
         });
-        command.args(&self.arguments[1..]).current_dir(&self.folder);
+        command.args(&self.arguments[1..]).current_dir(&self.folder).envs(self.environment.clone());
         let mut process = Process::spawn(command)
             .map_err(|error| refuse(format!("cannot run `{program}`: {error}")))?;
         let Game { sources, tick_rate, .. } = &self.game;
@@ -118,9 +150,18 @@ impl Program {
         observer: Observer<'_>,
     ) -> (Result<Run>, bool) {
         let schema = &self.game.schema;
-        let mut instance = CommandInstance::new(&mut worker, schema, request.limits);
+        let factor = if self.about.execution == Execution::Emulated { EMULATION_FACTOR } else { 1 };
+        let limits = Limits { time: request.limits.time.saturating_mul(factor), ..request.limits };
+        let mut instance = CommandInstance::new(&mut worker, schema, limits);
         let run = drive(&self.about.name, &mut instance, schema, request, observer);
         let is_doubtful = instance.lost.is_some_and(Lost::is_from_outside);
+        if self.stays_warm(request)
+            && run.as_ref().is_ok_and(|run| run.failure().is_none())
+            && instance.drop_foreseen().is_ok()
+        {
+            self.warm.put(worker);
+            return (run, is_doubtful);
+        }
         let is_reset = run.is_ok() && instance.reset();
         worker.runs += 1;
         if is_reset && worker.runs < RUNS_A_PROCESS {
@@ -137,9 +178,9 @@ impl Runtime for Program {
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
         let start = || self.start().map(|(worker, _)| worker);
-        let mut seen = 0;
+        let (pool, mut seen) = (if self.stays_warm(request) { &self.warm } else { &self.pool }, 0);
         let (run, is_doubtful) =
-            self.attempt(self.pool.take().map_or_else(start, Ok)?, request, &mut |sight| {
+            self.attempt(pool.take().map_or_else(start, Ok)?, request, &mut |sight| {
                 seen += 1;
                 observer(sight);
             });

@@ -35,6 +35,7 @@ const WORKER_SCRIPTS: &[(&str, &str)] = &[
     script!("digest-encoded.js"),
     script!("globals.js"),
     script!("wasi.js"),
+    script!("wasi-files.js"),
     script!("wasm-guest.js"),
     script!("choose.js"),
     script!("drive.js"),

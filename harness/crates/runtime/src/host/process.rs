@@ -14,7 +14,8 @@ pub const MARKER: &str = "@samerun ";
 /// Leaves room for the largest state, spelled as text.
 const MOST_LINE_BYTES: usize = 4 * MAX_STATE_BYTES;
 const CHUNK_BYTES: usize = 64 << 10;
-const KEPT_ERROR_BYTES: usize = 8 << 10;
+/// Enough for a sanitizer's report.
+const KEPT_ERROR_BYTES: usize = 48 << 10;
 
 pub struct Process {
     supervised: Supervised,

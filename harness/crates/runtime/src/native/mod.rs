@@ -1,6 +1,8 @@
 //! A game's native library, in a worker process that it cannot take samerun down with.
 
 mod progress;
+mod sanitizer;
+mod shim;
 mod spin;
 mod wire;
 mod worker;
@@ -24,10 +26,12 @@ use super::{
     About, Capabilities, Code, How, Observer, Refusal, Request, Run, Runtime, Saved, Snapshot,
     Start, abi,
 };
-use crate::build::Library;
+use crate::build::{Library, Shim};
 use crate::error::{Error, Result};
+use crate::event::Place;
 use crate::project::{Game, Limits, Project};
 use crate::sys::{self, Shared, Usage, fault};
+use crate::{Interposition, Source};
 
 const NAME: &str = "native";
 /// A worker refuses to serve any other version.
@@ -35,6 +39,11 @@ pub const WORKER_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Ticks so slow that a leap takes longer gain nothing from leaping.
 const MOST_LEAP_TIME: Duration = Duration::from_millis(250);
 const SLEEP_ALLOWANCE: Duration = Duration::from_millis(100);
+
+/// Tells a worker that it has the shim.
+const SHIM_VARIABLE: &str = "SAMERUN_HAS_SHIM";
+/// A sanitized build takes up to so many times the time and the memory.
+const SANITIZER_FACTOR: u32 = 8;
 
 static IS_OWN_WORKER: AtomicBool = AtomicBool::new(false);
 
@@ -47,8 +56,9 @@ pub struct Native {
     about: About,
     game: Game,
     program: PathBuf,
-    library: PathBuf,
-    folder: PathBuf,
+    library: Library,
+    project: Project,
+    shim: Option<Shim>,
     fresh: IdleWorkers<NativeWorker>,
     /// Kept apart, so that a fresh request neither meets a warm game nor costs it its process.
     warm: IdleWorkers<NativeWorker>,
@@ -69,10 +79,22 @@ struct RequestResult {
     is_doubtful: bool,
     /// The worker, if it can serve again.
     survivor: Option<NativeWorker>,
+    /// What it printed, if it died.
+    last_words: String,
 }
 
 impl Native {
     pub fn open(project: &Project, game: &Game, library: &Library) -> Result<Arc<dyn Runtime>> {
+        Self::varied(project, game, library, None)
+    }
+
+    /// With the shim, it carries out a request's [`Interposition`], and always on a fresh instance.
+    pub fn varied(
+        project: &Project,
+        game: &Game,
+        library: &Library,
+        shim: Option<Shim>,
+    ) -> Result<Arc<dyn Runtime>> {
         let compiler = library.compiler.as_ref().map(|compiler| format!(", {compiler}"));
         let (cpu, system) = (env::consts::ARCH, env::consts::OS);
         let about = About {
@@ -87,8 +109,9 @@ impl Native {
             about,
             game: game.clone(),
             program: worker_program()?,
-            library: library.path.clone(),
-            folder: project.root.clone(),
+            library: library.clone(),
+            project: project.clone(),
+            shim,
             fresh: IdleWorkers::new(2),
             warm: IdleWorkers::new(1),
         }))
@@ -100,7 +123,20 @@ impl Native {
             command.args(["__worker", WORKER_VERSION]);
             let progress = Shared::<Heartbeat>::with(&mut command)?;
             progress.status.store(-1, Relaxed);
-            command.arg(&self.library).current_dir(&self.folder).env("RUST_BACKTRACE", "0");
+            command
+                .arg(&self.library.path)
+                .current_dir(&self.project.root)
+                .env("RUST_BACKTRACE", "0");
+            if let Some(shim) = &self.shim {
+                // The loader splits its list at spaces, which the project's own path may have.
+                command
+                    .env("LD_PRELOAD", format!("./{}", self.project.relative(&shim.library)))
+                    .env(SHIM_VARIABLE, "1");
+            } else if let Some(sanitizer) = &self.library.sanitizer {
+                command.env("LD_PRELOAD", sanitizer).envs(sanitizer::environment());
+                // An older sanitizer cannot place its memory among a newer kernel's random addresses.
+                sys::fix_addresses(&mut command);
+            }
             Ok(NativeWorker {
                 process: Process::spawn(command)?,
                 progress,
@@ -111,6 +147,54 @@ impl Native {
         start().map_err(|error| {
             Error::runtime(NAME, format!("cannot start {}: {error}", self.program.display()))
         })
+    }
+}
+
+impl Native {
+    fn job<'a>(&'a self, request: &'a Request<'a>, start: Start, leaps: bool) -> NativeRequest<'a> {
+        let mut job = NativeRequest::new(&self.game, request, start, leaps);
+        if self.library.sanitizer.is_some() {
+            let Limits { time, memory_bytes, .. } = &mut job.limits;
+            (*time, *memory_bytes) = (
+                time.saturating_mul(SANITIZER_FACTOR),
+                memory_bytes.saturating_mul(SANITIZER_FACTOR.into()),
+            );
+            job.leaps = false;
+        }
+        let Some(shim) = &self.shim else { return job };
+        let usual = Interposition::default();
+        let wanted = request.world.interposition.as_deref().unwrap_or(&usual);
+        (job.shim, job.leaps, job.is_warm) =
+            (Some(wanted.words(self.game.tick_rate)), false, false);
+        // What the game starts is none of the shim's business.
+        let mut set = vec![("LD_PRELOAD", String::new())];
+        set.extend(wanted.zone.clone().map(|zone| ("TZ", zone)));
+        if wanted.varied.contains(&Source::Locale) {
+            set.extend([
+                ("LOCPATH", shim.locales.to_string_lossy().into()),
+                ("LC_NUMERIC", Shim::LOCALE.into()),
+                ("LC_ALL", String::new()),
+                ("LANG", "C".into()),
+            ]);
+        }
+        job.environment = set.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        job
+    }
+
+    /// Puts a sanitizer's report in place of the abort that followed it. [`Run::probed`] gets its causes.
+    fn read_report(&self, run: &mut Run, printed: &str) {
+        let Some(crate::Stop::Failed(failure)) =
+            run.stop.as_mut().filter(|_| self.library.sanitizer.is_some())
+        else {
+            return;
+        };
+        let Some(causes) = sanitizer::read(&self.project, &self.library.path, printed) else {
+            return;
+        };
+        let own = &causes[0];
+        let place = own.file.clone().zip(own.line).map(|(file, line)| Place { file, line });
+        (failure.how, failure.message, failure.place) = (How::Crash, own.message.clone(), place);
+        run.probed = serde_json::to_value(causes).ok();
     }
 }
 
@@ -125,7 +209,7 @@ impl Runtime for Native {
             |worker: &NativeWorker| worker.warmed_under.is_none_or(|old| old == request.limits);
         let worker = pool.take().filter(fits).map_or_else(|| self.start(), Ok)?;
         let mut seen = 0;
-        let job = NativeRequest::new(&self.game, request, request.start, true);
+        let job = self.job(request, request.start, true);
         let mut attempt = worker.attempt(job, &mut |sight| {
             seen += 1;
             observer(sight);
@@ -135,13 +219,14 @@ impl Runtime for Native {
             let failure = attempt.run.as_ref().ok().and_then(Run::failure);
             let has_panicked = failure.is_some_and(|failure| failure.place.is_some());
             let idle = attempt.survivor.or_else(|| has_panicked.then(|| self.fresh.take())?);
-            let job = NativeRequest::new(&self.game, request, Start::Fresh, false);
+            let job = self.job(request, Start::Fresh, false);
             let worker = idle.map_or_else(|| self.start(), Ok)?;
             attempt = worker.attempt(job, &mut super::skipping(seen, observer));
         }
         if let Some(worker) = attempt.survivor {
             pool.put(worker);
         }
+        attempt.run.iter_mut().for_each(|run| self.read_report(run, &attempt.last_words));
         attempt.run
     }
 }
@@ -170,11 +255,15 @@ impl NativeWorker {
                     run,
                     is_doubtful: failed_in_leap || was_warm && !is_sound,
                     survivor,
+                    last_words: String::new(),
                 }
             }
-            Err(Lost::Interrupted) => {
-                RequestResult { run: Err(Error::Interrupted), is_doubtful: false, survivor: None }
-            }
+            Err(Lost::Interrupted) => RequestResult {
+                run: Err(Error::Interrupted),
+                is_doubtful: false,
+                survivor: None,
+                last_words: String::new(),
+            },
             Err(lost) => {
                 let attempt = self.diagnose(lost, run, job.limits, observer);
                 RequestResult { is_doubtful: attempt.is_doubtful || was_warm, ..attempt }
@@ -243,7 +332,12 @@ impl NativeWorker {
             let when = if activity == activity::STARTING { "loading" } else { "reading" };
             let who = format!("while {when} the game, the worker");
             let error = Error::runtime(NAME, self.process.obituary(&who, lost));
-            return RequestResult { run: Err(error), is_doubtful, survivor: None };
+            return RequestResult {
+                run: Err(error),
+                is_doubtful,
+                survivor: None,
+                last_words: String::new(),
+            };
         }
         let unread = [self.process.received(), &self.progress.collect()].concat();
         let mut unread = unread.as_slice();
@@ -251,7 +345,7 @@ impl NativeWorker {
             take_in(message, &mut run, observer);
         }
         let run = run.cut_short(NAME, hook, tick, self.refusal(lost, limits));
-        RequestResult { run, is_doubtful, survivor: None }
+        RequestResult { run, is_doubtful, survivor: None, last_words: self.process.last_errors() }
     }
 
     fn refusal(&self, lost: Lost, limits: Limits) -> Refusal {
@@ -291,6 +385,7 @@ fn take_in(message: &[u8], run: &mut Run, observer: Observer<'_>) -> Option<Endi
                 let (tick, [over]) = (wire::take(&mut body)?, wire::take(&mut body)?);
                 observer(Snapshot { tick: u32::from_le_bytes(tick), over: over != 0, bytes: body });
             }
+            kind::TRACE => run.counters = body.into(),
             kind::SAVED => {
                 let tick = u32::from_le_bytes(wire::take(&mut body)?);
                 run.saved = Some(Saved { tick, bytes: body.into() });

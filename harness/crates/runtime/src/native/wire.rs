@@ -25,9 +25,11 @@ pub mod kind {
     pub const SAVED: u8 = 4;
     /// An [`Ending`](super::Ending).
     pub const END: u8 = 5;
+    /// What the shim recorded.
+    pub const TRACE: u8 = 6;
 }
 
-/// A request without its world, which is nothing to native code.
+/// A request, with what there is of its world for native code.
 #[derive(Serialize, Deserialize)]
 pub struct NativeRequest<'a> {
     pub export: Cow<'a, str>,
@@ -42,6 +44,10 @@ pub struct NativeRequest<'a> {
     pub watch: Watch,
     pub rules: Cow<'a, Rules>,
     pub limits: Limits,
+    /// The shim's settings, in a worker that has it.
+    pub shim: Option<Vec<u64>>,
+    /// Set before the game is loaded. An empty value removes a variable.
+    pub environment: Vec<(String, String)>,
 }
 
 impl<'a> NativeRequest<'a> {
@@ -57,6 +63,8 @@ impl<'a> NativeRequest<'a> {
             watch: request.watch,
             rules: Cow::Borrowed(&request.rules),
             limits: request.limits,
+            shim: None,
+            environment: Vec::new(),
         }
     }
 

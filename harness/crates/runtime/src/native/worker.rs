@@ -9,10 +9,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use samerun_sdk::abi::REPLY_HEADER;
+use samerun_sdk::abi::{self, REPLY_HEADER};
 use samerun_sdk::digest::digest;
 
 use super::progress::{Heartbeat, activity};
+use super::shim::LoadedShim;
 use super::spin;
 use super::wire::{self, Ended, Ending, NativeRequest, kind};
 use crate::abi::{AbiInstance, Exports};
@@ -55,23 +56,42 @@ pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
 impl Worker {
     fn answer_jobs(&mut self, library: &Path) -> io::Result<()> {
         self.progress.process.store(std::process::id(), Relaxed);
-        let exports = NativeExports::load(library, self.progress);
-        while self.answer(exports.clone())? {}
+        // The shim must have its settings before the library's constructors run.
+        let has_shim = std::env::var_os(super::SHIM_VARIABLE).is_some();
+        let exports = (!has_shim).then(|| NativeExports::load(library, self.progress, None));
+        while self.answer(library, exports.clone())? {}
         Ok(())
     }
 
     /// Answers one job, and says whether this process stays for another.
-    fn answer(&mut self, exports: Result<NativeExports, String>) -> io::Result<bool> {
+    fn answer(
+        &mut self,
+        library: &Path,
+        exports: Option<Result<NativeExports, String>>,
+    ) -> io::Result<bool> {
         let mut header = [0; wire::HEADER_BYTES];
         self.jobs.read_exact(&mut header)?;
         let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
         self.jobs.read_exact(&mut body)?;
-        let job: NativeRequest<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
+        let mut job: NativeRequest<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
         // A change takes far more room in a tape than in a message.
         let changes: usize = job.cases.iter().map(|case| case.tape.len()).sum();
         let for_the_job = 4 * (body.len() + 16 * changes) as u64 + MIB;
-        sys::limit_memory(self.own_bytes + for_the_job + job.limits.memory_bytes);
+        sys::limit_memory(
+            self.own_bytes
+                + for_the_job
+                + job.limits.memory_bytes
+                + if job.shim.is_some() { 128 * MIB } else { 0 },
+        );
         let (is_warm, spins) = (job.is_warm, job.spins);
+        let exports = exports.unwrap_or_else(|| {
+            let settings = job.shim.take().ok_or("the job has no settings for the shim")?;
+            // SAFETY: this fork has one thread until the game is loaded.
+            let shim = unsafe { LoadedShim::start(settings, &job.environment, library) }?;
+            LoadedShim::during(Some(shim), 0, true, || {
+                NativeExports::load(library, self.progress, Some(shim))
+            })
+        });
         let ending = exports.and_then(|exports| self.carry_out(exports, job));
         self.send(kind::END, &[&serde_json::to_vec(&ending)?], &mut Vec::new());
         let stays = is_warm && wire::is_sound(&ending);
@@ -85,6 +105,7 @@ impl Worker {
     }
 
     fn carry_out(&mut self, exports: NativeExports, job: NativeRequest<'_>) -> Ending {
+        let shim = exports.shim;
         let mut instance =
             AbiInstance::new(exports, &job.export, &job.schema).map_err(Refusal::at_start)?;
         instance.leaps = job.leaps;
@@ -119,6 +140,9 @@ impl Worker {
         if let Some(saved) = run.saved {
             self.send(kind::SAVED, &[&saved.tick.to_le_bytes(), &saved.bytes], &mut message);
         }
+        if let Some(shim) = shim {
+            self.send(kind::TRACE, &[shim.records()], &mut message);
+        }
         let failed_in_leap = instance.failed_in_leap;
         unreadable.map_or(Ok(Ended { tick: run.tick, stop: run.stop, failed_in_leap }), Err)
     }
@@ -148,13 +172,19 @@ impl Worker {
 #[derive(Clone)]
 struct NativeExports {
     progress: &'static Heartbeat,
+    shim: Option<LoadedShim>,
+    tick: u32,
     version: unsafe extern "C" fn() -> u32,
     argument: unsafe extern "C" fn(u32) -> *mut u8,
     call: unsafe extern "C" fn(u32) -> *const u8,
 }
 
 impl NativeExports {
-    fn load(path: &Path, progress: &'static Heartbeat) -> Result<Self, String> {
+    fn load(
+        path: &Path,
+        progress: &'static Heartbeat,
+        shim: Option<LoadedShim>,
+    ) -> Result<Self, String> {
         let cause = |error: libloading::Error| {
             std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
         };
@@ -172,6 +202,8 @@ impl NativeExports {
             let library = Box::leak(Box::new(library));
             Ok(Self {
                 progress,
+                shim,
+                tick: 0,
                 version: *library.get(c"samerun_abi").map_err(lacking)?,
                 argument: *library.get(c"samerun_argument").map_err(lacking)?,
                 call: *library.get(c"samerun_call").map_err(lacking)?,
@@ -202,7 +234,8 @@ impl Exports for NativeExports {
         // SAFETY: the ABI promises a header and that many bytes, which last until the next call.
         // That call needs `self`, which the result borrows.
         unsafe {
-            let reply = (self.call)(operation);
+            let plays = matches!(operation, abi::operation::INIT | abi::operation::PLAY);
+            let reply = LoadedShim::during(self.shim, self.tick, plays, || (self.call)(operation));
             if reply.is_null() {
                 return Err(Refusal::Unfit("`samerun_call` returns a null pointer".into()));
             }
@@ -213,6 +246,7 @@ impl Exports for NativeExports {
 
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
+        self.tick = tick;
         self.progress.enter(hook, tick);
     }
 

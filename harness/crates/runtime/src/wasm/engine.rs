@@ -131,6 +131,10 @@ impl Compiled {
         Ok(Self { pooled: None, unpooled: Module::new(&UNPOOLED, bytes)? })
     }
 
+    pub fn module(&self) -> &Module {
+        &self.unpooled
+    }
+
     pub fn imports_from(&self, module: &str) -> bool {
         self.unpooled.imports().any(|import| import.module() == module)
     }

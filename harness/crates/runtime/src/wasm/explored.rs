@@ -35,9 +35,16 @@ pub struct Explored {
 impl Wasm {
     /// The module with counters in it, which is only for sessions.
     pub fn covered(project: &Project, game: &Game, plain: &Module) -> Result<Self> {
-        let covered = wasm_coverage::instrument(&plain.bytes)?;
+        Self::with_counters(project, game, wasm_coverage::instrument(&plain.bytes)?)
+    }
+
+    pub(crate) fn with_counters(
+        project: &Project,
+        game: &Game,
+        covered: wasm_coverage::Covered,
+    ) -> Result<Self> {
         let layout =
-            Layout { counters: covered.counters, lasting_start: lasting_start(&plain.bytes) };
+            Layout { counters: covered.counters, lasting_start: lasting_start(&covered.bytes) };
         let module = Module { bytes: covered.bytes.into(), compiler: None };
         Ok(Self { layout: Some(layout), ..Self::compile(project, game, "wasm", &module)? })
     }
@@ -72,6 +79,11 @@ impl Explorable for AbiInstance<'_, WasmExports> {
 }
 
 impl WasmExports {
+    pub(super) fn counters(&mut self, layout: Layout) -> Vec<u8> {
+        let memory = self.instance.get_memory(&mut self.store, wasm_coverage::MEMORY);
+        memory.map(|own| own.data(&self.store)[..layout.counters].to_vec()).unwrap_or_default()
+    }
+
     /// All that the instance holds between calls, and the snapshots of that.
     fn lasting(&mut self) -> Call<(&mut [u8], &mut Vec<Vec<u8>>)> {
         let Explored { layout, snapshots, .. } = self.explored.as_mut().ok_or(Refusal::Absent)?;

@@ -1,25 +1,33 @@
 //! A game's wasm build under wasmtime, with fuel and a memory limit.
 
 mod abort;
+mod bindgen;
 mod engine;
 mod explored;
+mod files;
+mod hooks;
 mod wasi;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use samerun_sdk::abi::{REPLY_HEADER, operation, status};
-use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, WasmBacktrace};
+use wasmtime::{Memory, ResourceLimiter, Store, Trap, TypedFunc, Val, ValType, WasmBacktrace};
 
 use self::abort::Aborted;
 use self::engine::{Compiled, MOST_TABLE_ELEMENTS, Prelinked};
+use self::files::{Contents, Files};
+use self::hooks::Tracer;
 use self::wasi::{Exit, Wasi};
 use super::abi::{self, AbiInstance, Exports};
 use super::{
     About, Call, Capabilities, Code, Hook, How, Observer, Refusal, Request, Run, Runtime, World,
     drive,
 };
-use crate::build::Module;
+use crate::build::{Module, data};
 use crate::error::{Error, Result};
+use crate::instrument::Flavour;
 use crate::project::{Game, Limits, Project};
 
 /// The major version in Cargo.toml, which wasmtime does not tell its callers.
@@ -31,6 +39,10 @@ pub struct Wasm {
     template: Prelinked<Host>,
     /// For a module with counters in it.
     layout: Option<explored::Layout>,
+    files: Contents,
+    /// Where the data files came from, unless the module is a release's.
+    folder: Option<PathBuf>,
+    original_offsets: Option<Arc<HashMap<u64, u64>>>,
 }
 
 /// What the host keeps for one instance.
@@ -38,6 +50,7 @@ pub struct Host {
     limits: Limits,
     passed_memory_limit: bool,
     wasi: Wasi,
+    tracer: Tracer,
 }
 
 impl Wasm {
@@ -57,10 +70,17 @@ impl Wasm {
             &project.cache_folder().join("wasm"),
         )
         .map_err(|error| Error::runtime(name, format!("not a usable wasm module: {error:#}")))?;
-        let uses_wasi = compiled.imports_from(wasi::MODULE);
+        let uses_wasi =
+            compiled.imports_from(wasi::MODULE) || bindgen::has_stand_ins(compiled.module());
+        let files = Arc::new(data::files_of(&module.bytes));
         let template = Prelinked::new(compiled, |linker, module| {
             wasi::link(linker, module)?;
+            if !files.is_empty() {
+                files::link(linker)?;
+            }
             abort::link(linker, module)?;
+            bindgen::link(linker, module)?;
+            hooks::link(linker, module)?;
             // Crates often link glue that they never call, so only a call to it is an error.
             linker.define_unknown_imports_as_traps(module)
         });
@@ -81,7 +101,59 @@ impl Wasm {
         };
         let template = template
             .map_err(|error| Error::runtime(name, format!("cannot link the module: {error:#}")))?;
-        Ok(Self { about, game: game.clone(), template, layout: None })
+        let is_todays =
+            game.sources.rust.is_some() || game.sources.c.is_some() || game.sources.wasm.is_some();
+        let folder = is_todays.then(|| project.root.clone());
+        Ok(Self {
+            about,
+            game: game.clone(),
+            template,
+            layout: None,
+            files,
+            folder,
+            original_offsets: None,
+        })
+    }
+
+    /// For a rewritten module, whose traces are to have the original's offsets.
+    pub(crate) fn moved_from(self, offsets: Option<HashMap<u64, u64>>) -> Self {
+        Self { original_offsets: offsets.map(Arc::new), ..self }
+    }
+
+    /// What the module's own maths functions give, where it exports them.
+    pub fn evaluate(&self, calls: &[(String, f64, f64)]) -> Result<Vec<Option<f64>>> {
+        let WasmExports { mut store, instance, .. } =
+            self.instantiate(self.game.limits, &World::default())?.exports;
+        let mut evaluate = |(name, a, b): &(String, f64, f64)| {
+            let function = instance.get_func(&mut store, name)?;
+            let kinds: Vec<ValType> = function.ty(&store).params().collect();
+            let value = |(kind, number): (&ValType, &f64)| {
+                if kind.is_f32() { Val::from(*number as f32) } else { Val::from(*number) }
+            };
+            let (arguments, mut result): (Vec<Val>, _) =
+                (kinds.iter().zip([a, b]).map(value).collect(), [Val::I32(0)]);
+            store
+                .set_fuel(self.game.limits.work)
+                .and_then(|()| function.call(&mut store, &arguments, &mut result))
+                .ok()?;
+            result[0].f64().or(result[0].f32().map(f64::from))
+        };
+        Ok(calls.iter().map(&mut evaluate).collect())
+    }
+
+    /// A file that the project has and the module lacks would only show as a mismatch.
+    fn require_files(&self, exports: &WasmExports) -> Result<()> {
+        let missed = exports.store.data().wasi.files.missed.as_ref();
+        match missed.zip(self.folder.as_ref()).filter(|(name, folder)| folder.join(name).is_file())
+        {
+            Some((name, _)) => Err(Error::runtime(
+                &self.about.name,
+                format!(
+                    "the game opens {name}, which is not among its data files; list it under `data`"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     pub fn engine_version() -> String {
@@ -94,7 +166,20 @@ impl Wasm {
         limits: Limits,
         world: &World,
     ) -> Result<AbiInstance<'_, WasmExports>> {
-        let exports = WasmExports::new(&self.template, limits, || Wasi::new(world, &self.game));
+        let host = || {
+            let mut tracer = Tracer::default();
+            (tracer.wanted, tracer.original_offsets) = (
+                world.interposition.as_deref().cloned().unwrap_or_default(),
+                self.original_offsets.clone(),
+            );
+            Host {
+                limits,
+                passed_memory_limit: false,
+                wasi: Wasi::new(world, &self.game, Files::new(&self.files)),
+                tracer,
+            }
+        };
+        let exports = WasmExports::new(&self.template, limits, host);
         let instance = exports.and_then(|exports| {
             AbiInstance::new(exports, &self.game.sources.export, &self.game.schema)
         });
@@ -111,8 +196,22 @@ impl Runtime for Wasm {
         let attempt = |leaps: bool, observer: Observer<'_>| {
             let mut instance = self.instantiate(request.limits, &request.world)?;
             // WASI's clock follows the tick, which the host cannot see within a leap.
-            instance.leaps = leaps && !matches!(self.about.code, Code::Wasm { uses_wasi: true });
-            let run = drive(&self.about.name, &mut instance, &self.game.schema, request, observer)?;
+            instance.leaps = leaps
+                && request.world.interposition.is_none()
+                && !matches!(self.about.code, Code::Wasm { uses_wasi: true });
+            let mut run =
+                drive(&self.about.name, &mut instance, &self.game.schema, request, observer)?;
+            self.require_files(&instance.exports)?;
+            if request.world.interposition.is_some() {
+                run.counters =
+                    std::mem::take(&mut instance.exports.store.data_mut().tracer.recorder)
+                        .into_bytes();
+            } else if let Some(layout) =
+                self.layout.filter(|_| request.world.flavour == Flavour::OwnLines)
+            {
+                run.counters = instance.exports.counters(layout);
+                run.probed = run.failure().is_none().then(|| instance.left_out()).flatten();
+            }
             Ok((Run { fuel: instance.exports.work_done, ..run }, instance.failed_in_leap))
         };
         let mut seen = 0;
@@ -170,7 +269,7 @@ pub struct WasmExports {
 }
 
 impl WasmExports {
-    fn new(template: &Prelinked<Host>, limits: Limits, wasi: impl Fn() -> Wasi) -> Call<Self> {
+    fn new(template: &Prelinked<Host>, limits: Limits, host: impl Fn() -> Host) -> Call<Self> {
         let unfit = |error: wasmtime::Error| {
             Refusal::Unfit(format!(
                 "the module does not export samerun's ABI ({error:#}); is `export!` or `samerun.h` in it?"
@@ -179,8 +278,7 @@ impl WasmExports {
         let cannot_start =
             |error: wasmtime::Error| Refusal::Unfit(format!("the module cannot start: {error:#}"));
         let started = template.instantiate(|engine| {
-            let host = Host { limits, passed_memory_limit: false, wasi: wasi() };
-            let mut store = Store::new(engine, host);
+            let mut store = Store::new(engine, host());
             store.limiter(|host| host);
             store.set_fuel(limits.work.max(Limits::default().work))?;
             Ok(store)
@@ -233,6 +331,7 @@ impl WasmExports {
     fn explain(&mut self, error: &wasmtime::Error) -> Refusal {
         let host = self.store.data();
         let trap = error.downcast_ref::<Trap>();
+        let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
         if host.passed_memory_limit {
             return Refusal::out_of_memory(host.limits);
         } else if trap == Some(&Trap::OutOfFuel) {
@@ -244,13 +343,8 @@ impl WasmExports {
                 &placed.clone().unwrap_or_else(|| host.wasi.with_errors(aborted.to_string())),
             );
         } else if let Some(import) = error.downcast_ref::<wasmtime::UnknownImportError>() {
-            return Refusal::Unfit(format!(
-                "the game calls `{}` of `{}`, which samerun does not provide",
-                import.name(),
-                import.module()
-            ));
+            return Refusal::Unfit(bindgen::refusal(import.module(), import.name(), frames));
         }
-        let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
         // The stack of Rust and of C lies at the bottom of memory, so running out of it is an access out of bounds.
         let recursing = frames.len() >= 20
             && frames.iter().filter(|frame| frame.func_index() == frames[1].func_index()).count()
@@ -300,7 +394,9 @@ impl Exports for WasmExports {
 
     #[inline]
     fn enter(&mut self, hook: Hook, tick: u32) {
-        self.store.data_mut().wasi.enter(Some(hook), tick - u32::from(hook == Hook::Step));
+        let host = self.store.data_mut();
+        host.wasi.enter(Some(hook), tick - u32::from(hook == Hook::Step));
+        host.tracer.enter(hook, tick);
     }
 
     fn keep(&mut self, slot: u32) -> Call<()> {

@@ -1,11 +1,12 @@
 //! WASI preview 1 with nothing real behind it: a clock that follows the tick, a seeded stream of
-//! random bytes, output that goes nowhere, and no files, arguments or environment.
+//! random bytes, output that goes nowhere, the module's own files, and no arguments or environment.
 //!
 //! `js/wasi.js` is its twin for the engines, and a test holds the two together.
 
 use wasmtime::{Caller, Extern, Linker, Module, Trap, Val, ValType};
 
 use super::Host;
+use super::files::Files;
 use crate::clock::Clock;
 use crate::project::{Game, Surroundings};
 use crate::{Hook, World};
@@ -21,12 +22,17 @@ const UPTIME_MS: i64 = 1000;
 const STANDARD_ERROR: u32 = 2;
 const KEPT_ERROR_BYTES: usize = 1000;
 
-mod errno {
+pub mod errno {
     pub const SUCCESS: i32 = 0;
     pub const BADF: i32 = 8;
     pub const FAULT: i32 = 21;
     pub const INVAL: i32 = 28;
+    pub const ISDIR: i32 = 31;
+    pub const MFILE: i32 = 33;
+    pub const NOENT: i32 = 44;
     pub const NOSYS: i32 = 52;
+    pub const NOTDIR: i32 = 54;
+    pub const ROFS: i32 = 69;
 }
 
 /// The error with which `proc_exit` unwinds.
@@ -35,6 +41,7 @@ mod errno {
 pub struct Exit(pub i32);
 
 pub struct Wasi {
+    pub files: Files,
     surroundings: Surroundings,
     clock: Clock,
     random_seed: u32,
@@ -55,8 +62,9 @@ pub struct Wasi {
 }
 
 impl Wasi {
-    pub fn new(world: &World, game: &Game) -> Self {
+    pub fn new(world: &World, game: &Game, files: Files) -> Self {
         let mut wasi = Self {
+            files,
             surroundings: game.surroundings,
             clock: Clock::new(world.clock_shift_ms, game.tick_rate),
             random_seed: world.random_seed,
@@ -100,6 +108,14 @@ impl Wasi {
         }
     }
 
+    pub fn wall_ms(&mut self) -> f64 {
+        (self.read_clock(REALTIME_CLOCK) / 1_000_000) as f64
+    }
+
+    pub fn random_fraction(&mut self) -> f64 {
+        f64::from(self.random_word()) / 4_294_967_296.0
+    }
+
     /// In nanoseconds.
     fn read_clock(&mut self, clock: u32) -> u64 {
         let (due_ms, reads, per_ms) =
@@ -135,21 +151,21 @@ impl Wasi {
 }
 
 /// One call's view of the game's memory. An error is an errno.
-struct SystemCall<'a> {
+pub struct SystemCall<'a> {
     memory: &'a mut [u8],
-    wasi: &'a mut Wasi,
+    pub wasi: &'a mut Wasi,
     bytes_touched: u64,
 }
 
 impl SystemCall<'_> {
-    fn bytes(&mut self, address: u32, length: u64) -> Result<&mut [u8], i32> {
+    pub fn bytes(&mut self, address: u32, length: u64) -> Result<&mut [u8], i32> {
         let bytes = self.memory.get_mut(address as usize..);
         let bytes = bytes.and_then(|bytes| bytes.get_mut(..length as usize)).ok_or(errno::FAULT)?;
         self.bytes_touched += length;
         Ok(bytes)
     }
 
-    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), i32> {
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), i32> {
         self.bytes(address, bytes.len() as u64).map(|place| place.copy_from_slice(bytes))
     }
 
@@ -202,7 +218,7 @@ impl SystemCall<'_> {
     }
 }
 
-fn serve(
+pub fn serve(
     mut caller: Caller<'_, Host>,
     work: impl FnOnce(&mut SystemCall<'_>) -> Result<(), i32>,
 ) -> wasmtime::Result<i32> {

@@ -108,11 +108,13 @@ pub fn assemble(
             .time_after(&lineups)
             .map(|left| left.saturating_add(budget::GRACE))
             .or(options.time_per_game);
-        let mut lineup =
+        let lineup =
             Lineup::assemble(&mut builder, game, &Selection { load_time, ..selection.clone() })?;
         if options.conditions {
-            conditions::prepare(&chosen, &mut lineup, &mut builder)?;
+            conditions::prepare(&chosen, &lineup, listener)?;
         }
+        // Builds are no part of a search's time.
+        lineup.counted(listener);
         lineups.push(lineup);
     }
     Ok(lineups)

@@ -72,6 +72,9 @@ impl Plan {
                     continue;
                 }
                 let fit = condition.fit(lineup, about);
+                if fit == Fit::OfOtherBuilds {
+                    continue;
+                }
                 let asked_before = plan.pairings.iter().find(|other| {
                     other.runtime == about.name && other.condition.needs() == condition.needs()
                 });
@@ -219,10 +222,13 @@ fn missing_hook(lineup: &Lineup, runtime: &dyn Runtime, hooks: &[Hook]) -> Resul
 impl Pairing {
     /// Why it cannot be tried, if it cannot.
     fn obstacle(&self) -> Option<String> {
-        match self.fit {
+        match &self.fit {
+            Fit::Unavailable(reason) => Some(reason.clone()),
             Fit::Applies => self.lacks.map(|hook| format!("the game has no `{hook}`")),
             Fit::NothingToChange => Some("this build has nothing to change".into()),
-            Fit::Unsupported => Some("samerun cannot do this for such a build".into()),
+            Fit::Unsupported | Fit::OfOtherBuilds => {
+                Some("samerun cannot do this for such a build".into())
+            }
         }
     }
 
@@ -240,6 +246,7 @@ impl Pairing {
         let mut variation =
             Variation { condition: self.condition, runtime: self.runtime.clone(), choices };
         if let Some(runtime) = lineup.runtime(&self.runtime).map(AsRef::as_ref) {
+            self.condition.adapt(&mut variation.choices, runtime.about());
             let cost = |variation: Option<&Variation>| {
                 Side { runtime, variation }.cost(lineup, case.ticks, Start::Fresh)
             };

@@ -17,10 +17,13 @@ use crate::explain::tolerate;
 use crate::instrument::Flavour;
 use crate::instrument::line_map::LineMap;
 use crate::oracle::Oracle;
-use crate::runtime::{Hook, Lineup, Observer, Operation, Report, Request, Runtime, Stop, Watch};
+use crate::runtime::{
+    Counted, Hook, Lineup, Observer, Operation, Report, Request, Runtime, Stop, Watch,
+};
 use crate::state::{Target, Value};
 use crate::timings;
 
+const LIGHT_SECONDS: f64 = 0.005;
 const FUNCTIONS_LISTED: usize = 10;
 /// So many cases are measured even once every line has run, as a mistake may be in a part of a line.
 const FEWEST_MEASURED: u64 = 16;
@@ -35,14 +38,20 @@ pub struct Measurer {
     pub audit: Audit,
 }
 
+/// A bundle, or the wasm build of a compiled game.
 struct Script {
-    bundle: Arc<Bundle>,
-    /// `None` if the bundle cannot be instrumented.
-    map: OnceLock<Option<LineMap>>,
+    name: String,
+    code: Code,
     /// Whether every line and function is known to be reached.
     is_exhausted: AtomicBool,
     lacks_render: AtomicBool,
     lacks_draw: AtomicBool,
+}
+
+enum Code {
+    /// The map is `None` if the bundle cannot be instrumented.
+    Bundle(Arc<Bundle>, OnceLock<Option<LineMap>>),
+    Module(Arc<Counted>),
 }
 
 /// What some cases have reached.
@@ -108,16 +117,22 @@ impl Reached {
 
 impl Measurer {
     pub fn new(lineup: &Lineup) -> Self {
-        let script = |bundle: &Arc<Bundle>| Script {
-            bundle: bundle.clone(),
-            map: OnceLock::new(),
+        let script = |(name, code)| Script {
+            name,
+            code,
             is_exhausted: false.into(),
             lacks_render: false.into(),
             lacks_draw: false.into(),
         };
+        let bundles = lineup
+            .builds
+            .bundles
+            .iter()
+            .map(|own| (own.entry.clone(), Code::Bundle(own.clone(), OnceLock::new())));
+        let module = lineup.counted(&|_| {}).map(|own| ("wasm".into(), Code::Module(own)));
         let targets = lineup.game.must_reach.iter().map(|target| (target.clone(), false.into()));
         Self {
-            scripts: lineup.builds.bundles.iter().map(script).collect(),
+            scripts: bundles.chain(module).map(script).collect(),
             targets: targets.collect(),
             lacks_score: false.into(),
             audit: Audit::new(&lineup.game),
@@ -128,9 +143,7 @@ impl Measurer {
     pub fn settle(&self, reached: &Reached) {
         reached.targets.iter().for_each(|(&at, &is_met)| self.targets[at].1.store(is_met, Relaxed));
         for script in self.scripts.iter().filter(|_| reached.cases >= FEWEST_MEASURED) {
-            let Some((Some(map), risen)) =
-                script.map.get().zip(reached.counters.get(&script.bundle.entry))
-            else {
+            let Some((map, risen)) = script.map().zip(reached.counters.get(&script.name)) else {
                 continue;
             };
             let mut counters = map
@@ -166,10 +179,16 @@ impl Measurer {
                 .iter()
                 .filter(|script| seeks_edits || draws || !script.is_exhausted.load(Relaxed))
             {
-                let runs_it = |host: &&&Arc<dyn Runtime>| {
-                    host.about().bundle().is_some_and(|own| Arc::ptr_eq(own, &script.bundle))
+                let host = match &script.code {
+                    Code::Bundle(bundle, _) => hosts.iter().copied().find(|host| {
+                        host.about().bundle().is_some_and(|own| Arc::ptr_eq(own, bundle))
+                    }),
+                    // With no optimization, a heavy game would spend most of its time here.
+                    Code::Module(counted) => Some(&counted.runtime).filter(|own| {
+                        draws || lineup.cost(own.about()).of(case.ticks) < LIGHT_SECONDS
+                    }),
                 };
-                if let Some(host) = hosts.iter().find(runs_it) {
+                if let Some(host) = host {
                     script.count(
                         oracle,
                         host.as_ref(),
@@ -237,13 +256,13 @@ impl Measurer {
         };
         // Several bundles may hold one file, and one of them is enough to reach its lines.
         let (mut lines, mut functions) = (BTreeMap::new(), BTreeMap::new());
-        for Script { bundle, map, .. } in &self.scripts {
-            let (Some(Some(map)), Some(risen)) = (map.get(), reached.counters.get(&bundle.entry))
+        for script in &self.scripts {
+            let (Some(map), Some(risen)) = (script.map(), reached.counters.get(&script.name))
             else {
-                let was_tried = map.get().is_some();
+                let was_tried = matches!(&script.code, Code::Bundle(_, map) if map.get().is_some());
                 summary.notes.extend(
                     was_tried.then(|| {
-                        format!("which lines of {} ran could not be measured", bundle.entry)
+                        format!("which lines of {} ran could not be measured", script.name)
                     }),
                 );
                 continue;
@@ -289,6 +308,13 @@ fn blank<'a>(oracle: &'a Oracle<'_>, watch: Watch) -> Request<'a> {
 }
 
 impl Script {
+    fn map(&self) -> Option<&LineMap> {
+        match &self.code {
+            Code::Bundle(_, map) => map.get()?.as_ref(),
+            Code::Module(counted) => Some(&counted.map),
+        }
+    }
+
     /// Plays a case with counters in the game's own lines, and calls each hook that the game has.
     fn count(
         &self,
@@ -299,7 +325,8 @@ impl Script {
         (reached, audit): (&mut Reached, &Audit),
         last_state: Observer<'_>,
     ) -> Result<()> {
-        if self.map.get_or_init(|| LineMap::of(&self.bundle).ok()).is_none() {
+        if matches!(&self.code, Code::Bundle(bundle, map) if map.get_or_init(|| LineMap::of(bundle).ok()).is_none())
+        {
             return Ok(());
         }
         // Says whether the game lacks the hook.
@@ -308,9 +335,11 @@ impl Script {
                 (request.world.flavour, request.limits) =
                     (Flavour::OwnLines, request.limits.for_probes());
                 let run = tolerate(runtime.observe(&request, observer))?.unwrap_or_default();
-                reached
-                    .note_counters(&self.bundle.entry, run.counters.iter().map(|count| *count > 0));
-                audit.take_notes(&self.bundle, run.probed);
+                reached.note_counters(&self.name, run.counters.iter().map(|count| *count > 0));
+                match &self.code {
+                    Code::Bundle(bundle, _) => audit.take_notes(bundle, run.probed),
+                    Code::Module(_) => audit.take_left_out(run.probed),
+                }
                 Ok(run.stop == Some(Stop::Lacks(hook)))
             };
         let play = |until, renders| Operation::Play { case: 0, until, watched: false, renders };
@@ -341,7 +370,10 @@ impl Script {
                 .then(Operation::Look);
             self.lacks_draw.fetch_or(run(request, Hook::Draw, &mut |_| {})?, Relaxed);
         }
-        if draws && case.ticks > 0 && self.bundle.code.contains("bot") {
+        if draws
+            && case.ticks > 0
+            && !matches!(&self.code, Code::Bundle(bundle, _) if !bundle.code.contains("bot"))
+        {
             // The tape has the bot's inputs and no longer calls it, so it is given the last tick.
             let (schema, mut ending) = (&oracle.lineup.game.schema, case.clone());
             generate::bot_throughout(schema, &mut ending, case.ticks - 1, &mut Rng::with_seed(0));

@@ -4,13 +4,15 @@
 //! of all is *sampled*: it earns credit with every case, and plays one when it can pay for it. All
 //! costs are counted, so a schedule always repeats.
 
-use crate::runtime::{Cost, Lineup};
+use crate::runtime::{Code, Cost, Lineup};
 
 /// A runtime is sampled if a case takes it so many times as long as the fastest, and so many seconds.
 const FAR_SLOWER: f64 = 3.0;
 const NEGLIGIBLE_SECONDS: f64 = 0.01;
 /// What the sampled runtimes may cost together, as a share of what the others cost.
 const SAMPLED_SHARE: f64 = 0.5;
+/// What another platform may cost for each case, however little the others do.
+const FOREIGN_SECONDS: f64 = 0.02;
 /// An ordinary case needs this many times its cost in credit, which keeps some for a novel one.
 const RESERVE: f64 = 1.5;
 /// What the first case may cost. Each of the next may cost twice as much as the last.
@@ -93,8 +95,9 @@ impl Schedule {
             .sum();
         let sampled = runtimes.iter().filter(|runtime| runtime.share.is_some()).count();
         let seconds_each = SAMPLED_SHARE * regular.of(ticks) / sampled as f64;
-        for Scheduled { cost, share, .. } in &mut runtimes {
-            *share = share.map(|_| (seconds_each / cost.of(ticks)).min(SAMPLED_SHARE));
+        for (Scheduled { cost, share, .. }, about) in runtimes.iter_mut().zip(abouts()) {
+            let least = if let Code::Foreign = about.code { FOREIGN_SECONDS } else { 0.0 };
+            *share = share.map(|_| (seconds_each.max(least) / cost.of(ticks)).min(SAMPLED_SHARE));
         }
         Self { runtimes, regular, planned_seconds: 0.0 }
     }

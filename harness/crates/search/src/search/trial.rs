@@ -158,6 +158,9 @@ impl<'a> RunningTrial<'a> {
         let Setting { known, measurer, schedule, .. } = self.setting;
         let open = symptoms.iter().find(|symptom| symptom.allowed_by.is_none());
         if let Some(measurer) = measurer {
+            if !symptoms.is_empty() {
+                measurer.audit.effects.pass_over();
+            }
             // On a heavy game, what follows would keep a new finding waiting.
             let is_heavy = schedule.regular.of(self.trial.case.ticks)
                 + schedule.regular.fresh_start

@@ -8,7 +8,7 @@ use wasmparser::{Parser, Payload};
 
 use super::manifest::{Hash, ScriptFile, WasmFile};
 use super::{Folder, Manifest};
-use crate::build::{Builds, Bundle, Module};
+use crate::build::{Builds, Bundle, Module, data};
 use crate::error::{Error, Result};
 
 /// Today's builds as a release would keep them.
@@ -31,13 +31,13 @@ pub fn as_frozen(builds: &Builds) -> Result<Builds> {
     })
 }
 
-/// Custom sections cannot change a run, and are often most of a module.
+/// Custom sections other than the data files cannot change a run, and are often most of a module.
 fn without_debug_info(module: &[u8]) -> wasmparser::Result<Vec<u8>> {
     let mut stripped = wasm_encoder::Module::new();
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         if let Some((id, range)) = payload.as_section()
-            && !matches!(payload, Payload::CustomSection(_))
+            && !matches!(&payload, Payload::CustomSection(own) if own.name() != data::SECTION)
         {
             stripped.section(&RawSection { id, data: &module[range] });
         }

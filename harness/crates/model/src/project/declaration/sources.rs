@@ -7,7 +7,8 @@ use toml::Spanned;
 
 use super::{GameTable, TableReader, Text};
 use crate::error::Result;
-use crate::project::game::{CSources, Engine, RustCrate, Sources};
+use crate::files::safe_name;
+use crate::project::game::{CSources, Engine, ForeignTarget, Glued, RustCrate, Sources};
 use crate::project::syntax::Form;
 
 #[derive(Default, Deserialize)]
@@ -38,6 +39,13 @@ pub struct EngineTable {
     flags: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GluedTable {
+    module: Text,
+    glue: Text,
+}
+
 impl TableReader<'_> {
     pub(super) fn sources(&self, name: &Text, table: &mut GameTable) -> Result<Sources> {
         let is_built_later = table.build.is_some();
@@ -61,7 +69,6 @@ impl TableReader<'_> {
         let mut sources = Sources {
             build: table.build.take(),
             native: table.native.as_ref().map(file).transpose()?,
-            wasm: table.wasm.as_ref().map(file).transpose()?,
             export: table.export.take().unwrap_or_else(|| name.get_ref().clone()),
             ..Sources::default()
         };
@@ -96,7 +103,12 @@ impl TableReader<'_> {
                 Form::List(paths) => (paths, Vec::new()),
                 Form::Table(table) => (table.files, table.flags),
             };
-            sources.c = Some(CSources { files: files(&paths)?, flags });
+            let (globs, paths): (Vec<Text>, Vec<Text>) = paths.into_iter().partition(|path| {
+                path.get_ref().contains(['*', '?', '[']) && !self.root.join(path.get_ref()).exists()
+            });
+            let patterns =
+                globs.iter().map(|own| self.pattern(own, is_built_later)).collect::<Result<_>>()?;
+            sources.c = Some(CSources { files: files(&paths)?, patterns, flags });
         }
         if let Some(js) = table.js.take() {
             sources.js = match js.get_ref() {
@@ -104,6 +116,39 @@ impl TableReader<'_> {
                 Form::List(paths) => files(paths)?,
                 Form::Table(_) => return Err(self.refuse(&js, "`js` is a file or a list of files")),
             };
+        }
+        if let Some(wasm) = table.wasm.take() {
+            match wasm.get_ref() {
+                Form::Text(path) => {
+                    sources.wasm = Some(file(&Spanned::new(wasm.span(), path.clone()))?)
+                }
+                Form::Table(GluedTable { module, glue }) => {
+                    let entry = self
+                        .root
+                        .join(format!(".samerun/glued/{}/glued.js", safe_name(name.get_ref())));
+                    sources.js.push(entry.clone());
+                    sources.glued = Some(Glued { module: file(module)?, glue: file(glue)?, entry });
+                }
+                Form::List(_) => {
+                    return Err(
+                        self.refuse(&wasm, "`wasm` is a file, or a table of `module` and `glue`")
+                    );
+                }
+            }
+        }
+        if let Some(data) = table.data.take() {
+            sources.data = Some(
+                data.iter().map(|own| self.pattern(own, is_built_later)).collect::<Result<_>>()?,
+            );
+        }
+        if let Some(targets) = table.targets.take() {
+            if sources.rust.is_none() && sources.c.is_none() && !targets.get_ref().is_empty() {
+                return Err(self.refuse(
+                    &targets,
+                    "`targets` needs `rust` or `c`; name any other program under `command`",
+                ));
+            }
+            sources.targets = Some(self.targets(targets.into_inner())?);
         }
         for (runtime, arguments) in std::mem::take(&mut table.command).0 {
             if arguments.is_empty() {
@@ -122,6 +167,51 @@ impl TableReader<'_> {
             return Err(self.refuse(name, message));
         }
         Ok(sources)
+    }
+
+    /// A glob from the project's folder, which must match something unless a `build` command may make that.
+    fn pattern(&self, text: &Text, is_built_later: bool) -> Result<String> {
+        let pattern =
+            format!("{}/{}", glob::Pattern::escape(&self.root.to_string_lossy()), text.get_ref());
+        let mut matches = glob::glob(&pattern)
+            .map_err(|error| self.refuse(text, format!("this is no pattern: {}", error.msg)))?;
+        if !is_built_later && matches.next().is_none() {
+            return Err(self.refuse(text, format!("no file matches `{}`", text.get_ref())));
+        }
+        Ok(pattern)
+    }
+
+    fn targets(
+        &self,
+        declared: Vec<Spanned<Form<Text, ForeignTarget>>>,
+    ) -> Result<Vec<ForeignTarget>> {
+        let mut targets: Vec<ForeignTarget> = Vec::new();
+        for entry in declared {
+            let span = entry.span();
+            let target = match entry.into_inner() {
+                Form::Text(triple) => ForeignTarget { triple, ..ForeignTarget::default() },
+                Form::Table(table) => table,
+                Form::List(_) => {
+                    return Err(self.source.mistake(span, "a target is a triple or a table"));
+                }
+            };
+            let is_word = |part: &str| {
+                !part.is_empty()
+                    && part.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
+            };
+            if !target.triple.contains('-') || !target.triple.split('-').all(is_word) {
+                return Err(self
+                    .source
+                    .mistake(span, "a target is a triple, such as \"aarch64-unknown-linux-gnu\""));
+            } else if targets.iter().any(|other| other.name() == target.name()) {
+                return Err(self.source.mistake(
+                    span,
+                    format!("two targets are called `{}`; give one a `name`", target.name()),
+                ));
+            }
+            targets.push(target);
+        }
+        Ok(targets)
     }
 
     pub(super) fn engines(

@@ -7,14 +7,16 @@ mod shared;
 mod thread;
 mod usage;
 
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
 pub use confine::{confine, data_bytes, limit_memory};
 pub use pipe::{Pipe, take_standard_streams, unblocked, wait_for_pipes};
-pub use process::{Supervised, describe_exit, exit_status, has_aborted, run_in_fork, was_killed};
+pub use process::{
+    Supervised, describe_exit, exit_status, fix_addresses, has_aborted, run_in_fork, was_killed,
+};
 pub use shared::Shared;
 use signal_hook::consts::{SIGINT, SIGTERM};
 pub use thread::Thread;
@@ -22,12 +24,12 @@ pub use usage::ProcessGroup;
 
 /// The variable that names a program's folder for temporary files.
 pub const TEMP_VARIABLE: &str = "TMPDIR";
-/// What a C compiler needs to link a game's library.
-pub const C_LIBRARY_FLAGS: &[&str] = if cfg!(target_os = "linux") {
-    &["-shared", "-lm", "-Wl,--no-undefined"]
-} else {
-    &["-shared", "-lm"]
-};
+/// Whether the shim that stands in for parts of the C library can be built and loaded.
+pub const HAS_SHIM: bool =
+    cfg!(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64"));
+/// What makes a linker refuse a library with undefined symbols.
+pub const NO_UNDEFINED: Option<&str> =
+    if cfg!(target_os = "linux") { Some("-Wl,--no-undefined") } else { None };
 
 pub fn shell(command_line: &str) -> Command {
     let mut shell = Command::new("sh");
@@ -41,6 +43,10 @@ pub fn folder_for_sockets() -> PathBuf {
     Some(std::env::temp_dir())
         .filter(|own| own.as_os_str().len() <= LONGEST)
         .unwrap_or("/tmp".into())
+}
+
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
 }
 
 pub fn is_root() -> bool {

@@ -72,6 +72,19 @@ impl Drop for Watcher {
     }
 }
 
+/// Makes a program start at the same addresses every time, where the system allows that.
+pub fn fix_addresses(command: &mut Command) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the closure makes one system call.
+    unsafe {
+        command.pre_exec(|| {
+            libc::personality(libc::ADDR_NO_RANDOMIZE as _);
+            Ok(())
+        })
+    };
+    let _ = command;
+}
+
 /// Has the system kill this process when its parent ends, even by `kill -9`. Only Linux can.
 fn die_with_parent() -> io::Result<()> {
     #[cfg(target_os = "linux")]

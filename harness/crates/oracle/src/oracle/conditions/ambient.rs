@@ -1,16 +1,16 @@
 //! Changes the stand-in clock, random stream, time zone and locale, each by an option of its own.
 //!
-//! It does not reach native code, whose real clock and randomness show as a flaky run.
+//! A native game gets them from the shim, and also its folders' entries in another order.
 
 use fastrand::Rng;
 use jiff::Timestamp;
 
-use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
+use super::{BaseRun, Change, Choices, Condition, Exposes, Fit, change, unknown_option};
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::{Class, Kind};
-use crate::runtime::{About, Code, Lineup, Observer, Run, World};
+use crate::runtime::{About, Code, Interposition, Lineup, Observer, Run, Source, World};
 
 const AMBIENT_WORDS: &[&str] = &[
     "Date",
@@ -39,7 +39,18 @@ const ZONES: [&str; 7] = [
     "Asia/Kathmandu",
     "Pacific/Kiritimati",
 ];
-/// Those of `js/locale.js`.
+/// The same as `TZ` takes them, where the machine has no table of zones.
+const ZONE_RULES: [&str; 7] = [
+    "EST5EDT,M3.2.0,M11.1.0",
+    "NST3:30NDT,M3.2.0,M11.1.0",
+    "<-04>4<-03>,M9.1.6/24,M4.1.6/24",
+    "CET-1CEST,M3.5.0,M10.5.0/3",
+    "<+1030>-10:30<+11>-11,M10.1.0,M4.1.0",
+    "<+0545>-5:45",
+    "<+14>-14",
+];
+const FOLDERS_REVERSED: &str = "folders=reversed";
+/// Those of `js/locale.js`. Each has a decimal comma.
 const LOCALES: [&str; 6] = ["de-DE", "sv-SE", "da-DK", "cs-CZ", "et-EE", "tr-TR"];
 
 /// In seconds: midnights UTC that end a year, a leap day and a week, and New York's two clock changes.
@@ -71,8 +82,47 @@ impl Condition for Ambient {
         }
     }
 
-    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
+    /// With no options, it changes everything.
+    fn change(&self, lineup: &Lineup, choices: &Choices) -> Option<Change> {
+        let all = [
+            "clock=2025-06-15T23:59:59Z",
+            "random=1",
+            "zone=America/New_York",
+            "locale=de-DE",
+            FOLDERS_REVERSED,
+        ]
+        .map(String::from);
+        let (mut world, mut varied) = (World::default(), Vec::new());
+        for option in if choices.options.is_empty() { &all[..] } else { &choices.options } {
+            apply(option, &mut world)?;
+            varied.push(match option.split_once('=')?.0 {
+                "clock" => Source::Clock,
+                "random" => Source::Random,
+                "zone" => Source::Zone,
+                "locale" => Source::Locale,
+                _ => Source::Directory,
+            });
+        }
+        let zone = ZONES
+            .iter()
+            .position(|name| world.zone.as_deref() == Some(name))
+            .map(|at| ZONE_RULES[at].into());
+        let (seed, clock_shift_ms) = (world.random_seed, world.clock_shift_ms);
+        Change::of_platform(
+            lineup,
+            Interposition { varied, seed, clock_shift_ms, zone, ..Interposition::default() },
+        )
+    }
+
+    fn adapt(&self, choices: &mut Choices, runtime: &About) {
+        choices
+            .options
+            .extend(matches!(runtime.code, Code::Native).then(|| FOLDERS_REVERSED.into()));
+    }
+
+    fn fit(&self, lineup: &Lineup, runtime: &About) -> Fit {
         match &runtime.code {
+            Code::Native => change::fit(self, lineup, runtime, |_| true),
             Code::Wasm { uses_wasi: false } => Fit::NothingToChange,
             _ if !runtime.can.vary_world => Fit::Unsupported,
             Code::JavaScript(bundle) => {
@@ -117,6 +167,9 @@ impl Condition for Ambient {
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        if matches!(base.runtime.about().code, Code::Native) && !choices.options.is_empty() {
+            return change::play(self, base, choices, observer);
+        }
         let mut world = base.blank.world.clone();
         for option in &choices.options {
             apply(option, &mut world).ok_or_else(|| unknown_option(self, option))?;
@@ -129,6 +182,7 @@ impl Condition for Ambient {
             Some(("clock", start)) => format!("the clock starts at {start} and runs unevenly"),
             Some(("zone", zone)) => format!("the time zone is {zone}"),
             Some(("locale", locale)) => format!("the locale is {locale}"),
+            Some(("folders", _)) => "folders are listed in another order".into(),
             _ => "the system gives other random numbers".into(),
         };
         format!("when {}", choices.options.iter().map(change).collect::<Vec<_>>().join(", and "))
@@ -148,6 +202,7 @@ fn apply(option: &str, world: &mut World) -> Option<()> {
         ("random", seed) => world.random_seed = seed.parse().ok()?,
         ("zone", zone) if ZONES.contains(&zone) => world.zone = Some(zone.into()),
         ("locale", locale) if LOCALES.contains(&locale) => world.locale = Some(locale.into()),
+        _ if option == FOLDERS_REVERSED => {}
         _ => return None,
     }
     Some(())

@@ -1,15 +1,16 @@
-//! Moves each result that JavaScript leaves approximate by its last bit, as another engine might.
+//! Moves each result that is left approximate by its last bit, as another engine or C library might.
 //!
 //! It does not move a result by more than that, though some engines' `pow` is further out.
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
+use super::{BaseRun, Change, Choices, Condition, Exposes, Fit, change, unknown_option};
+use crate::build::approximate_functions;
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::probes::Nudge;
-use crate::runtime::{About, Lineup, Observer, Run};
+use crate::runtime::{About, Code, Interposition, Lineup, Observer, Run, Source};
 
 /// The members of `Math` that are the same in every engine. The constants are in capitals.
 const EXACT: [&str; 14] = [
@@ -33,8 +34,24 @@ impl Condition for LastBit {
         Some(Exposes::Calls)
     }
 
-    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
-        Fit::of_script(runtime, may_be_approximate)
+    fn change(&self, lineup: &Lineup, choices: &Choices) -> Option<Change> {
+        let seed = match nudge(choices)? {
+            Nudge::Up => 0,
+            Nudge::Down => 1,
+            Nudge::Alternate(seed) | Nudge::Mixed(seed) => u32::from(seed) + 2,
+        };
+        Change::of_platform(lineup, Interposition { seed, ..Interposition::varying(Source::Maths) })
+    }
+
+    fn fit(&self, lineup: &Lineup, runtime: &About) -> Fit {
+        let is_approximate =
+            |name: &String| name.starts_with("sincos") || approximate_functions().contains(name);
+        match runtime.code {
+            Code::Native => {
+                change::fit(self, lineup, runtime, |built| built.imports.iter().any(is_approximate))
+            }
+            _ => Fit::of_script(runtime, may_be_approximate),
+        }
     }
 
     fn yields_to_mismatch(&self) -> bool {
@@ -54,15 +71,10 @@ impl Condition for LastBit {
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let option = choices.options.first().map_or("up", String::as_str);
-        let (mode, seed) = option.split_once('=').unwrap_or((option, "0"));
-        let nudge = match (mode, seed.parse()) {
-            ("up", Ok(_)) => Nudge::Up,
-            ("down", Ok(_)) => Nudge::Down,
-            ("alternate", Ok(seed)) => Nudge::Alternate(seed),
-            ("mixed", Ok(seed)) => Nudge::Mixed(seed),
-            _ => return Err(unknown_option(self, option)),
-        };
+        if let Code::Native = base.runtime.about().code {
+            return change::play(self, base, choices, observer);
+        }
+        let nudge = nudge(choices).ok_or_else(|| unknown_option(self, &choices.options[0]))?;
         let world = base.blank.world.clone().reaching_powers();
         base.play_in(world.probing(|probes| probes.nudge = Some(nudge)), observer)
     }
@@ -74,6 +86,18 @@ impl Condition for LastBit {
     fn help(&self) -> &'static str {
         "engines round sin, pow, `**` and their kin differently; use a table, plain arithmetic or portable maths (`replay --portable-math` tries it)"
     }
+}
+
+fn nudge(choices: &Choices) -> Option<Nudge> {
+    let option = choices.options.first().map_or("up", String::as_str);
+    let (mode, seed) = option.split_once('=').unwrap_or((option, "0"));
+    Some(match (mode, seed.parse().ok()?) {
+        ("up", _) => Nudge::Up,
+        ("down", _) => Nudge::Down,
+        ("alternate", seed) => Nudge::Alternate(seed),
+        ("mixed", seed) => Nudge::Mixed(seed),
+        _ => return None,
+    })
 }
 
 /// False only where the text shows that no approximate function is used.

@@ -1,22 +1,31 @@
 //! Conditions: one runtime run again under a change that must not matter.
 
 mod ambient;
+mod char_sign;
+mod compiler;
+mod debug;
+mod fma;
+mod heap;
 mod last_bit;
 mod leak;
+mod nan_sign;
 mod overflow;
 mod render;
 mod repeat;
 mod restore;
 mod rollback;
+mod sanitizers;
 mod sort;
+mod standard_library;
+mod threads;
 
 use fastrand::Rng;
 pub use rollback::reloading;
 
-use crate::build::Builder;
+use super::{Change, change};
 use crate::case::{Case, Schema};
 use crate::error::{Error, Result, suggest};
-use crate::event::{Class, Kind};
+use crate::event::{Class, Kind, Listener};
 use crate::project::{Game, Placed};
 use crate::runtime::probes::Interval;
 use crate::runtime::{About, Hook, Lineup, Observer, Request, Run, Runtime, World};
@@ -35,6 +44,15 @@ pub const ALL: &[&dyn Condition] = &[
     &last_bit::LastBit,
     &sort::Sort,
     &overflow::Overflow,
+    &sanitizers::Sanitizers,
+    &heap::Heap,
+    &threads::Threads,
+    &nan_sign::NanSign,
+    &char_sign::CharSign,
+    &fma::Fma,
+    &debug::DebugBuild,
+    &compiler::OtherCompiler,
+    &standard_library::StandardLibrary,
 ];
 
 pub trait Condition: Sync + std::fmt::Debug {
@@ -48,9 +66,9 @@ pub trait Condition: Sync + std::fmt::Debug {
         &[]
     }
 
-    /// Makes any build of its own that it plays.
-    fn prepare(&self, _lineup: &mut Lineup, _builder: &mut Builder<'_>) -> Result<()> {
-        Ok(())
+    /// What it does to a compiled game, if anything.
+    fn change(&self, _lineup: &Lineup, _choices: &Choices) -> Option<Change> {
+        None
     }
 
     fn fit(&self, _lineup: &Lineup, _runtime: &About) -> Fit {
@@ -70,6 +88,11 @@ pub trait Condition: Sync + std::fmt::Debug {
     /// Whether a run under it may pass by luck, and so is tried several times.
     fn shows_by_chance(&self) -> bool {
         false
+    }
+
+    /// Whether its fault makes any two runs differ, so that no other difference in the same case says more.
+    fn taints_all_runs(&self) -> bool {
+        self.shows_by_chance()
     }
 
     /// The choices that tell whether a symptom of a kind that it outranks is its own fault.
@@ -107,6 +130,9 @@ pub trait Condition: Sync + std::fmt::Debug {
         Choices::default()
     }
 
+    /// Adds the options that only such a runtime has.
+    fn adapt(&self, _choices: &mut Choices, _runtime: &About) {}
+
     /// Plays the case under the change, reporting the same ticks as a plain run would.
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run>;
 
@@ -133,17 +159,21 @@ pub struct Effort {
 }
 
 /// Whether a condition can be tried on a runtime.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Fit {
     Applies,
     /// The build has nothing that the change would reach.
     NothingToChange,
     /// The change could matter, and samerun cannot make it in such a build.
     Unsupported,
+    /// This machine lacks something, which the text names.
+    Unavailable(String),
+    /// The condition is about another language, or is tried on the game's other build.
+    OfOtherBuilds,
 }
 
 impl Fit {
-    fn if_used(is_used: bool) -> Self {
+    pub(super) fn if_used(is_used: bool) -> Self {
         if is_used { Self::Applies } else { Self::NothingToChange }
     }
 
@@ -185,10 +215,19 @@ impl BaseRun<'_> {
 /// Makes the builds that these conditions need.
 pub fn prepare(
     conditions: &[&dyn Condition],
-    lineup: &mut Lineup,
-    builder: &mut Builder<'_>,
+    lineup: &Lineup,
+    listener: Listener<'_>,
 ) -> Result<()> {
-    conditions.iter().try_for_each(|condition| condition.prepare(lineup, builder))
+    let mut changes = conditions.iter().filter_map(|own| own.change(lineup, &Choices::default()));
+    changes.try_for_each(|change| lineup.rebuilt(&change.variant, listener).map(drop))
+}
+
+/// The number in an option such as `seed=3`, or 0 where there is no option.
+fn numbered_option(choices: &Choices, name: &str) -> Option<u32> {
+    choices
+        .options
+        .first()
+        .map_or(Some(0), |option| option.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
 }
 
 /// For an option that samerun did not write, as in an edited repro.

@@ -1,10 +1,10 @@
 //! Plays a Rust game's build with overflow checks. It does not check the game's dependencies.
 
-use super::{BaseRun, Choices, Condition, Fit};
-use crate::build::Builder;
+use super::{BaseRun, Change, Choices, Condition, Fit, change};
+use crate::build::Variant;
 use crate::error::Result;
-use crate::event::Kind;
-use crate::runtime::{About, Code, Lineup, Observer, Run, Wasm};
+use crate::event::{Class, Kind};
+use crate::runtime::{About, Code, Lineup, Observer, Run};
 
 #[derive(Debug)]
 pub struct Overflow;
@@ -18,27 +18,31 @@ impl Condition for Overflow {
         Kind::Crash
     }
 
-    fn prepare(&self, lineup: &mut Lineup, builder: &mut Builder<'_>) -> Result<()> {
-        if lineup.builds.wasm.is_some()
-            && let Some(module) = builder.overflow_checked(&lineup.game)?
-        {
-            let checked = Wasm::open(builder.project, &lineup.game, "wasm", &module)?;
-            lineup.variants.insert(self.name(), checked);
-        }
-        Ok(())
+    /// It is wasm since `usize` is narrowest there.
+    fn change(&self, lineup: &Lineup, _: &Choices) -> Option<Change> {
+        let variant = Variant {
+            purpose: "with overflow checks",
+            rustc_flags: vec!["-Coverflow-checks=on"],
+            ..Variant::wasm()
+        };
+        lineup
+            .game
+            .sources
+            .rust
+            .as_ref()
+            .and_then(|_| Change::of_build(lineup, variant, Class::Overflow))
     }
 
     fn fit(&self, lineup: &Lineup, runtime: &About) -> Fit {
-        match (&runtime.code, lineup.variants.get(self.name())) {
+        match (&runtime.code, change::fit(self, lineup, runtime, |_| true)) {
             (Code::JavaScript(_), _) => Fit::NothingToChange,
-            (_, Some(checked)) if checked.about().shares_build(runtime) => Fit::Applies,
-            _ => Fit::Unsupported,
+            (_, Fit::OfOtherBuilds) if lineup.game.sources.c.is_none() => Fit::Unsupported,
+            (_, fit) => fit,
         }
     }
 
-    fn play(&self, base: BaseRun<'_>, _: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let checked = base.lineup.variants.get(self.name()).map_or(base.runtime, AsRef::as_ref);
-        checked.observe(&base.blank.whole(base.case), observer)
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        change::play(self, base, choices, observer)
     }
 
     fn describe(&self, _: &Choices) -> String {

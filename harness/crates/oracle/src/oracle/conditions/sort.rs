@@ -1,15 +1,19 @@
 //! Sorts with another stable algorithm, which changes nothing unless a comparator is inconsistent.
 //!
-//! It does not reach a sort that the game has written itself.
+//! C's and C++'s unstable sorts get their items in reverse, which changes nothing but the order of ties.
+//! It reaches neither Rust's sorts nor one that the game has written itself.
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, Fit, unknown_option};
+use super::{BaseRun, Change, Choices, Condition, Exposes, Fit, change, unknown_option};
+use crate::build::{Hooks, Variant};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::probes::SortAlgorithm;
-use crate::runtime::{About, Lineup, Observer, Run};
+use crate::runtime::{About, Code, Interposition, Lineup, Observer, Run, Source};
+
+const REVERSED: &str = "reversed";
 
 #[derive(Debug)]
 pub struct Sort;
@@ -27,8 +31,30 @@ impl Condition for Sort {
         Some(Exposes::Calls)
     }
 
-    fn fit(&self, _: &Lineup, runtime: &About) -> Fit {
-        Fit::of_script(runtime, |code| code.contains("sort") || code.contains("toSorted"))
+    fn change(&self, lineup: &Lineup, _: &Choices) -> Option<Change> {
+        let mut change = Change::of_platform(lineup, Interposition::varying(Source::Sort))?;
+        if change::is_cpp(lineup) && lineup.can_rebuild(false) {
+            change.variant =
+                Variant { purpose: "with other sorts", hooks: Hooks::Sorts, ..Variant::default() };
+        }
+        Some(change)
+    }
+
+    fn fit(&self, lineup: &Lineup, runtime: &About) -> Fit {
+        match runtime.code {
+            Code::Native if lineup.game.sources.rust.is_none() => {
+                change::fit(self, lineup, runtime, |built| {
+                    change::imports(built, &["qsort", "samerun_reverses"])
+                })
+            }
+            _ => Fit::of_script(runtime, |code| code.contains("sort") || code.contains("toSorted")),
+        }
+    }
+
+    fn adapt(&self, choices: &mut Choices, runtime: &About) {
+        if let Code::Native = runtime.code {
+            choices.options = vec![REVERSED.into()];
+        }
     }
 
     fn yields_to_mismatch(&self) -> bool {
@@ -42,6 +68,9 @@ impl Condition for Sort {
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        if algorithm(choices) == REVERSED {
+            return change::play(self, base, choices, observer);
+        }
         let algorithm = match algorithm(choices) {
             "insertion" => SortAlgorithm::Insertion,
             "merge" => SortAlgorithm::Merge,
@@ -52,7 +81,10 @@ impl Condition for Sort {
     }
 
     fn describe(&self, choices: &Choices) -> String {
-        format!("when lists are sorted by another stable algorithm ({})", algorithm(choices))
+        match algorithm(choices) {
+            REVERSED => "when an unstable sort leaves ties in another order".into(),
+            other => format!("when lists are sorted by another stable algorithm ({other})"),
+        }
     }
 
     fn help(&self) -> &'static str {

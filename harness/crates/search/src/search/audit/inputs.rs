@@ -17,6 +17,7 @@ struct Known {
     effective: BTreeSet<usize>,
     tried: BTreeSet<usize>,
     ends_elsewhere: bool,
+    has_gaps: bool,
 }
 
 impl Effects {
@@ -57,6 +58,11 @@ impl Effects {
         Ok(())
     }
 
+    /// A case with a symptom is not probed, and may be just the one in which an input mattered.
+    pub fn pass_over(&self) {
+        self.known().has_gaps = true;
+    }
+
     /// For a game whose last state alone is compared: whether that was ever other than its first.
     pub fn ends_elsewhere(&self) -> bool {
         self.known().ends_elsewhere
@@ -65,6 +71,6 @@ impl Effects {
     /// The positions of the input fields that were taken out of some runs, and changed none.
     pub fn idle_inputs(&self) -> BTreeSet<usize> {
         let known = self.known();
-        &known.tried - &known.effective
+        if known.has_gaps { BTreeSet::new() } else { &known.tried - &known.effective }
     }
 }

@@ -5,7 +5,7 @@
 mod fields;
 mod inputs;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Deserialize;
@@ -37,6 +37,8 @@ struct Seen {
     state: Field,
     bytes: u64,
     notes: BTreeMap<(NoteKind, Path), Option<Place>>,
+    /// The components that an entity had and the state did not list.
+    left_out: BTreeSet<String>,
 }
 
 /// What `js/audit.js` has seen.
@@ -90,6 +92,12 @@ impl Audit {
         }
     }
 
+    pub fn take_left_out(&self, names: Option<Json>) {
+        let names: Vec<String> =
+            names.and_then(|names| serde_json::from_value(names).ok()).unwrap_or_default();
+        self.seen().left_out.extend(names);
+    }
+
     /// Whether a state between a run's first and last could still take back a warning.
     pub fn wants_every_tick(&self) -> bool {
         let seen = self.seen();
@@ -107,6 +115,13 @@ impl Audit {
         let (seen, game) = (self.seen(), &self.game);
         let mut warnings: Vec<Warning> =
             seen.notes.iter().filter_map(|(note, place)| self.of_note(note, place)).collect();
+        for name in &seen.left_out {
+            let message = format!(
+                "the state of {} leaves out {name}, so that is not compared; list it, or name it after `ignore`",
+                game.name
+            );
+            warnings.push(Warning::new("not-compared", name, message));
+        }
         for position in self.effects.idle_inputs() {
             let name = &game.schema.input[position].name;
             let message = format!(

@@ -128,7 +128,8 @@ impl Archive {
             Some(id) == self.score || own.is_rare(self.looks) && own.direction().is_some();
         match (dimension, is_telling) {
             _ if own.feature.is_nominal || level != levels.least && level != levels.greatest => 0.0,
-            (Dimension::Value(_), true) => 0.8,
+            // A score that rises without end says less with each step.
+            (Dimension::Value(_), true) => 0.8 * (24.0 / (levels.reached.len() as f64).max(24.0)),
             (Dimension::Value(_), false) if objective == Some(id) => 0.5,
             (Dimension::Change(_), true) => 0.5,
             _ => 0.0,

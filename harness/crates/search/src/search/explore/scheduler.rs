@@ -11,7 +11,8 @@ use crate::project::Game;
 const MOST_WAITING: usize = 8;
 const MOST_WAITING_CELLS: usize = 300_000;
 const MOST_PROVEN: usize = 12;
-const NEW_SHARE: f64 = 0.15;
+/// The share of each method's time that goes to strategies in their first two episodes.
+const NEW_SHARE: f64 = 0.35;
 const MOST_STRETCH: f64 = 24.0;
 /// Each method's share of the time, before what it earns.
 const METHODS: [(Method, f64); 3] =
@@ -41,6 +42,8 @@ pub struct Scheduler {
     /// For each method, its recent time over its share, and its recent reward.
     served: [f64; 3],
     earnings: [f64; 3],
+    /// For each method, how far new strategies are ahead of their share.
+    new_lead: [f64; 3],
 }
 
 impl Scheduler {
@@ -58,19 +61,26 @@ impl Scheduler {
             .min_by(|a, b| self.served[*a].total_cmp(&self.served[*b]))
             .unwrap_or_default();
         let (method, share) = METHODS[turn];
-        let tracked = self.choose(game, archive, method, rng);
+        let tracked = self.choose(game, archive, method, self.new_lead[turn] < 0.0, rng);
         let length = (shortest * tracked.stretch).min(longest).max(shortest);
         self.served[turn] += length / (share * (0.2 + self.earnings[turn]));
+        let lead = self.new_lead[turn] + length * (f64::from(tracked.episodes < 2) - NEW_SHARE);
+        self.new_lead[turn] = lead.min(8.0 * shortest);
         (tracked, length)
     }
 
-    fn choose(&mut self, game: &Game, archive: &Archive, method: Method, rng: &mut Rng) -> Tracked {
+    fn choose(
+        &mut self,
+        game: &Game,
+        archive: &Archive,
+        method: Method,
+        wants_new: bool,
+        rng: &mut Rng,
+    ) -> Tracked {
         let promise = |own: &Tracked| {
             if own.strategy.recipe.method == method { own.promise.powi(2) + 0.002 } else { 0.0 }
         };
-        if let Some(at) =
-            weighted(self.waiting.iter().map(promise), rng).filter(|_| rng.f64() >= NEW_SHARE)
-        {
+        if let Some(at) = weighted(self.waiting.iter().map(promise), rng).filter(|_| !wants_new) {
             return self.waiting.remove(at);
         }
         let proven: Vec<&Recipe> = self.proven.iter().filter(|own| own.method == method).collect();
@@ -122,7 +132,7 @@ impl Scheduler {
         // Cells that have no end grow ever more slowly beside their number.
         let least_growth = match recipe.method {
             Method::Width if !*has_overflowed => 1.03,
-            Method::Beam => 1.1,
+            Method::Beam => 1.02,
             _ => 1.25,
         };
         let before = std::mem::replace(&mut own.improvements, *improvements);

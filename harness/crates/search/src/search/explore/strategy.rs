@@ -223,6 +223,13 @@ impl Strategy {
             * 2.0
             * rng.f32();
         let lead = |own: &Elite| own.place.merit[0] + per_tick * own.place.merit[2];
+        // A beam is only as good as its early levels, so it returns to those more often.
+        let wear = |own: &Elite| match self.recipe.method {
+            Method::Beam => {
+                wear(own) * u64::from(4 + own.spot.tick.saturating_sub(self.root.tick)).pow(2)
+            }
+            _ => wear(own),
+        };
         let Some(mut best) = draw(rng) else { return (None, self.root.clone()) };
         for _ in 0..*pick(if is_greedy { &[3, 8, 24, 96] } else { &[1, 3, 8, 24] }, rng) {
             let at = draw(rng).unwrap_or(best);

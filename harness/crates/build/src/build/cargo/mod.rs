@@ -1,4 +1,7 @@
-//! Builds a game's crate as a `cdylib`, whatever its manifest says.
+//! Builds a game's crate as a `cdylib` or as a program, whatever its manifest says.
+
+mod program;
+mod varied;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,7 +9,8 @@ use std::{env, fs};
 
 use cargo_metadata::{CrateType, Message};
 
-use super::{keep_copy, toolchain};
+use super::variant::Variant;
+use super::{keep_copy, listed_files, toolchain};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::project::{Project, RustCrate};
@@ -21,7 +25,10 @@ pub struct Recipe {
     features: Vec<String>,
     default_features: bool,
     target: Option<String>,
-    overflow_checks: bool,
+    /// `None` for the plain build.
+    variant: Option<Variant>,
+    /// `Some` for a program, with its linker unless that is cargo's choice.
+    program: Option<Option<PathBuf>>,
 }
 
 #[derive(Clone)]
@@ -39,7 +46,8 @@ impl Recipe {
             features: rust.features.clone(),
             default_features: rust.default_features,
             target: None,
-            overflow_checks: false,
+            variant: None,
+            program: None,
         }
     }
 
@@ -47,15 +55,27 @@ impl Recipe {
         Self { target: Some(rust.wasm_target.clone()), ..Self::native(rust) }
     }
 
-    pub fn with_overflow_checks(self) -> Self {
-        Self { overflow_checks: true, ..self }
+    pub fn foreign(rust: &RustCrate, triple: &str, linker: Option<PathBuf>) -> Self {
+        Self { target: Some(triple.into()), program: Some(linker), ..Self::native(rust) }
+    }
+
+    pub fn varied(&self, variant: &Variant) -> Self {
+        let Variant { purpose, detail, .. } = *variant;
+        let (profile, rustc_flags) = (variant.profile.clone(), variant.rustc_flags.clone());
+        let own = Variant { purpose, detail, profile, rustc_flags, ..Variant::default() };
+        let is_plain = own == Variant { purpose, ..Variant::default() };
+        Self { variant: (!is_plain).then_some(own), ..self.clone() }
+    }
+
+    fn is_wasm(&self) -> bool {
+        self.target.is_some() && self.program.is_none()
     }
 
     pub fn build(&self, project: &Project, listener: Listener<'_>) -> Result<Built> {
         let manifest = project.relative(&self.folder.join("Cargo.toml"));
-        let checks = if self.overflow_checks { " with overflow checks" } else { "" };
+        let purpose = self.variant.as_ref().map(Variant::words).unwrap_or_default();
         let what =
-            format!("{manifest} for {}{checks}", self.target.as_deref().unwrap_or("this machine"));
+            format!("{manifest} for {}{purpose}", self.target.as_deref().unwrap_or("this machine"));
         listener(Event::Working(&format!("building {what}")));
         let target = match &self.target {
             Some(target) => {
@@ -71,10 +91,10 @@ impl Recipe {
         };
         // Cargo's own lock ends before the copy below, and another recipe writes the same file.
         let _lock = files::lock(&target_folder.join("samerun.lock"))?;
-        let mut cargo = self.command(&target, &target_folder);
-        if let Some(target) = &self.target {
-            let mut flags = self.own_flags(target)?;
-            flags.extend(path_remaps(&toolchain::target_library(&self.folder, target)?));
+        let mut cargo = self.command(project, &target, &target_folder)?;
+        if self.is_wasm() {
+            let mut flags = self.own_flags(&target)?;
+            flags.extend(path_remaps(&toolchain::target_library(&self.folder, &target)?));
             cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         }
         let output = sys::output(cargo)?;
@@ -83,7 +103,11 @@ impl Recipe {
             let (stderr, advice) = (stderr.trim_end(), self.advice(&stderr).unwrap_or_default());
             return Err(Error::Build(format!("cannot build {what}\n{stderr}{advice}")));
         }
-        let extension = if self.target.is_some() { "wasm" } else { env::consts::DLL_EXTENSION };
+        if let Some(linker) = &self.program {
+            let path = self.link_program(project, &target, linker.as_deref(), &output.stdout)?;
+            return Ok(Built { path, stamp: None });
+        }
+        let extension = if self.is_wasm() { "wasm" } else { env::consts::DLL_EXTENSION };
         let built = artifact(&output.stdout, extension)
             .ok_or_else(|| Error::Build(format!("building {what} gave no .{extension} file")))?;
         let path = keep_copy(project, fs::read(&built).map_err(Error::file(&built))?, extension)?;
@@ -108,6 +132,8 @@ impl Recipe {
             "this is the root of a workspace; give `rust` the folder of the member that holds the game"
         } else if printed.contains("no library targets") {
             "samerun builds a crate's library; put the rules and `samerun_sdk::export!` in src/lib.rs"
+        } else if !self.is_wasm() {
+            return None;
         } else if self.target.as_deref()?.ends_with("unknown") && printed.contains("`getrandom`") {
             "a dependency asks the system for entropy; turn off its default features, or set \
              `rust = { path = \"...\", wasm_target = \"wasm32-wasip1\" }`"
@@ -118,33 +144,49 @@ impl Recipe {
         Some(format!("\nhelp: {advice}"))
     }
 
-    fn command(&self, target: &str, target_folder: &Path) -> Command {
+    /// A cargo command on the crate, with its features.
+    fn cargo(&self, subcommand: &str, target: &str) -> Command {
         let mut cargo = Command::new("cargo");
-        cargo.current_dir(&self.folder).args([
-            "rustc",
+        cargo.current_dir(&self.folder).args([subcommand, "--quiet", "--color", "never"]);
+        cargo.args(["--manifest-path", "Cargo.toml", "--target", target]);
+        cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
+        cargo.args((!self.default_features).then_some("--no-default-features"));
+        cargo
+    }
+
+    fn command(&self, project: &Project, target: &str, target_folder: &Path) -> Result<Command> {
+        let mut cargo = self.cargo("rustc", target);
+        cargo.args([
             "--release",
             "--lib",
             "--crate-type",
-            "cdylib",
-            "--quiet",
+            if self.program.is_some() { "rlib" } else { "cdylib" },
         ]);
         if env::var("RUSTFLAGS").is_ok_and(|flags| is_for_fuzzing(&flags)) {
             cargo.env_remove("RUSTFLAGS");
         }
-        cargo.args(["--message-format", "json-render-diagnostics", "--color", "never"]);
-        cargo.args(["--manifest-path", "Cargo.toml", "--target-dir"]).arg(target_folder);
-        cargo.args(["--target", target]);
-        cargo.args(self.features.iter().flat_map(|feature| ["--features", feature]));
-        cargo.args((!self.default_features).then_some("--no-default-features"));
+        cargo
+            .args(["--message-format", "json-render-diagnostics", "--target-dir"])
+            .arg(target_folder);
+        if self.program.is_some() {
+            // rustc links the program with its usual settings.
+            cargo.envs([
+                ("CARGO_PROFILE_RELEASE_LTO", "false"),
+                ("CARGO_PROFILE_RELEASE_PANIC", "unwind"),
+            ]);
+        }
+        let more = self
+            .variant
+            .as_ref()
+            .map(|variant| self.vary(project, variant, target, &mut cargo))
+            .transpose()?;
         // In a shared target folder, cargo would take another project's crate of the same name for
         // a fresh build of this one. Different flags make it build again.
         let folder = files::sha256(self.folder.as_os_str().as_encoded_bytes());
-        cargo.args(["--", "--cfg", &format!("samerun_{}", &folder[..16])]);
-        if self.overflow_checks {
-            // As a flag for the game's crate alone, this needs no second build of its dependencies.
-            cargo.args(["-C", "overflow-checks=on"]);
-        }
         cargo
+            .args(["--", "--cfg", &format!("samerun_{}", &folder[..16])])
+            .args(more.into_iter().flatten());
+        Ok(cargo)
     }
 }
 
@@ -173,12 +215,10 @@ fn path_remaps(target_library: &Path) -> Vec<String> {
         .collect()
 }
 
-/// `listing` is a rule for make, in which a backslash keeps a space within a name.
 fn stamp(copy: &Path, listing: &Path) -> Option<String> {
-    let rule = fs::read_to_string(listing).ok()?.replace("\\ ", "\0");
     let mut hashes = copy.file_name()?.to_string_lossy().into_owned();
-    for source in rule.split_once(": ")?.1.split_whitespace() {
-        hashes += &files::sha256(&fs::read(source.replace('\0', " ")).ok()?);
+    for source in listed_files(&fs::read_to_string(listing).ok()?)? {
+        hashes += &files::sha256(&fs::read(source).ok()?);
     }
     Some(files::sha256(hashes.as_bytes()))
 }
