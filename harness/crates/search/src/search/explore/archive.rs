@@ -26,6 +26,8 @@ pub enum Dimension {
     Code(usize),
     /// The levels of a feature while the game goes on.
     Value(FeatureId),
+    /// The same for one that seldom moves, with the earliest run and not the richest.
+    Earliest(FeatureId),
     /// The levels to which a feature moved as the game ended.
     Ending(FeatureId),
     /// How far a feature moved at once.
@@ -168,7 +170,10 @@ impl Archive {
             return 0.0;
         }
         let feature = match dimension {
-            Dimension::Value(id) | Dimension::Ending(id) | Dimension::Change(id) => Some(id),
+            Dimension::Value(id)
+            | Dimension::Earliest(id)
+            | Dimension::Ending(id)
+            | Dimension::Change(id) => Some(id),
             Dimension::Pair { other, .. } => Some(other),
             Dimension::Code(_) | Dimension::Target => None,
         };
@@ -185,6 +190,7 @@ impl Archive {
         let novelty = match dimension {
             Dimension::Target => TARGET_NOVELTY,
             Dimension::Code(_) => 1.0,
+            Dimension::Earliest(_) => 0.0,
             Dimension::Value(_) if is_record && is_ordered => rarity.sqrt(),
             Dimension::Pair { .. } => rarity * if is_record { 0.3 } else { 0.1 },
             _ => rarity,
@@ -206,19 +212,35 @@ impl Archive {
     }
 
     /// The run to a feature's greatest or least level, or to one near it.
-    pub fn extreme(&self, id: FeatureId, is_up: bool, rng: &mut Rng) -> Option<Spot> {
+    pub fn extreme(
+        &self,
+        id: FeatureId,
+        is_up: bool,
+        hurries: bool,
+        rng: &mut Rng,
+    ) -> Option<Spot> {
         let mut levels = self.dimensions.get(&Dimension::Value(id))?.reached.clone();
         levels.sort_unstable_by_key(|level| if is_up { -level } else { *level });
         let near = levels.len().min(*pick(&[1, 1, 2, 4, 12], rng));
-        Some(self.elites[&(Dimension::Value(id), *pick(&levels[..near], rng))].spot.clone())
+        Some(self.elite((Dimension::Value(id), *pick(&levels[..near], rng)), hurries).spot.clone())
+    }
+
+    fn elite(&self, cell: Cell, hurries: bool) -> &Elite {
+        let earliest = match cell {
+            (Dimension::Value(id), level) if hurries => {
+                self.elites.get(&(Dimension::Earliest(id), level))
+            }
+            _ => None,
+        };
+        earliest.unwrap_or(&self.elites[&cell])
     }
 
     /// A run to a cell that was hard to reach, and most likely to a recent one.
-    pub fn promising(&self, rng: &mut Rng) -> Option<Spot> {
+    pub fn promising(&self, hurries: bool, rng: &mut Rng) -> Option<Spot> {
         let recent = self.frontier.len().min(*pick(&[4, 16, 64, 256, usize::MAX], rng));
         let recent =
             Some(&self.frontier[self.frontier.len() - recent..]).filter(|own| !own.is_empty())?;
-        Some(&self.elites[pick(recent, rng)])
+        Some(self.elite(*pick(recent, rng), hurries))
             .filter(|elite| !elite.is_over)
             .map(|elite| elite.spot.clone())
     }

@@ -265,7 +265,9 @@ impl<'a> Explorer<'a> {
         let schema = &self.game.schema;
         let (end, more) = match self.waiting.pop() {
             Some(candidate) => (candidate.end, TICKS_AFTER),
-            None => (self.archive.promising(&mut self.rng)?, TICKS_AFTER.max(schema.ticks / 4)),
+            None => {
+                (self.archive.promising(false, &mut self.rng)?, TICKS_AFTER.max(schema.ticks / 4))
+            }
         };
         Some(generate::played_on(schema, end.case(schema), more, &mut self.rng))
     }

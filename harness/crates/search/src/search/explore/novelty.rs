@@ -153,6 +153,9 @@ impl<'a> Watcher<'a> {
         let Self { reader, before, roles, known, arrivals, statistics, .. } = self;
         let quality = Quality { resource: self.resource, earliness: -(tick as i32) };
         let mut arrive = |cell: Cell, wants_better| {
+            let is_by_time = matches!(cell.0, Dimension::Earliest(_));
+            let quality =
+                Quality { resource: if is_by_time { 0.0 } else { quality.resource }, ..quality };
             if known.admits(cell, quality, wants_better) {
                 arrivals.push(Arrival { cell, tick, quality, is_over });
             }
@@ -186,6 +189,9 @@ impl<'a> Watcher<'a> {
                 arrive((Dimension::Ending(id), level(reached.into(), 16.0, 4.0)), false);
             } else if from.is_nan() || reached != level_of(role, from) {
                 arrive((Dimension::Value(id), reached), true);
+                if role.rarity.is_some() && quality.resource != 0.0 {
+                    arrive((Dimension::Earliest(id), reached), true);
+                }
             }
             if is_brief && at > 0 && !role.is_nominal && (to - from).fract() == 0.0 {
                 arrive((Dimension::Change(id), level(to - from, 8.0, 2.0)), false);

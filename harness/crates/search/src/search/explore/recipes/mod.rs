@@ -192,7 +192,14 @@ impl<'a> Draw<'a> {
                 (_, Some(false)) => 8.0,
                 (_, Some(_)) => 4.0,
                 (Method::Width, None) => {
-                    if is_up && is_rare && own.least == 0.0 && !own.is_dealt() { 4.0 } else { 0.0 }
+                    // The harder it is to come by, the more there is to learn from keeping it.
+                    let scarcity =
+                        (archive.looks.all / own.changes().max(1)).isqrt().min(200) as f64 / 10.0;
+                    if is_up && is_rare && own.least == 0.0 && !own.is_dealt() {
+                        scarcity
+                    } else {
+                        0.0
+                    }
                 }
                 // Order is what random play never brings about.
                 (Method::Beam, None) if own.feature.measure == Measure::Edges => {
@@ -247,15 +254,19 @@ impl<'a> Draw<'a> {
     pub fn root(&mut self, recipe: &Recipe) -> Spot {
         let Self { game, archive, rng, .. } = self;
         let objective = recipe.objectives.first().filter(|_| recipe.greed > 0.0);
+        let hurries = recipe.hurries && rng.bool();
         let extreme = objective
             .filter(|_| rng.u8(..5) < 2)
-            .and_then(|own| archive.extreme(own.feature, own.is_up, rng));
+            .and_then(|own| archive.extreme(own.feature, own.is_up, hurries, rng));
         let known = extreme.or_else(|| {
             (rng.u8(..3) > u8::from(recipe.method == Method::Beam))
-                .then(|| archive.promising(rng))
+                .then(|| archive.promising(hurries, rng))
                 .flatten()
         });
-        match known.filter(|spot| spot.tick < game.schema.ticks - game.schema.ticks / 16) {
+        // Where time is short, a late start is seldom worth it.
+        let ticks = game.schema.ticks;
+        let latest = if recipe.hurries { rng.u32(ticks / 3..=ticks) } else { ticks };
+        match known.filter(|spot| spot.tick < latest.min(ticks - ticks / 16)) {
             // A spot may be doomed already, so some strategies start a little before it.
             Some(spot) => spot.rewound(*pick(&[0, 0, 0, 2, 8, 32, 128], rng)),
             None => Spot::start(
