@@ -410,7 +410,7 @@ fn two_engines_are_told_apart_by_the_call_in_which_they_differ() {
 }
 
 #[test]
-fn native_against_wasm_names_what_the_builds_show_or_nothing() {
+fn native_against_wasm_names_the_line() {
     let code = r#"
         #[derive(serde::Deserialize)]
         pub struct Setup { fault: String }
@@ -441,9 +441,15 @@ fn native_against_wasm_names_what_the_builds_show_or_nothing() {
         std::fs::remove_dir_all(project.path("corpus")).ok();
         project.run("check --json --cases 10 --no-conditions").only_finding()
     };
-    assert!(message(&finding_with("math-library")).contains("its own exp,"));
-    assert_eq!(finding_with("pointer-width")["causes"][0]["class"], "pointer-width");
-    assert_eq!(finding_with("other")["causes"], serde_json::json!([]));
+    for (fault, class, line) in [
+        ("math-library", "math-library", 15),
+        ("pointer-width", "pointer-width", 16),
+        ("other", "first-difference", 17),
+    ] {
+        let causes = finding_with(fault)["causes"].take();
+        let first = (&causes[0]["class"], &causes[0]["line"]);
+        assert_eq!(first, (&class.into(), &line.into()), "{causes}");
+    }
 }
 
 #[test]

@@ -27,11 +27,13 @@ mod entropy {
         fn SystemFunction036(bytes: *mut u8, length: u32) -> u8;
     }
 
-    unsafe extern "system" fn fill(bytes: *mut u8, length: usize) -> i32 {
+    // Both names are defined, or the linker would take both from the import library.
+    #[unsafe(no_mangle)]
+    unsafe extern "system" fn ProcessPrng(bytes: *mut u8, length: usize) -> i32 {
         // SAFETY: the caller's promise is the one that this function needs.
         unsafe { SystemFunction036(bytes, length as u32).into() }
     }
 
     #[unsafe(no_mangle)]
-    static __imp_ProcessPrng: unsafe extern "system" fn(*mut u8, usize) -> i32 = fill;
+    static __imp_ProcessPrng: unsafe extern "system" fn(*mut u8, usize) -> i32 = ProcessPrng;
 }

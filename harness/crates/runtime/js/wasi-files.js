@@ -38,7 +38,7 @@
   // Each call throws its errno.
   __samerun.fileCalls = (module) => {
     const [section] = WebAssembly.Module.customSections(module, "samerun.files");
-    if (!section) return {};
+    if (!section) return /** @type {WasiCalls} */ ({});
     const files = filesIn(section);
     /** @type {({ path: string, position: number } | null)[]} */
     const open = [{ path: "", position: 0 }];

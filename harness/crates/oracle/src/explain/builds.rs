@@ -35,6 +35,7 @@ pub fn is_of_builds(cause: &Cause) -> bool {
         StandardLibrary,
         DebugBuild,
         CharSign,
+        FusedMultiplyAdd,
     ];
     !cause.confirmed && classes.contains(&cause.class)
 }

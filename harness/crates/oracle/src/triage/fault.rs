@@ -105,16 +105,21 @@ impl Fault {
 
     /// Whether it has one of these causes, of a sighting of its own kind.
     pub fn shares_cause(&self, sighting: &Sighting, causes: &[Cause]) -> bool {
-        let is_same = |a: &Cause, b: &Cause| {
-            a == b || a.line.is_some() && (&a.class, &a.file, a.line) == (&b.class, &b.file, b.line)
-        };
         let is_alike = self.kind() == sighting.symptom.kind
             && self.allowed_by() == sighting.symptom.allowed_by;
         is_alike
             && (confirmed(self.causes()).any(|own| confirmed(causes).any(|cause| cause == own))
-                || causes.iter().any(|cause| {
-                    is_of_builds(cause) && self.causes().iter().any(|own| is_same(own, cause))
-                }))
+                || self.shares_cause_of_builds(causes))
+    }
+
+    /// Builds may part at several lines, of which each case confirms another.
+    fn shares_cause_of_builds(&self, causes: &[Cause]) -> bool {
+        let is_same = |a: &Cause, b: &Cause| {
+            a == b || a.line.is_some() && (&a.class, &a.file, a.line) == (&b.class, &b.file, b.line)
+        };
+        causes
+            .iter()
+            .any(|cause| is_of_builds(cause) && self.causes().iter().any(|own| is_same(own, cause)))
     }
 
     /// Whether the other is this same fault, seen under a kind that says less about it.
@@ -127,6 +132,7 @@ impl Fault {
         let [own_key, other_key] =
             [self, other].map(|fault| fault.sighting.symptom.signature().key);
         let is_same = self.shares_line(other.causes())
+            || self.shares_cause_of_builds(other.causes())
             || own_key == other_key && !(self.is_explained() && other.is_explained());
         // What rests on addresses changes with anything, and leaves other conditions no cause to find.
         let absorbs = self.causes().iter().any(|own| own.confirmed && own.class == Class::Heap)

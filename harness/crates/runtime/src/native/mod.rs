@@ -40,8 +40,8 @@ pub const WORKER_VERSION: &str = env!("CARGO_PKG_VERSION");
 const MOST_LEAP_TIME: Duration = Duration::from_millis(250);
 const SLEEP_ALLOWANCE: Duration = Duration::from_millis(100);
 
-/// Tells a worker that it has the shim.
-const SHIM_VARIABLE: &str = "SAMERUN_HAS_SHIM";
+/// Names the shim to a worker that has it.
+const SHIM_VARIABLE: &str = "SAMERUN_SHIM";
 /// A sanitized build takes up to so many times the time and the memory.
 const SANITIZER_FACTOR: u32 = 8;
 
@@ -131,7 +131,7 @@ impl Native {
                 // The loader splits its list at spaces, which the project's own path may have.
                 command
                     .env("LD_PRELOAD", format!("./{}", self.project.relative(&shim.library)))
-                    .env(SHIM_VARIABLE, "1");
+                    .env(SHIM_VARIABLE, &shim.library);
             } else if let Some(sanitizer) = &self.library.sanitizer {
                 command.env("LD_PRELOAD", sanitizer).envs(sanitizer::environment());
                 // An older sanitizer cannot place its memory among a newer kernel's random addresses.

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::path::Path;
 
-use libloading::os::unix::Library;
+use libloading::Library;
 
 #[derive(Clone, Copy)]
 pub struct LoadedShim {
@@ -21,11 +21,14 @@ impl LoadedShim {
         environment: &[(String, String)],
         game: &Path,
     ) -> Result<Self, String> {
-        let (own, missing) = (Library::this(), |_| "the worker has no shim".to_owned());
+        let missing = |_| "the worker has no shim".to_owned();
         let path =
             CString::new(game.as_os_str().as_encoded_bytes()).map_err(|error| error.to_string())?;
         // SAFETY: the types are those of `c/record.c`, and what it is given is never freed.
         unsafe {
+            // It is loaded already, and stays so.
+            let own = Library::new(std::env::var_os(super::SHIM_VARIABLE).unwrap_or_default())
+                .map_err(missing)?;
             for (name, value) in environment {
                 if value.is_empty() {
                     std::env::remove_var(name)

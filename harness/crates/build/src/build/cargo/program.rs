@@ -34,10 +34,14 @@ impl Recipe {
                             .filter(|own| own.ends_with("deps"))
                             .map(|own| format!("dependency={own}")),
                     );
+                    // A dependency may finish after the game, but only the game is put outside `deps`.
                     library = artifact
                         .filenames
                         .into_iter()
-                        .find(|file| file.extension() == Some("rlib"))
+                        .find(|file| {
+                            file.extension() == Some("rlib")
+                                && file.parent().is_some_and(|folder| !folder.ends_with("deps"))
+                        })
                         .or(library);
                 }
                 Message::BuildScriptExecuted(script) => {
