@@ -85,8 +85,8 @@ fn collect(
     if about.is_dir() {
         let entries = fs::read_dir(path).map_err(Error::file(path))?.flatten();
         let mut entries = entries.filter(|entry| {
-            !entry.file_name().as_encoded_bytes().starts_with(b".")
-                && !(entry.path().is_symlink() && entry.path().is_dir())
+            let is_linked_folder = entry.path().is_symlink() && entry.path().is_dir();
+            !is_linked_folder && !entry.file_name().as_encoded_bytes().starts_with(b".")
         });
         return entries
             .try_for_each(|entry| collect(project, &entry.path(), is_declared, found, bytes));

@@ -28,6 +28,7 @@ struct File {
 
 type Text = Spanned<String>;
 type Fields = Form<serde::de::IgnoredAny, fields::Declared>;
+type Targets = Vec<Spanned<Form<Text, ForeignTarget>>>;
 /// Read by [`Reader::count`], whose refusal can name the key and its range.
 type Count = Spanned<toml::Value>;
 
@@ -45,7 +46,7 @@ struct GameTable {
     js: Option<Spanned<Form<Text, toml::Table>>>,
     native: Option<Text>,
     wasm: Option<Spanned<Form<Text, GluedTable>>>,
-    targets: Option<Spanned<Vec<Spanned<Form<Text, ForeignTarget>>>>>,
+    targets: Option<Spanned<Targets>>,
     data: Option<Vec<Text>>,
     build: Option<String>,
     #[serde(default)]

@@ -154,7 +154,9 @@ pub fn causes(
             let (step, value) =
                 (&own[at], stored_by(&own[at]).unwrap_or(Stored { size: 0, value: 0 }));
             let is_narrower = class == Class::FirstDifference
-                && theirs.is_some_and(|theirs| theirs.size < value.size);
+                && theirs.is_some_and(|theirs| {
+                    theirs.size < value.size || theirs.value == value.value & 0xffff_ffff
+                });
             causes.extend(with_caller(
                 if is_narrower { Class::PointerWidth } else { class.clone() },
                 wording::stores(value, theirs, names, step.tick),
@@ -232,7 +234,8 @@ fn first_stored(own: &[Step], other: &[Step], from_tick: u32) -> Option<Differen
                 .all(|half| anywhere.contains(half));
         if others.len() == ours[&line].len() {
             let twin = others[position].filter(|twin| !is_address(twin.value))?;
-            (!is_equal(stored, twin) && !is_pair).then_some(Difference(at, Some(twin)))
+            let is_split = is_pair && twin.size < stored.size;
+            (!is_equal(stored, twin) && !is_split).then_some(Difference(at, Some(twin)))
         } else {
             let is_absent =
                 others.iter().all(|twin| twin.is_some_and(|twin| !is_equal(stored, twin)));
