@@ -40,7 +40,7 @@ macro_rules! planted {
 planted! {
     a_read_out_of_bounds: "sanitizers", "undefined-behaviour", "game.c", "static int row[2] = {4, 5};", "value += row[dx + 1];", "dx + 1" => "dx & 1";
     a_float_that_fits_no_integer: "sanitizers", "undefined-behaviour", "game.c", "", "value += (unsigned char)(dx * 3.5);", "(unsigned char)" => "(int)";
-    a_field_that_is_never_set: "heap", "heap", "game.c", "#include <stdlib.h>", "int *volatile own = malloc(400); own[dx + 1] = 1;\n value += own[50] < 0; free(own);", "malloc(400)" => "calloc(1, 400)";
+    a_field_that_is_never_set: "heap", "heap", "game.c", "#include <stdlib.h>", "int *volatile own = malloc(400); own[dx + 1] = 1;\n value += own[51] < 0; free(own);", "malloc(400)" => "calloc(1, 400)";
     a_signed_char: "char-sign", "char-sign", "game.c", "static char speed;", "speed = dx;\n value += speed;", "value += speed" => "value += (signed char)speed";
     an_effect_in_an_assertion: "debug", "debug-build", "game.c", "#include <assert.h>", "assert(value += 1000.5);", "assert(value += 1000.5)" => "value += 1000.5; assert(value)";
     a_sine: "last-bit", "math-library", "game.c", "#include <math.h>\n#include <samerun_math.h>", "value += cos(0 * value) + pow(2, dx);\n value = 9 * sin(value);", "sin(value)" => "samerun_sin(value)";

@@ -43,7 +43,8 @@ reports! {
     a_dead_leader: "c-dead-leader.c", 13, "score += 50;" => "score += 50; for (int i = 1; i < 4; i++) pack[i]->leader = NULL;";
     the_order_of_arguments: "cpp-arg-order.cpp", 12, "place(roll() % 16, roll() % 8);" => "int x = roll() % 16, y = roll() % 8; place(x, y);";
     a_decimal_comma: "cpp-atof-locale.cpp", 7, "setlocale(LC_ALL, \"\");" => "setlocale(LC_NUMERIC, \"C\");";
-    a_fused_polynomial: "cpp-fma.cpp", 3, "#include <samerun.h>" => "#include <samerun.h>\n#ifdef __clang__\n#pragma clang fp contract(off)\n#else\n#pragma GCC optimize(\"fp-contract=off\")\n#endif";
+    // Lines 3, 7 and 8 all fuse, and the smallest case rests on the last two.
+    a_fused_polynomial: "cpp-fma.cpp", 8, "#include <samerun.h>" => "#include <samerun.h>\n#ifdef __clang__\n#pragma clang fp contract(off)\n#else\n#pragma GCC optimize(\"fp-contract=off\")\n#endif";
     a_map_by_address: "cpp-pointer-key.cpp", 6, "std::less<Worker *>()(a, b)" => "a->id < b->id";
     ties_in_a_sort: "cpp-sort-ties.cpp", 13, "std::sort" => "std::stable_sort";
     a_debug_assertion: "rs-debug-assert.rs", 17, "debug_assert!(self.take_arrow());" => "let taken = self.take_arrow(); debug_assert!(taken);";

@@ -27,11 +27,11 @@ fn has_the_clock_and_the_random_stream_of_javascript() {
 
 #[test]
 #[ignore = "needs clang, lld and wasi-libc"]
-fn discards_output_and_has_no_files_or_environment() {
+fn discards_output_writes_no_files_and_has_no_environment() {
     let project = c_game(
         POSIX,
         "if (printf(\"noise %lld\\n\", ms(CLOCK_MONOTONIC) + entropy()) < 0 || fflush(stdout) || sleep(100)) abort();\
-         if (fopen(\"samerun.toml\", \"r\") || getenv(\"PATH\") || getchar() != EOF) abort();\
+         if (fopen(\"samerun.toml\", \"w\") || fopen(\"missing\", \"r\") || getenv(\"PATH\") || getchar() != EOF) abort();\
          for (int64_t start = ms(CLOCK_REALTIME); ms(CLOCK_REALTIME) == start;);\
          total += push;",
     );
