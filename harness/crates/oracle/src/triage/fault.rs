@@ -132,7 +132,7 @@ impl Fault {
         let [own_key, other_key] =
             [self, other].map(|fault| fault.sighting.symptom.signature().key);
         let is_same = self.shares_line(other.causes())
-            || self.shares_cause_of_builds(other.causes())
+            || other.shares_cause_of_builds(self.causes())
             || own_key == other_key && !(self.is_explained() && other.is_explained());
         // What rests on addresses changes with anything, and leaves other conditions no cause to find.
         let absorbs = self.causes().iter().any(|own| own.confirmed && own.class == Class::Heap)
