@@ -102,3 +102,16 @@ fn a_condition_that_the_machine_cannot_try_says_why() {
         .says("not run      compiler: ")
         .says("apt install");
 }
+
+#[test]
+#[ignore = "needs gcc, on Linux"]
+fn a_crate_with_a_profile_of_its_own_gets_its_debug_build() {
+    let step = "debug_assert!({ self.value += 1.0; true });";
+    let project = rust_game("conditions = ['debug']", "", step);
+    let manifest = project.read("sim/Cargo.toml");
+    let name = manifest.split('"').nth(1).unwrap();
+    let profile = format!("[profile.release.package.{name}]\nopt-level = 2\n");
+    project.write("sim/Cargo.toml", format!("{manifest}{profile}"));
+    let finding = project.run("check --json --cases 12 --runtime native").only_finding();
+    assert_eq!(finding["condition"], "debug");
+}

@@ -56,16 +56,17 @@ impl Recipe {
         Ok(flags)
     }
 
-    /// The packages that are taken from folders, each as `name@version`.
+    /// The packages that are taken from folders. A bare name merges with the user's own override for it,
+    /// where cargo would refuse a second spelling.
     fn own_packages(&self, target: &str) -> Result<BTreeSet<String>> {
         let mut tree = self.cargo("tree", target);
         tree.args(["--edges", "normal,no-proc-macro", "--prefix", "none"]);
         let listed = run_tool(tree, "cannot list the crate's dependencies")?;
         let own = listed.lines().filter_map(|line| {
             let (name, rest) = line.split_once(" v")?;
-            let (version, source) = rest.split_once(" (")?;
+            let (_, source) = rest.split_once(" (")?;
             let is_folder = std::path::Path::new(source).is_absolute();
-            (is_folder && name != "samerun-sdk").then(|| format!("{name}@{version}"))
+            (is_folder && name != "samerun-sdk").then(|| name.to_owned())
         });
         Ok(own.collect())
     }
