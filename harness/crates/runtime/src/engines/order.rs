@@ -1,9 +1,11 @@
 //! A request, as `js/worker.js` takes it: the `Order` of `js/worker.d.ts`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::case::{Case, Field, FieldValue, Schema};
@@ -27,6 +29,43 @@ pub enum Keeping {
     Recounted,
     /// The order makes a new one, and leaves it.
     FromNow,
+}
+
+/// Exploring sends thousands of cases and operations at once, and a tree of JSON values for them would
+/// cost more than playing them.
+#[derive(Serialize)]
+struct Order<'a> {
+    #[serde(flatten)]
+    head: Json,
+    operations: Vec<Instruction<'a>>,
+    cases: Vec<OrderedCase>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "do", rename_all = "lowercase")]
+enum Instruction<'a> {
+    Init { case: usize },
+    Play { case: usize, until: u32, watched: bool, renders: u8 },
+    Keep { slot: u32 },
+    Return { slot: u32, tick: u32 },
+    Roam { case: usize, until: u32, stride: u32 },
+    Look,
+    Save,
+    Load { saved: Option<SavedText<'a>> },
+}
+
+#[derive(Serialize)]
+struct SavedText<'a> {
+    tick: u32,
+    text: Cow<'a, str>,
+}
+
+#[derive(Serialize)]
+struct OrderedCase {
+    setup: Json,
+    ends: Vec<u32>,
+    inputs: Vec<Json>,
+    consults: bool,
 }
 
 /// One line of ASCII, since the shells read their input as Latin-1.
@@ -54,18 +93,16 @@ pub fn line(
         }
     }
     let cases = request.cases.iter().zip(played);
-    let cases: Vec<Json> =
-        cases.map(|(case, (start, end))| writer.case(case, start..end)).collect();
+    let cases = cases.map(|(case, (start, end))| writer.case(case, start..end)).collect();
     let (script, module) = match source {
         Source::Script(file) => (Some(file), None),
         Source::Module(file) => (None, Some(file)),
     };
-    let mut order = json!({
+    let head = json!({
         "script": script,
         "module": module,
         "name": BASE64_STANDARD.encode(&game.sources.export),
         "settings": javascript::settings(game, &request.world),
-        "operations": request.operations.iter().map(operation).collect::<Json>(),
         "watch": request.watch,
         "rules": request.rules,
         "memoryBytes": request.limits.memory_bytes,
@@ -76,29 +113,28 @@ pub fn line(
         "reportsProbes": request.world.reports_probes(),
         "counts": request.world.flavour.has_counters() && request.world.flavour != Flavour::Covered,
     });
-    order["cases"] = cases.into();
-    ascii(order.to_string()) + "\n"
+    let order =
+        Order { head, operations: request.operations.iter().map(instruction).collect(), cases };
+    ascii(serde_json::to_string(&order).expect("an order is JSON")) + "\n"
 }
 
-fn operation(operation: &Operation) -> Json {
-    match operation {
-        Operation::Init { case } => json!({ "do": "init", "case": case }),
+fn instruction(operation: &Operation) -> Instruction<'_> {
+    match *operation {
+        Operation::Init { case } => Instruction::Init { case },
         Operation::Play { case, until, watched, renders } => {
-            json!({ "do": "play", "case": case, "until": until, "watched": watched, "renders": renders })
+            Instruction::Play { case, until, watched, renders }
         }
-        Operation::Keep { slot } => json!({ "do": "keep", "slot": slot }),
-        Operation::Return { slot, tick } => json!({ "do": "return", "slot": slot, "tick": tick }),
-        Operation::Roam { case, until, stride } => {
-            json!({ "do": "roam", "case": case, "until": until, "stride": stride })
-        }
-        Operation::Look => json!({ "do": "look" }),
-        Operation::Save => json!({ "do": "save" }),
-        Operation::Load(saved) => {
-            let saved = saved.as_ref().map(|Saved { tick, bytes }| {
-                json!({ "tick": tick, "text": String::from_utf8_lossy(bytes) })
-            });
-            json!({ "do": "load", "saved": saved })
-        }
+        Operation::Keep { slot } => Instruction::Keep { slot },
+        Operation::Return { slot, tick } => Instruction::Return { slot, tick },
+        Operation::Roam { case, until, stride } => Instruction::Roam { case, until, stride },
+        Operation::Look => Instruction::Look,
+        Operation::Save => Instruction::Save,
+        Operation::Load(ref saved) => Instruction::Load {
+            saved: saved.as_ref().map(|Saved { tick, bytes }| SavedText {
+                tick: *tick,
+                text: String::from_utf8_lossy(bytes),
+            }),
+        },
     }
 }
 
@@ -110,14 +146,14 @@ struct ValueWriter<'a> {
 
 impl ValueWriter<'_> {
     /// Only the ticks that the request can play are written out.
-    fn case(&self, case: &Case, ticks: Range<u32>) -> Json {
+    fn case(&self, case: &Case, ticks: Range<u32>) -> OrderedCase {
         let mut tick = ticks.start;
         let mut stretches = case.stretches(self.schema, ticks);
         let (mut ends, mut inputs) = (Vec::new(), Vec::new());
         let consults = self.schema.consults_game(case);
         while let Some((input, ticks)) = stretches.advance() {
             tick += ticks;
-            ends.push(Json::from(tick));
+            ends.push(tick);
             inputs.push(match self.is_encoded && !consults {
                 true => self.encoded(input, Schema::encode_input),
                 false => carried(&self.schema.input, input),
@@ -127,13 +163,7 @@ impl ValueWriter<'_> {
             true => self.encoded(&case.setup, Schema::encode_setup),
             false => carried(&self.schema.setup, &case.setup),
         };
-        let (ends, inputs, consults) = (ends.into(), inputs.into(), consults.into());
-        Json::from_iter([
-            ("setup", setup),
-            ("ends", ends),
-            ("inputs", inputs),
-            ("consults", consults),
-        ])
+        OrderedCase { setup, ends, inputs, consults }
     }
 
     fn encoded(
