@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::approach::Precedent;
 use super::features::{FeatureId, Measure, TICK, feature_id};
 use super::statistics::{Looks, Statistics};
+use super::strategy::Objective;
 use super::trail::Spot;
 use crate::case::generate::pick;
 use crate::project::Game;
@@ -15,6 +17,9 @@ use crate::project::Game;
 const MOST_CELLS: usize = 60_000;
 const MOST_OF_A_DIMENSION: usize = 2_000;
 const MOST_NOMINAL_VALUES: usize = 48;
+/// A tally with more levels than this can be run up at will.
+const MOST_TELLING_LEVELS: usize = 80;
+const MOST_PRECEDENTS: usize = 8;
 const MOST_KEEPERS: usize = 2_000;
 /// Enough for a run that meets an entry of `must_reach` to be compared next.
 const TARGET_NOVELTY: f64 = 1e6;
@@ -81,6 +86,8 @@ pub struct Archive {
     keepers: FxHashSet<Cell>,
     pub statistics: BTreeMap<FeatureId, Statistics>,
     pub looks: Looks,
+    /// For each way in which a feature seldom moves, the latest states from which it did.
+    pub precedents: BTreeMap<Objective, Vec<Precedent>>,
     pub score: Option<FeatureId>,
     /// The feature whose running out ends the game, if one does.
     pub resource: Option<FeatureId>,
@@ -114,7 +121,10 @@ impl Archive {
 
     /// Whether a feature mostly counts time or effort, which any play adds to.
     pub fn is_counter(&self, own: &Statistics) -> bool {
-        own.direction().is_some() && !own.is_rare(self.looks) && Some(own.feature.id) != self.score
+        let is_run_up = self.size(Dimension::Value(own.feature.id)) > MOST_TELLING_LEVELS;
+        own.direction().is_some()
+            && (is_run_up || !own.is_rare(self.looks))
+            && Some(own.feature.id) != self.score
     }
 
     /// What a new cell is worth to the strategy that reached it, from 0 to 1.
@@ -127,12 +137,14 @@ impl Archive {
             return 0.0;
         };
         let is_telling =
-            Some(id) == self.score || own.is_rare(self.looks) && own.direction().is_some();
+            Some(id) == self.score || own.direction().is_some() && !self.is_counter(own);
         match (dimension, is_telling) {
             _ if own.feature.is_nominal || level != levels.least && level != levels.greatest => 0.0,
             // A score that rises without end says less with each step.
-            (Dimension::Value(_), true) => 0.8 * (24.0 / (levels.reached.len() as f64).max(24.0)),
-            (Dimension::Value(_), false) if objective == Some(id) => 0.5,
+            (Dimension::Value(_), true) => 0.8 * (10.0 / (levels.reached.len() as f64).max(10.0)),
+            (Dimension::Value(_), false) if objective == Some(id) && !self.is_counter(own) => {
+                if own.is_whole { 0.5 } else { 0.2 }
+            }
             (Dimension::Change(_), true) => 0.5,
             _ => 0.0,
         }
@@ -157,6 +169,14 @@ impl Archive {
         let most =
             fatalities.filter(|(fatality, _)| *fatality > 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
         self.resource = most.map(|(_, id)| id);
+    }
+
+    pub fn add_precedents(&mut self, more: BTreeMap<Objective, Precedent>) {
+        for (step, precedent) in more {
+            let known = self.precedents.entry(step).or_default();
+            known.drain(..usize::from(known.len() == MOST_PRECEDENTS));
+            known.push(precedent);
+        }
     }
 
     /// Takes in an arrival, and gives how novel it is. A cell counts for less the more there are like it.

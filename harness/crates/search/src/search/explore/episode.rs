@@ -1,11 +1,13 @@
 //! A stretch of exploring by one strategy, on one instance. Many may run at once.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
+use super::approach::Precedent;
 use super::archive::{Archive, Arrival};
 use super::batch::{Batch, Snapshots};
 use super::inputs::{self, Play};
@@ -13,7 +15,7 @@ use super::novelty::Watcher;
 use super::scheduler::Tracked;
 use super::scout::Scout;
 use super::statistics::{Looks, Statistics};
-use super::strategy::{Place, Positions, Strategy};
+use super::strategy::{Objective, Place, Positions, Strategy};
 use super::trail::{Spot, Trail};
 use crate::case::Case;
 use crate::case::generate::pick;
@@ -67,6 +69,7 @@ pub struct Log {
     pub snapshots_mislead: bool,
     pub statistics: Vec<Statistics>,
     pub looks: Looks,
+    pub precedents: BTreeMap<Objective, Precedent>,
     pub nanoseconds: f64,
     pub ticks: u64,
     /// What it really took, which only a search that is not counted may go by.
@@ -138,6 +141,7 @@ impl Episode {
             elapsed: started.elapsed(),
             statistics: watcher.statistics,
             looks: watcher.looks,
+            precedents: watcher.precedents,
             ..log
         })
     }
@@ -193,8 +197,11 @@ impl<'a> Running<'a> {
             if strategy.improvements > improvements {
                 last_gain = self.log.nanoseconds;
             }
-            self.log.is_active = self.log.nanoseconds - last_gain
-                < PATIENCE.min(nanoseconds / 4.0).max(3.0 * wanted);
+            let patience = PATIENCE.min(nanoseconds / 4.0).max(3.0 * wanted);
+            self.log.is_active = strategy
+                .sweep
+                .as_ref()
+                .map_or(self.log.nanoseconds - last_gain < patience, |own| !own.is_done);
             if !self.log.is_active {
                 break;
             }

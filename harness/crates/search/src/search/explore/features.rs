@@ -62,6 +62,12 @@ pub struct Feature {
     pub is_nominal: bool,
 }
 
+impl Feature {
+    pub fn is_plain_number(&self) -> bool {
+        self.measure == Measure::Total && !self.is_nominal && !self.path.0.contains(&Step::Any)
+    }
+}
+
 struct Node {
     path: Path,
     fields: Vec<(Box<[u8]>, usize)>,

@@ -6,6 +6,7 @@
 //! *scheduler* draws strategies, and gives their *episodes* to those that pay. The runs that were the
 //! most novel are then compared everywhere.
 
+mod approach;
 mod archive;
 mod batch;
 mod cover;
@@ -19,6 +20,7 @@ mod scout;
 mod shortcuts;
 mod statistics;
 mod strategy;
+mod sweep;
 mod trail;
 
 use std::cmp::Reverse;
@@ -53,6 +55,8 @@ const MOST_ALLOWANCE_PER_CASE: f64 = 190e6;
 const MOST_TIMES_THE_REST: f64 = 5.0;
 /// From this novelty on, a run is well worth comparing.
 const NEWS: f64 = 0.05;
+/// And from this on, exploring waits for it.
+const URGENT_NEWS: f64 = 0.15;
 const SHORTEST_ROUND: f64 = 250e6;
 const EPISODE_NANOSECONDS: f64 = 12e6;
 
@@ -68,6 +72,8 @@ pub struct Explorer<'a> {
     failures_seen: FxHashSet<String>,
     /// The share of recent episodes that reached nothing new.
     barrenness: f64,
+    /// The same of the last few.
+    recent_barrenness: f64,
     /// What is left of the last round's allowance. Less than nothing is a debt.
     balance: f64,
     rounds: u32,
@@ -96,6 +102,7 @@ impl<'a> Explorer<'a> {
             waiting: Vec::new(),
             failures_seen: FxHashSet::default(),
             barrenness: 0.0,
+            recent_barrenness: 0.0,
             balance: 0.0,
             rounds: 0,
             elapsed: Duration::ZERO,
@@ -137,8 +144,11 @@ impl<'a> Explorer<'a> {
                     (self.elapsed.as_secs_f64(), worked.saturating_sub(self.elapsed).as_secs_f64());
                 let rest = rest - std::mem::replace(&mut self.rest_seconds, rest);
                 // News that is not compared is of no use.
-                let backlog =
-                    self.waiting.iter().filter(|candidate| candidate.novelty >= NEWS).count();
+                let backlog = self
+                    .waiting
+                    .iter()
+                    .filter(|candidate| candidate.novelty >= URGENT_NEWS)
+                    .count();
                 let times = MOST_TIMES_THE_REST / (1.0 + backlog as f64 / cases as f64);
                 let owed = times.max(0.5) * rest.max(0.0) * (so_far + 1e8) / (own + 0.1);
                 // What is found waits for the next round, so early rounds are short.
@@ -205,6 +215,7 @@ impl<'a> Explorer<'a> {
             return;
         }
         self.archive.learn(log.statistics, log.looks);
+        self.archive.add_precedents(log.precedents);
         let objective = log.tracked.as_ref().and_then(|own| own.strategy.recipe.objectives.first());
         let (objective, mut reward) = (objective.map(|own| own.feature), 0f64);
         for find in log.finds {
@@ -226,8 +237,11 @@ impl<'a> Explorer<'a> {
             }
         }
         if let Some(tracked) = log.tracked {
+            // What comes while rewards are plentiful would have come to any strategy.
+            let (is_barren, reward) = (reward == 0.0, reward * self.recent_barrenness.max(0.2));
+            self.recent_barrenness += (f64::from(is_barren) - self.recent_barrenness) / 3.0;
             self.scheduler.give_back(*tracked, reward, log.is_active, log.is_advancing);
-            self.barrenness += (f64::from(reward == 0.0) - self.barrenness) / 32.0;
+            self.barrenness += (f64::from(is_barren) - self.barrenness) / 32.0;
         }
         let is_new = |(_, how): &(_, String)| {
             self.failures_seen.len() < MOST_FAILURES && self.failures_seen.insert(how.clone())

@@ -1,11 +1,15 @@
 //! Watches an episode's states for cells that no run has reached: of single features, then of pairs.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use samerun_sdk::digest::Mask;
 
+use super::approach::Precedent;
 use super::archive::{Archive, Arrival, Cell, Dimension, Quality};
 use super::features::{FeatureReader, Measure, level};
 use super::statistics::{Looks, Statistics};
+use super::strategy::Objective;
 use crate::state::Target;
 
 /// A change between two looks this close is taken for one event.
@@ -28,6 +32,8 @@ pub struct Watcher<'a> {
     pub arrivals: Vec<Arrival>,
     pub statistics: Vec<Statistics>,
     pub looks: Looks,
+    /// The first of each kind.
+    pub precedents: BTreeMap<Objective, Precedent>,
     pub resource: f32,
     /// What the state before the current one read as, and the start of the current run.
     before: Vec<f64>,
@@ -72,6 +78,7 @@ impl<'a> Watcher<'a> {
             arrivals: Vec::new(),
             statistics: Vec::new(),
             looks: Looks::default(),
+            precedents: BTreeMap::new(),
             resource: 0.0,
             before: Vec::new(),
             at_start: Vec::new(),
@@ -150,7 +157,7 @@ impl<'a> Watcher<'a> {
     pub fn see(&mut self, state: &[u8], tick: u32, is_over: bool) {
         self.read(state, tick);
         self.compare_with_siblings(tick);
-        let Self { reader, before, roles, known, arrivals, statistics, .. } = self;
+        let Self { reader, before, roles, known, arrivals, statistics, precedents, .. } = self;
         let quality = Quality { resource: self.resource, earliness: -(tick as i32) };
         let mut arrive = |cell: Cell, wants_better| {
             let is_by_time = matches!(cell.0, Dimension::Earliest(_));
@@ -195,6 +202,16 @@ impl<'a> Watcher<'a> {
             }
             if is_brief && at > 0 && !role.is_nominal && (to - from).fract() == 0.0 {
                 arrive((Dimension::Change(id), level(to - from, 8.0, 2.0)), false);
+            }
+            if is_brief && role.rarity.is_some() && !role.is_nominal && !from.is_nan() {
+                precedents.entry(Objective { feature: id, is_up: to > from }).or_insert_with(
+                    || {
+                        let all = reader.features.iter().zip(&*before).skip(1);
+                        let plain =
+                            all.filter(|(own, value)| own.is_plain_number() && !value.is_nan());
+                        plain.map(|(own, value)| (own.id, *value)).collect()
+                    },
+                );
             }
             if let Some(changes) =
                 role.rarity.filter(|own| rarest.is_none_or(|(most, _)| *own < most))

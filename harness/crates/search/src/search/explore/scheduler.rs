@@ -13,10 +13,12 @@ const MOST_WAITING_CELLS: usize = 300_000;
 const MOST_PROVEN: usize = 12;
 /// The share of each method's time that goes to strategies in their first two episodes.
 const NEW_SHARE: f64 = 0.35;
+/// What its method earns by an episode that gets on with listing all states.
+const LISTING_REWARD: f64 = 0.6;
 const MOST_STRETCH: f64 = 24.0;
 /// Each method's share of the time, before what it earns.
 const METHODS: [(Method, f64); 3] =
-    [(Method::Width, 0.5), (Method::Climb, 0.35), (Method::Beam, 0.15)];
+    [(Method::Width, 0.48), (Method::Climb, 0.32), (Method::Beam, 0.2)];
 
 /// A strategy, and how it has fared.
 #[derive(Clone)]
@@ -30,6 +32,22 @@ pub struct Tracked {
     barren_episodes: u32,
     record: f32,
     improvements: u64,
+}
+
+impl Tracked {
+    /// How much it deserves to go on.
+    fn claim(&self) -> f64 {
+        let own = self.promise.powi(2) + 0.002;
+        if self.strategy.sweep.is_some() {
+            // Half a sweep is of little use.
+            1.0
+        } else if self.strategy.is_exhaustive() && self.barren_episodes == 0 {
+            // Several that list the same states would each get only part of the way.
+            own * f64::from(1 + self.episodes).powi(3)
+        } else {
+            own
+        }
+    }
 }
 
 #[derive(Default)]
@@ -77,10 +95,11 @@ impl Scheduler {
         wants_new: bool,
         rng: &mut Rng,
     ) -> Tracked {
-        let promise = |own: &Tracked| {
-            if own.strategy.recipe.method == method { own.promise.powi(2) + 0.002 } else { 0.0 }
-        };
-        if let Some(at) = weighted(self.waiting.iter().map(promise), rng).filter(|_| !wants_new) {
+        let claim =
+            |own: &Tracked| if own.strategy.recipe.method == method { own.claim() } else { 0.0 };
+        if let Some(at) = weighted(self.waiting.iter().map(claim), rng)
+            .filter(|_| !wants_new || method == Method::Beam)
+        {
             return self.waiting.remove(at);
         }
         let proven: Vec<&Recipe> = self.proven.iter().filter(|own| own.method == method).collect();
@@ -93,7 +112,12 @@ impl Scheduler {
         Tracked {
             strategy,
             promise: 0.0,
-            stretch: if method == Method::Climb { 1.0 } else { 2.0 },
+            stretch: match method {
+                Method::Width => 2.0,
+                Method::Climb => 1.0,
+                // A sweep ends by itself.
+                Method::Beam => MOST_STRETCH,
+            },
             episodes: 0,
             barren_episodes: 0,
             record: f32::MIN,
@@ -110,15 +134,18 @@ impl Scheduler {
         is_active: bool,
         is_advancing: bool,
     ) {
-        let Strategy { recipe, record, style, improvements, has_overflowed, .. } =
+        let is_listing = own.strategy.is_exhaustive() && is_active;
+        let Strategy { recipe, record, style, improvements, has_overflowed, sweep, .. } =
             &mut own.strategy;
         if recipe.tuples.iter().all(Vec::is_empty) {
             return;
         }
-        self.payoffs.add(recipe, reward);
+        self.payoffs.add(recipe, reward, if sweep.is_some() { 1.0 } else { own.stretch.sqrt() });
         let turn =
             METHODS.iter().position(|(method, _)| *method == recipe.method).unwrap_or_default();
-        self.earnings[turn] += (reward - self.earnings[turn]) / 12.0;
+        self.earnings[turn] += (reward.max(if is_listing { LISTING_REWARD } else { 0.0 })
+            - self.earnings[turn])
+            / 12.0;
         if reward >= 0.4 {
             self.proven.drain(..usize::from(self.proven.len() == MOST_PROVEN));
             self.proven.push(recipe.clone());
@@ -131,12 +158,15 @@ impl Scheduler {
             && recipe.greed > 0.0;
         // Cells that have no end grow ever more slowly beside their number.
         let least_growth = match recipe.method {
+            Method::Width if is_listing => 1.005,
             Method::Width if !*has_overflowed => 1.03,
-            Method::Beam => 1.02,
             _ => 1.25,
         };
         let before = std::mem::replace(&mut own.improvements, *improvements);
-        let has_grown = is_active && *improvements as f64 > before as f64 * least_growth;
+        let is_sweeping = sweep.is_some() && is_active && own.episodes < 8;
+        let has_grown = is_sweeping
+            || sweep.is_none() && is_active && *improvements as f64 > before as f64 * least_growth;
+        let is_over = sweep.is_some() && !is_active;
         let progress = if has_record {
             0.2
         } else if has_grown {
@@ -161,14 +191,14 @@ impl Scheduler {
         own.stretch = (own.stretch * factor).clamp(1.0, MOST_STRETCH);
         own.episodes += 1;
         own.barren_episodes = if has_paid { 0 } else { own.barren_episodes + 1 };
-        if 2 * own.barren_episodes <= own.episodes.min(16) {
+        if !is_over && 2 * own.barren_episodes <= own.episodes.min(16) {
             self.waiting.push(own);
         }
         let cells =
             |waiting: &[Tracked]| waiting.iter().map(|own| own.strategy.size()).sum::<usize>();
         while self.waiting.len() > MOST_WAITING || cells(&self.waiting) > MOST_WAITING_CELLS {
-            let promise = |at: &usize| self.waiting[*at].promise;
-            let least = (0..self.waiting.len()).min_by(|a, b| promise(a).total_cmp(&promise(b)));
+            let claim = |at: &usize| self.waiting[*at].claim();
+            let least = (0..self.waiting.len()).min_by(|a, b| claim(a).total_cmp(&claim(b)));
             self.waiting.remove(least.unwrap_or_default());
         }
     }

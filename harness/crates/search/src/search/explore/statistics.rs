@@ -104,6 +104,10 @@ impl Statistics {
             .clamp(0.05, 1.0)
     }
 
+    pub fn range(&self) -> f64 {
+        self.greatest - self.least
+    }
+
     pub fn varies(&self) -> bool {
         self.greatest > self.least && self.changes() > 0
     }

@@ -5,14 +5,18 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
+use super::approach::{Anchor, Term};
 use super::features::{FeatureId, FeatureReader};
 use super::inputs::Style;
+use super::sweep::Sweep;
 use super::trail::Spot;
 use crate::case::generate::pick;
 
-const MOST_CELLS: usize = 100_000;
+const MOST_CELLS: usize = 150_000;
 /// A cell that so many runs have left for nothing may be doomed, and yields to an arrival as good.
 const STALE_VISITS: u32 = 6;
+/// The steps in which nearness counts. Within one, the earlier run is the better.
+const NEARNESS_STEPS: f64 = 128.0;
 /// Added before a cast, which then rounds down on both sides of zero.
 const OFFSET: f64 = (1u64 << 36) as f64;
 
@@ -28,7 +32,7 @@ pub enum Method {
     Width,
     /// Push one feature, by any way round that a few others allow.
     Climb,
-    /// At each level of a feature that only grows, keep the run that is best on another.
+    /// Go through the levels of a feature that only grows, and from each play on the runs that are best on another.
     Beam,
 }
 
@@ -40,14 +44,22 @@ pub struct Recipe {
     pub method: Method,
     /// Each has cells of its own.
     pub tuples: Vec<Tuple>,
+    /// Whether one of those is the whole state.
+    pub lists_all_states: bool,
     /// The features that say which part of the game a state is in. They are part of every tuple.
     pub context: Tuple,
     /// The first says which cells to go on from. All say which run to a cell is the best.
     pub objectives: Vec<Objective>,
+    /// Of two states that are level on the first objective, the nearer to these is the better.
+    pub approach: Vec<Term>,
+    /// A tally that is to stay where it starts, as in a run with no hit taken.
+    pub restraint: Option<(FeatureId, f64)>,
     /// The share of the choices that go by the first objective, and not to the least visited.
     pub greed: f64,
     /// Whether a run that is ahead of the pace may count for more than one that has got further.
     pub hurries: bool,
+    /// For a beam: the runs that each layer gets.
+    pub breadth: u32,
     /// The input slots that it plays.
     pub slots: Vec<u16>,
 }
@@ -59,6 +71,8 @@ pub type Merit = [f32; 3];
 pub struct Place {
     tuple: usize,
     cell: u64,
+    /// The level of the tuple's first feature.
+    layer: i64,
     merit: Merit,
 }
 
@@ -88,6 +102,7 @@ pub struct Strategy {
     pub improvements: u64,
     /// Whether it has had more cells than it keeps.
     pub has_overflowed: bool,
+    pub sweep: Option<Sweep>,
 }
 
 /// Where a recipe's features lie among a reader's.
@@ -97,13 +112,18 @@ pub struct Positions {
     /// The context's come last.
     tuples: Vec<Vec<(Option<usize>, f64)>>,
     objectives: Vec<Option<usize>>,
+    /// Each term's feature, and any that it is anchored to.
+    approach: Vec<[Option<usize>; 2]>,
+    restraint: Option<usize>,
 }
 
 impl Strategy {
     pub fn new(recipe: Recipe, root: Spot, style: Style) -> Self {
         let (elites, by_cell) = Default::default();
         let recent = vec![Vec::new(); recipe.tuples.len()];
+        let sweep = (recipe.method == Method::Beam).then(|| Sweep::new(recipe.breadth));
         Self {
+            sweep,
             recipe,
             root,
             style,
@@ -115,6 +135,11 @@ impl Strategy {
             improvements: 0,
             has_overflowed: false,
         }
+    }
+
+    /// Whether it may come to have every state that a setup leads to.
+    pub fn is_exhaustive(&self) -> bool {
+        self.recipe.lists_all_states && self.root.tick == 0 && !self.has_overflowed
     }
 
     pub fn size(&self) -> usize {
@@ -129,7 +154,7 @@ impl Strategy {
         positions: &mut Positions,
         mut wanted: impl FnMut(Place),
     ) {
-        let Recipe { tuples, context, objectives, .. } = &self.recipe;
+        let Recipe { tuples, context, objectives, approach, restraint, .. } = &self.recipe;
         if positions.known_features < reader.features.len() {
             let placed = |tuple: &Tuple| {
                 tuple.iter().map(|(id, step)| (reader.position(*id), 1.0 / step)).collect()
@@ -138,9 +163,24 @@ impl Strategy {
                 known_features: reader.features.len(),
                 tuples: tuples.iter().chain([context]).map(placed).collect(),
                 objectives: objectives.iter().map(|own| reader.position(own.feature)).collect(),
+                restraint: restraint.and_then(|(id, _)| reader.position(id)),
+                approach: approach
+                    .iter()
+                    .map(|own| {
+                        let anchor = if let Anchor::Feature(id) = own.anchor {
+                            reader.position(id)
+                        } else {
+                            None
+                        };
+                        [reader.position(own.feature), anchor]
+                    })
+                    .collect(),
             };
         }
         let value = |at: &Option<usize>| at.map_or(f64::NAN, |at| reader.values[at]);
+        if restraint.is_some_and(|(_, start)| value(&positions.restraint) != start) {
+            return;
+        }
         let mix = |cell: u64, (at, per_step): &(Option<usize>, f64)| {
             (cell.rotate_left(29) ^ (value(at) * per_step + OFFSET) as i64 as u64)
                 .wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -150,10 +190,22 @@ impl Strategy {
         {
             *merit = ((if objective.is_up { value(at) } else { -value(at) }) as f32).max(f32::MIN);
         }
+        if !approach.is_empty() {
+            let gaps = approach.iter().zip(&positions.approach).map(|(term, [own, anchor])| {
+                let anchor =
+                    if let Anchor::Constant(own) = term.anchor { own } else { value(anchor) };
+                ((value(own) - anchor).abs() / term.range).min(1.0)
+            });
+            let distance = gaps.sum::<f64>() / approach.len() as f64;
+            merit[0] -=
+                ((distance.sqrt() * NEARNESS_STEPS).floor() / (NEARNESS_STEPS + 1.0)) as f32;
+        }
         let part = positions.tuples[tuples.len()].iter().fold(0, mix);
         for (tuple, axes) in positions.tuples[..tuples.len()].iter().enumerate() {
             let cell = axes.iter().fold(part.wrapping_add((tuple as u64) << 20), mix);
-            let place = Place { tuple, cell: cell ^ cell >> 32, merit };
+            let layer =
+                axes.first().map_or(0, |(at, per_step)| (value(at) * per_step + OFFSET) as i64);
+            let place = Place { tuple, cell: cell ^ cell >> 32, layer, merit };
             if self.wants(place) {
                 wanted(place);
             }
@@ -184,6 +236,7 @@ impl Strategy {
             }
             None => {
                 self.elites.push(elite);
+                self.sweep.iter_mut().for_each(|own| own.add(place.layer, at));
                 true
             }
         };
@@ -198,7 +251,10 @@ impl Strategy {
             self.record = value;
             self.pace = Some([self.pace.map_or(place.merit, |[first, _]| first), place.merit]);
         }
-        if value > record {
+        if self.sweep.as_ref().and_then(Sweep::next_layer).is_some_and(|next| place.layer > next) {
+            // A run through many layers is soon bettered in each.
+            0.0
+        } else if value > record {
             4.0
         } else {
             f64::from(has_gained) / f64::sqrt(1.0 + recent.len() as f64 / 200.0)
@@ -207,6 +263,15 @@ impl Strategy {
 
     /// An elite to go on from, with its position: the winner of a tournament among recent ones or all.
     pub fn choose(&mut self, runs: u32, rng: &mut Rng) -> (Option<usize>, Spot) {
+        if let Some(sweep) = &mut self.sweep {
+            let layer = sweep.elites_for(runs);
+            let rivals = (0..*pick(&[1, 2, 4], rng))
+                .filter_map(|_| rng.choice(layer))
+                .map(|at| *at as usize);
+            let merit = |at: &usize| self.elites[*at].place.merit[0];
+            let best = rivals.max_by(|a, b| merit(a).total_cmp(&merit(b)));
+            return (best, best.map_or(&self.root, |at| &self.elites[at].spot).clone());
+        }
         let is_greedy = rng.f64() < self.recipe.greed;
         let window = *pick(&[4, 16, 64, 512, usize::MAX, usize::MAX], rng);
         let draw = |rng: &mut Rng| {
@@ -223,13 +288,6 @@ impl Strategy {
             * 2.0
             * rng.f32();
         let lead = |own: &Elite| own.place.merit[0] + per_tick * own.place.merit[2];
-        // A beam is only as good as its early levels, so it returns to those more often.
-        let wear = |own: &Elite| match self.recipe.method {
-            Method::Beam => {
-                wear(own) * u64::from(4 + own.spot.tick.saturating_sub(self.root.tick)).pow(2)
-            }
-            _ => wear(own),
-        };
         let Some(mut best) = draw(rng) else { return (None, self.root.clone()) };
         for _ in 0..*pick(if is_greedy { &[3, 8, 24, 96] } else { &[1, 3, 8, 24] }, rng) {
             let at = draw(rng).unwrap_or(best);
@@ -251,6 +309,9 @@ impl Strategy {
     /// Once it is full, drops the older half of its largest tuple's cells. Positions change.
     pub fn make_room(&mut self) {
         if self.elites.len() < MOST_CELLS {
+            return;
+        } else if let Some(sweep) = &mut self.sweep {
+            sweep.is_done = true;
             return;
         }
         let most = self.recent.iter().map(Vec::len).max().unwrap_or_default() / 2;

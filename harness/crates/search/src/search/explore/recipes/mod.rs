@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
+use super::approach::{self, Anchor, Precedent};
 use super::archive::{Archive, Dimension};
 use super::features::{FeatureId, Measure, TICK, feature_id};
 use super::inputs::weighted;
@@ -36,9 +37,9 @@ fn weight<K: Ord>(payoffs: &BTreeMap<K, Payoff>, key: K) -> f64 {
 }
 
 impl Payoffs {
-    pub fn add(&mut self, recipe: &Recipe, reward: f64) {
+    pub fn add(&mut self, recipe: &Recipe, reward: f64, trials: f64) {
         let add = |own: &mut Payoff| {
-            *own = Payoff { reward: 0.9 * own.reward + reward, trials: 0.9 * own.trials + 1.0 }
+            *own = Payoff { reward: 0.9 * own.reward + reward, trials: 0.9 * own.trials + trials }
         };
         recipe
             .objectives
@@ -65,7 +66,7 @@ pub struct Draw<'a> {
 /// Leaving inputs out lets the others build up what those would undo, or cut short.
 fn some_slots(schema: &Schema, method: Method, rng: &mut Rng) -> Vec<u16> {
     let shares: &[f64] =
-        if method == Method::Width { &[0.0, 0.0, 0.0, 0.0, 0.3] } else { &[0.0, 0.0, 0.3, 0.6] };
+        if method != Method::Climb { &[0.0, 0.0, 0.0, 0.0, 0.3] } else { &[0.0, 0.0, 0.3, 0.6] };
     let (left_out, surely) = (*pick(shares, rng), rng.u16(..schema.slots().max(1)));
     let is_move = |slot: u16| schema.move_field() == Some(usize::from(slot) % schema.input.len());
     (0..schema.slots())
@@ -109,12 +110,22 @@ impl<'a> Draw<'a> {
             objectives.extend(self.archive.score.map(|feature| Objective { feature, is_up: true }));
         }
         let first = objectives.first().and_then(|own| self.archive.statistics.get(&own.feature));
+        let precedents = objectives.first().and_then(|own| self.archive.precedents.get(own));
+        let precedents = precedents.filter(|_| self.rng.u8(..3) > 0);
+        let approach = precedents.map(|own| approach::terms(own, &self.usable)).unwrap_or_default();
         let mut tuples = Vec::from_iter((!axes.is_empty()).then_some(axes));
+        let whole_state = (method == Method::Width).then(|| self.whole_state()).flatten();
+        let lists_all_states = whole_state.is_some();
         match method {
-            Method::Width => tuples.extend(self.widening_tuples(first)),
+            Method::Width => {
+                tuples.extend(self.widening_tuples(first).into_iter().chain(whole_state))
+            }
             _ if !tuples.is_empty() => {}
             Method::Climb => {
-                let more = *pick(&[0, 1, 1, 2, 2], self.rng);
+                let more = *pick(
+                    if approach.is_empty() { &[0, 1, 1, 2, 2] } else { &[2, 2, 2, 3, 3] },
+                    self.rng,
+                );
                 tuples.push(self.tuple(method, first, more));
             }
             Method::Beam => {
@@ -136,13 +147,46 @@ impl<'a> Draw<'a> {
         }
         Recipe {
             hurries: self.saves_time(first) && self.rng.u8(..3) > 0,
+            breadth: tuples
+                .first()
+                .and_then(|own| own.first())
+                .map_or(0, |axis| self.breadth(*axis)),
             method,
             tuples,
+            lists_all_states,
             context,
             objectives,
+            approach,
+            restraint: first.filter(|_| self.rng.u8(..4) == 0).and_then(|own| self.restraint(own)),
             greed,
             slots: some_slots(&self.game.schema, method, self.rng),
         }
+    }
+
+    fn restraint(&mut self, objective: &Statistics) -> Option<(FeatureId, f64)> {
+        let archive = self.archive;
+        let tally = self.choose(|own| {
+            let is_apart =
+                ![Some(objective.feature.id), archive.score].contains(&Some(own.feature.id));
+            let is_tally = own.feature.is_plain_number()
+                && own.direction().is_some()
+                && !archive.is_counter(own);
+            if is_apart && is_tally && !own.is_dealt() && !own.is_only_ending() {
+                own.control()
+            } else {
+                0.0
+            }
+        })?;
+        Some((tally.feature.id, if tally.direction()? { tally.least } else { tally.greatest }))
+    }
+
+    /// What each level of an axis gets, of the runs that one sweep along it may take.
+    fn breadth(&mut self, (id, step): (FeatureId, f64)) -> u32 {
+        let levels = match self.archive.statistics.get(&id) {
+            Some(own) if id == TICK => own.range() / step,
+            _ => self.archive.size(Dimension::Value(id)) as f64,
+        };
+        (*pick(&[10e3, 30e3, 40e3], self.rng) / levels.max(1.0)).clamp(24.0, 2000.0) as u32
     }
 
     /// Whether surviving is no feat, so that time is only something to save.
@@ -171,12 +215,21 @@ impl<'a> Draw<'a> {
     fn objective(&mut self, method: Method) -> Option<Objective> {
         let (archive, payoffs) = (self.archive, self.payoffs);
         let lasts_to_the_end = self.lasts_to_the_end();
+        // What steps when the player comes near something can be gone after.
+        let is_sought = |precedents: &Vec<Precedent>| {
+            approach::terms(precedents, &self.usable)
+                .iter()
+                .any(|own| matches!(own.anchor, Anchor::Feature(_)))
+        };
+        let sought: Vec<Objective> =
+            archive.precedents.iter().filter(|own| is_sought(own.1)).map(|own| *own.0).collect();
         let odds = |own: &Statistics, is_up: bool| {
             let (id, is_rare) = (own.feature.id, own.is_rare(archive.looks));
             let is_score = is_up && Some(id) == archive.score;
             let prior = match (method, own.direction()) {
                 _ if own.feature.is_nominal || own.is_only_ending() && !is_score => 0.0,
                 (_, Some(way)) if way != is_up => 0.0,
+                _ if !is_up && Some(id) == archive.resource => 0.0,
                 (Method::Climb, _) if id == TICK => {
                     if lasts_to_the_end {
                         0.0
@@ -186,11 +239,17 @@ impl<'a> Draw<'a> {
                 }
                 (Method::Climb, _) if archive.is_counter(own) => 0.3,
                 _ if archive.is_counter(own) => 0.0,
-                (Method::Beam, Some(_)) => 0.3,
+                (Method::Beam, Some(_)) => {
+                    if is_score {
+                        3.0
+                    } else {
+                        0.3
+                    }
+                }
                 _ if is_score => 10.0,
                 // A tally that is worn down, such as an opponent's health.
                 (_, Some(false)) => 8.0,
-                (_, Some(_)) => 4.0,
+                (_, Some(_)) => 4.0 * (0.25 + f64::from(archive.is_advancing(id, is_up))).min(1.0),
                 (Method::Width, None) => {
                     // The harder it is to come by, the more there is to learn from keeping it.
                     let scarcity =
@@ -209,7 +268,7 @@ impl<'a> Draw<'a> {
                         24.0
                     }
                 }
-                (Method::Beam, None) if !is_rare => 0.2,
+                (Method::Beam, None) => 0.05,
                 _ if is_rare && own.is_dealt() => 0.1,
                 _ if archive.is_advancing(id, is_up) => 4.0,
                 _ if !own.is_whole => 0.15,
@@ -223,6 +282,8 @@ impl<'a> Draw<'a> {
                 }
                 _ => (if is_rare { 1.0 } else { 0.3 }) * if is_up { 1.0 } else { 0.5 },
             };
+            let prior =
+                prior * if sought.contains(&Objective { feature: id, is_up }) { 4.0 } else { 1.0 };
             prior
                 * plainness(own)
                 * weight(&payoffs.objectives, (method, Objective { feature: id, is_up }))
@@ -266,7 +327,9 @@ impl<'a> Draw<'a> {
         // Where time is short, a late start is seldom worth it.
         let ticks = game.schema.ticks;
         let latest = if recipe.hurries { rng.u32(ticks / 3..=ticks) } else { ticks };
-        match known.filter(|spot| spot.tick < latest.min(ticks - ticks / 16)) {
+        match known
+            .filter(|spot| recipe.restraint.is_none() && spot.tick < latest.min(ticks - ticks / 16))
+        {
             // A spot may be doomed already, so some strategies start a little before it.
             Some(spot) => spot.rewound(*pick(&[0, 0, 0, 2, 8, 32, 128], rng)),
             None => Spot::start(

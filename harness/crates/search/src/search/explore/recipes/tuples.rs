@@ -17,9 +17,8 @@ const MOST_SINGLES: usize = 12;
 const TUPLE_SIZES: [usize; 6] = [2, 2, 3, 3, 4, 4];
 
 impl<'a> Draw<'a> {
-    /// Single features, some pairs and larger tuples, and the whole state if that is a small puzzle's.
+    /// Single features, and some pairs and larger tuples.
     pub(super) fn widening_tuples(&mut self, objective: Option<&'a Statistics>) -> Vec<Tuple> {
-        let archive = self.archive;
         let mut singles: Vec<&Statistics> = Vec::new();
         let saves_time = self.saves_time(objective);
         for _ in 0..MOST_SINGLES {
@@ -40,13 +39,23 @@ impl<'a> Draw<'a> {
             singles.extend(more);
         }
         let single = |own: &&Statistics| {
-            let range = own.greatest - own.least;
+            let range = own.range();
             let is_exact =
                 own.feature.is_nominal || own.is_whole && range < 2000.0 && own.feature.id != TICK;
             vec![(own.feature.id, if is_exact { 1.0 } else { range / 64.0 })]
         };
         let mut tuples: Vec<Tuple> = singles.iter().map(single).collect();
-        let of_items = *pick(&[Measure::Bag, Measure::Contents], self.rng);
+        tuples.extend(TUPLE_SIZES.map(|size| self.tuple(Method::Width, objective, size)));
+        tuples.iter_mut().for_each(|tuple| tuple.sort_by_key(|(id, _)| *id));
+        tuples.sort_by(|a, b| a.iter().map(|own| own.0).cmp(b.iter().map(|own| own.0)));
+        tuples.dedup_by(|a, b| a.iter().map(|own| own.0).eq(b.iter().map(|own| own.0)));
+        tuples
+    }
+
+    /// The whole state, if it is a small puzzle's.
+    pub(super) fn whole_state(&mut self) -> Option<Tuple> {
+        let (archive, of_items) =
+            (self.archive, *pick(&[Measure::Bag, Measure::Bag, Measure::Contents], self.rng));
         let whole = self.usable.iter().filter(|own| {
             let is_item = own.feature.path.0.contains(&Step::Any);
             own.feature.measure == if is_item { of_items } else { Measure::Total }
@@ -54,16 +63,9 @@ impl<'a> Draw<'a> {
                 && !archive.is_counter(own)
         });
         let moving = whole.clone().filter(|own| !own.is_rare(archive.looks)).count();
-        if moving <= MOST_PUZZLE_FEATURES
-            && self.usable.iter().all(|own| own.is_whole || own.feature.is_nominal)
-        {
-            tuples.push(whole.map(|own| (own.feature.id, 1.0)).collect());
-        }
-        tuples.extend(TUPLE_SIZES.map(|size| self.tuple(Method::Width, objective, size)));
-        tuples.iter_mut().for_each(|tuple| tuple.sort_by_key(|(id, _)| *id));
-        tuples.sort_by(|a, b| a.iter().map(|own| own.0).cmp(b.iter().map(|own| own.0)));
-        tuples.dedup_by(|a, b| a.iter().map(|own| own.0).eq(b.iter().map(|own| own.0)));
-        tuples
+        let is_discrete = self.usable.iter().all(|own| own.is_whole || own.feature.is_nominal);
+        ((1..=MOST_PUZZLE_FEATURES).contains(&moving) && is_discrete)
+            .then(|| whole.map(|own| (own.feature.id, 1.0)).collect())
     }
 
     /// An axis that sorts the contents of a list into a few bins, which gives a beam its breadth.
@@ -72,7 +74,7 @@ impl<'a> Draw<'a> {
             own.feature.measure == Measure::Contents
                 && own.feature.path.0.starts_with(&list.feature.path.0)
         };
-        let bins = f64::from(*pick(&[2, 6, 16], self.rng));
+        let bins = f64::from(*pick(&[6, 16], self.rng));
         self.usable.iter().find(is_within).map(|own| (own.feature.id, f64::from(u32::MAX) / bins))
     }
 
@@ -84,7 +86,7 @@ impl<'a> Draw<'a> {
             own.is_rare(archive.looks)
                 && own.feature.measure == Measure::Total
                 && !own.is_noise()
-                && (is_few || own.direction().is_some())
+                && (is_few || own.direction().is_some() && !archive.is_counter(own))
         };
         let (mut moved, still): (Vec<_>, Vec<_>) =
             archive.statistics.values().filter(is_context).partition(|own| own.changes() > 0);
@@ -124,7 +126,7 @@ impl<'a> Draw<'a> {
                     _ if is_objective(own) || own.feature.is_nominal || own.is_only_ending() => 0.0,
                     Measure::Filled if is_near(own, objective) => 24.0,
                     _ if own.feature.id == TICK => 2.0,
-                    _ => f64::from(own.direction().is_some()),
+                    _ => f64::from(own.direction().is_some()) * plainness(own),
                 }));
             }
         }
@@ -182,7 +184,7 @@ impl<'a> Draw<'a> {
 
     /// The width of a feature's steps, for about so many of them.
     fn step(&mut self, own: &Statistics, levels: f64) -> f64 {
-        let range = own.greatest - own.least;
+        let range = own.range();
         let step = match own.feature.id {
             TICK => *pick(&[1.0, 4.0, 16.0], self.rng),
             // A whole number may be a place on a board, where neighbours in number are not alike.
