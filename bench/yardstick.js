@@ -12,7 +12,7 @@ import { ROOT, chooseFaults, plant } from "./suite.js";
 /** @typedef {import("./suite.js").Fault} Fault */
 /** @typedef {{ fault: Fault, times: number[][], entries: number, known: number }} Row */
 
-const USAGE = "usage: taskset -c 0 node bench/yardstick.js [NAME...] [--seeds 3] [--limit 20s] [--samerun PATH]";
+const USAGE = "usage: taskset -c 0 node bench/yardstick.js [NAME...] [--seeds 3] [--limit 20s] [--baseline-limit 60s] [--samerun PATH]";
 const SEARCHES = ["guided", "random", "novelty"];
 
 /** @param {Fault} fault @param {number} limit */
@@ -48,6 +48,7 @@ await runScript(() => {
     options: {
       seeds: { type: "string", default: "3" },
       limit: { type: "string", default: "20s" },
+      "baseline-limit": { type: "string", default: "60s" },
       samerun: { type: "string", default: DEFAULT_BINARY },
       help: { type: "boolean", short: "h" },
     },
@@ -57,11 +58,13 @@ await runScript(() => {
     return 0;
   }
   const [seeds, limit] = [wholeNumber("--seeds", values.seeds, 1), seconds("--limit", values.limit)];
+  const baselineLimit = seconds("--baseline-limit", values["baseline-limit"]);
+  const limitOf = (/** @type {string} */ strategy) => (strategy === "guided" ? limit : baselineLimit);
   const faults = chooseFaults(positionals, { deep: true }).filter(({ isOfOtherGame }) => isOfOtherGame);
   const page = new Page("yardstick", "Seconds to find a fault that needs skilled play");
   page.say(
-    `Medians over ${seeds} seeds, with conditions on. Each † is a seed that found nothing, and counts as the limit of ${limit} s.`,
-    "A baseline gets no more seeds once most have found nothing. The ratio is the best baseline's time over the guided search's.",
+    `Medians over ${seeds} seeds, with conditions on. Each † is a seed that found nothing, and counts as the limit: ${limit} s, and ${baselineLimit} s for a baseline.`,
+    "A baseline gets no more seeds once one has found nothing. The ratio is the best baseline's time over the guided search's.",
     "The repro is that of the first seed that found one, in tape entries, beside a bot's witness.",
     "",
   );
@@ -72,6 +75,7 @@ await runScript(() => {
     const row = { fault, times: [], entries: 0, known: JSON.parse(readFileSync(fault.witness, "utf8")).tape.length };
     /** @param {string} strategy @param {number} seed */
     const time = (strategy, seed) => {
+      const limit = limitOf(strategy);
       if (strategy === "novelty") return novelty(fault, limit);
       const shrinks = strategy === "guided" && !row.entries;
       const flags = ["--strategy", strategy, "--time", `${limit}s`, "--seed", `${seed}`, ...(shrinks ? [] : ["--no-shrink"])];
@@ -82,11 +86,11 @@ await runScript(() => {
     for (const strategy of SEARCHES) {
       /** @type {number[]} */
       const times = [];
-      const isHopeless = () => strategy !== "guided" && times.filter((own) => own === limit).length > seeds / 2;
+      const isHopeless = () => strategy !== "guided" && times.includes(baselineLimit);
       while (times.length < seeds && !isHopeless()) times.push(time(strategy, times.length));
       row.times.push(times);
     }
-    const cells = row.times.map((times) => median(times).toFixed(1) + "†".repeat(times.filter((own) => own === limit).length));
+    const cells = row.times.map((times, at) => median(times).toFixed(1) + "†".repeat(times.filter((own) => own === limitOf(SEARCHES[at])).length));
     page.row([fault.name, fault.isSetAside ? "yes" : "no", ...cells, speedUp(row).toFixed(1), `${row.entries || "-"}`, `${row.known}`]);
     return row;
   });
