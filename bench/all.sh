@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build --release
 npm ci --no-audit --no-fund
-for script in finding faults overhead pace scaling archive referee fairness; do
+for script in finding faults overhead pace scaling archive referee fairness evidence recorders; do
   printf '\n<!-- bench/%s.js -->\n\n' "$script"
   # Status 1 is a missed target, which the figures show.
   node "bench/$script.js" || [ $? -eq 1 ]

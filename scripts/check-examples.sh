@@ -13,7 +13,7 @@ if [ $# -eq 0 ] || [ ! -x "$1" ]; then
 fi
 samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
-[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit ggrs
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
 copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
@@ -90,7 +90,22 @@ for example in "$@"; do
       expect samerun.toml 10 1 'parts(found("mismatch", /^ships/), "native", "x86_64-pc-windows-gnu") && names("src/lib.rs")'
       expect fixed.toml 10 0 'ran("native", "wasm", "x86_64-pc-windows-gnu")'
       ;;
-    *)
+    ggrs)
+      # Optimizing GGRS takes a minute, and the verdicts do not depend on it.
+      export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
+      expect samerun.toml 10 1 'findings.length === 1 && found("restore", /./).condition === "rollback"'
+      expect fixed.toml 10 0 'ran("native", "wasm") && games[0].conditions.some(({ name, runs }) => name === "rollback" && runs > 0)'
+      unset CARGO_PROFILE_RELEASE_OPT_LEVEL
+      export CARGO_TARGET_DIR=$copy/synctest
+      if { ! cargo test --locked --lib >synctest.log 2>&1; } && grep -q '^rollback: the run changes' synctest.log &&
+        cargo test --locked --lib --features fixed >>synctest.log 2>&1; then
+        echo "ok    ggrs/synctest"
+      else
+        echo "FAIL  ggrs/synctest must fail by rollback, and pass once fixed; see $PWD/synctest.log"
+        failures=$((failures + 1))
+      fi
+      ;;
+        *)
       echo "no verdict is known for $example" >&2
       exit 2
       ;;

@@ -1,7 +1,8 @@
 """Serves a Python game to samerun over the line protocol: python3 samerun.py GAME.py
 
 Copy this file unchanged. The game's module has `init(setup)` and `step(game, input)`, and may have
-`state`, `over`, `save`, `load`, `render`, `invariant`, `draw`, `moves` and `bot`, as a JavaScript game does.
+`state`, `over`, `save`, `load`, `render`, `invariant`, `draw`, `moves`, `bot`, `checksum`, `restore`,
+`record` and `import_replay`, as a JavaScript game does. A replay file is `bytes`.
 `setup` and `input` are dicts, and a save is anything that `json` can write.
 """
 
@@ -19,6 +20,8 @@ from pathlib import Path
 PROTOCOL = 1
 # The exit status with which a run's process asks for the next one.
 RESET = 75
+# The requests that samerun sends only to a program that names them.
+NAMED_HOOKS = ["checksum", "restore", "record", "import"]
 
 
 class Unfit(Exception):
@@ -81,7 +84,9 @@ class Run:
             return f"{ending} {written(word, state)}"
         elif word == "init":
             self.game = rules.init(decode_fields(argument))
-        elif word not in ("save", "load", "render", "invariant", "draw", "moves", "bot"):
+        elif word == "import" and hasattr(rules, "import_replay"):
+            return f"ok {written(word, rules.import_replay(bytes.fromhex(json.loads(argument))))}"
+        elif word not in ("save", "load", "render", "invariant", "draw", "moves", "bot", *NAMED_HOOKS):
             return "absent"
         elif not callable(getattr(rules, word, None)):
             return "absent"
@@ -93,7 +98,11 @@ class Run:
             return f"ok {written(word, getattr(rules, word)(self.game, asked['player'], *more))}"
         elif word == "load":
             self.game = rules.load(json.loads(argument))
-        elif word in ("save", "draw"):
+        elif word == "restore":
+            rules.restore(self.game, json.loads(argument))
+        elif word == "record":
+            return f"ok {encode(rules.record(self.game).hex())}"
+        elif word in ("save", "draw", "checksum"):
             return f"ok {written(word, getattr(rules, word)(self.game))}"
         else:
             getattr(rules, word)(self.game)
@@ -163,7 +172,7 @@ def main():
     except Exception as error:
         return reply(refusal(error))
     version = f"{platform.python_implementation()} {platform.python_version()}"
-    reply(f"ok {encode({'protocol': PROTOCOL, 'version': version})}")
+    reply(f"ok {encode({'protocol': PROTOCOL, 'version': version, 'hooks': NAMED_HOOKS})}")
 
     # Each run has a fork of this process, so nothing that it does to any module outlives it.
     while True:

@@ -12,7 +12,7 @@ pub use error::{Error, Mistake, Result};
 pub use project::Project;
 use samerun_build::{build, corpus, lint};
 use samerun_model::{case, error, event, files, interrupt, parallel, project, state};
-use samerun_oracle::{explain, oracle, triage};
+use samerun_oracle::{evidence, explain, oracle, triage};
 #[cfg(feature = "serve")]
 use samerun_referee as serve;
 use samerun_report as report;

@@ -59,6 +59,10 @@ typedef struct {
     void (*draw)(samerun_out *out);                    /* calls samerun_rect and its kin */
     void (*moves)(samerun_out *out, int player);       /* puts each legal move, with NULL for a name */
     void (*bot)(samerun_out *out, int player, uint32_t *random); /* puts one player's input fields */
+    uint64_t (*checksum)(void);                           /* the one that the game's netcode sends */
+    bool (*restore)(const uint8_t *saved, size_t length); /* a rollback, where that is not `load` */
+    void (*record)(samerun_out *out);                     /* the game's own replay file; calls samerun_write */
+    void (*import)(samerun_out *out, const uint8_t *raw, size_t length); /* puts `setup`, and `inputs` or `tape` */
 } samerun_game;
 
 enum {
@@ -70,7 +74,7 @@ enum { SAMERUN_OK_, SAMERUN_ABSENT_, SAMERUN_FAILED_, SAMERUN_UNFIT_ };
 enum {
     SAMERUN_GAMES_, SAMERUN_SELECT_, SAMERUN_INIT_, SAMERUN_PLAY_, SAMERUN_STATE_, SAMERUN_SAVE_,
     SAMERUN_LOAD_, SAMERUN_RENDER_, SAMERUN_INVARIANT_, SAMERUN_DRAW_, SAMERUN_LAST_PANIC_, SAMERUN_MOVES_,
-    SAMERUN_BOT_
+    SAMERUN_BOT_, SAMERUN_CHECKSUM_ = 15, SAMERUN_RESTORE_, SAMERUN_RECORDING_, SAMERUN_IMPORT_
 };
 
 /* SAMERUN_EXPORT defines it, so that any file of the game may include this header. */
@@ -475,6 +479,16 @@ static inline bool samerun_perform_(samerun_session_ *session, uint32_t operatio
         game->save(out);
     } else if (operation == SAMERUN_LOAD_ && game->load) {
         if (!game->load(argument->bytes, argument->length)) samerun_fail("`load` refused the game's own save");
+    } else if (operation == SAMERUN_RESTORE_ && game->restore) {
+        if (!game->restore(argument->bytes, argument->length)) samerun_fail("`restore` refused the game's own save");
+    } else if (operation == SAMERUN_CHECKSUM_ && game->checksum) {
+        samerun_token_(&out->reply_, SAMERUN_U64_, game->checksum(), 8);
+    } else if (operation == SAMERUN_RECORDING_ && game->record) {
+        game->record(out);
+    } else if (operation == SAMERUN_IMPORT_ && game->import) {
+        samerun_begin_(out, SAMERUN_RECORD_);
+        game->import(out, argument->bytes, argument->length);
+        samerun_end_(out);
     } else if (operation == SAMERUN_RENDER_ && game->render) {
         game->render();
     } else if (operation == SAMERUN_INVARIANT_ && game->invariant) {
@@ -525,9 +539,43 @@ static inline const uint8_t *samerun_call_(samerun_session_ *session, uint32_t o
     return reply->bytes;
 }
 
-#ifdef SAMERUN_PROGRAM
+#ifndef SAMERUN_PROGRAM
 
-/* ---- The line protocol, which docs/protocol.md defines, as a translation to the ABI ---- */
+#ifdef __cplusplus
+#define SAMERUN_LINKAGE_ extern "C"
+#else
+#define SAMERUN_LINKAGE_ extern
+#endif
+#ifdef __wasm__
+#define SAMERUN_VISIBLE_(name) __attribute__((export_name(#name)))
+#else
+#define SAMERUN_VISIBLE_(name) __attribute__((visibility("default")))
+#endif
+#define SAMERUN_FUNCTION_(result, name, parameters)                \
+    SAMERUN_LINKAGE_ SAMERUN_VISIBLE_(name) result name parameters; \
+    result name parameters
+
+#define SAMERUN_ENTRY_(session)                                                                            \
+    SAMERUN_FUNCTION_(uint32_t, samerun_abi, (void)) { return 1; }                                          \
+    SAMERUN_FUNCTION_(uint8_t *, samerun_argument, (uint32_t length)) { return samerun_argument_(session, length); } \
+    SAMERUN_FUNCTION_(const uint8_t *, samerun_call, (uint32_t operation)) { return samerun_call_(session, operation); }
+
+#endif
+
+/* Exports one samerun_game or several, each in braces. Use it once in a program. */
+#define SAMERUN_EXPORT(...)                                                                  \
+    samerun_out samerun_out_;                                                                \
+    static const samerun_game samerun_games_[] = {__VA_ARGS__};                              \
+    static samerun_session_ samerun_current_ = {                                             \
+        samerun_games_, NULL, sizeof samerun_games_ / sizeof *samerun_games_, {NULL, 0, 0}}; \
+    SAMERUN_ENTRY_(&samerun_current_)
+
+#endif
+
+#if (defined SAMERUN_PROGRAM || defined SAMERUN_RECORD_H) && !defined SAMERUN_JSON_H_
+#define SAMERUN_JSON_H_
+
+/* ---- Values as the JSON of docs/protocol.md ---- */
 
 #include <stdio.h>
 #include <string.h>
@@ -580,51 +628,87 @@ static inline void samerun_read_json_(const char *json, samerun_buffer_ *into) {
     }
 }
 
-static inline void samerun_print_string_(samerun_text text) {
-    putchar('"');
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t c = (uint8_t)text.bytes[i];
-        if (c < ' ' || c == '"' || c == '\\') printf("\\u%04x", c);
-        else putchar(c);
-    }
-    putchar('"');
+static inline void samerun_add_(samerun_buffer_ *json, const char *text) { samerun_append_(json, text, strlen(text)); }
+
+static inline void samerun_add_word_(samerun_buffer_ *json, const char *format, unsigned long long word) {
+    char digits[48];
+    snprintf(digits, sizeof digits, format, word);
+    samerun_add_(json, digits);
 }
 
-/* Prints one value, and gives what follows it. */
-static inline const uint8_t *samerun_print_value_(const uint8_t *at) {
+static inline void samerun_add_string_(samerun_buffer_ *json, samerun_text text) {
+    samerun_add_(json, "\"");
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t c = (uint8_t)text.bytes[i];
+        if (c < ' ' || c == '"' || c == '\\') samerun_add_word_(json, "\\u%04llx", c);
+        else samerun_append_(json, &c, 1);
+    }
+    samerun_add_(json, "\"");
+}
+
+static inline void samerun_add_float_(samerun_buffer_ *json, const uint8_t *at) {
+    /* By its bits, since -ffast-math assumes that every number is finite. */
+    uint64_t bits = samerun_word_(at + 1, 8);
+    char digits[48];
+    if ((bits >> 52 & 0x7ff) == 0x7ff) {
+        snprintf(digits, sizeof digits, "{\"$float\":\"%s\"}", bits << 12 ? "NaN" : bits >> 63 ? "-Infinity" : "Infinity");
+    } else {
+        snprintf(digits, sizeof digits, "%.16e", samerun_float_at_(at));
+        digits[1 + (*digits == '-')] = '.'; /* The game's locale may have a comma. */
+    }
+    samerun_add_(json, digits);
+}
+
+/* Adds one value, and gives what follows it. A case has no tagged objects, and has a wide integer as text. */
+static inline const uint8_t *samerun_add_value_(samerun_buffer_ *json, const uint8_t *at, bool is_of_case) {
     int tag = *at;
     if (tag >= SAMERUN_LIST_) {
         /* A first key that starts with a dollar could be taken for one of the protocol's own. */
-        bool wrapped = tag == SAMERUN_MAP_ || (tag == SAMERUN_RECORD_ && at[1] != SAMERUN_END_ && at[6] == '$');
-        fputs(wrapped ? "{\"$map\":{" : tag == SAMERUN_LIST_ ? "[" : "{", stdout);
+        bool wrapped = !is_of_case && (tag == SAMERUN_MAP_ || (tag == SAMERUN_RECORD_ && at[1] != SAMERUN_END_ && at[6] == '$'));
+        samerun_add_(json, wrapped ? "{\"$map\":{" : tag == SAMERUN_LIST_ ? "[" : "{");
         at++;
         for (size_t count = 0; *at != SAMERUN_END_; count++) {
-            if (count) putchar(tag != SAMERUN_LIST_ && count % 2 ? ':' : ',');
-            at = samerun_print_value_(at);
+            if (count) samerun_add_(json, tag != SAMERUN_LIST_ && count % 2 ? ":" : ",");
+            at = samerun_add_value_(json, at, is_of_case);
         }
-        fputs(wrapped ? "}}" : tag == SAMERUN_LIST_ ? "]" : "}", stdout);
+        samerun_add_(json, wrapped ? "}}" : tag == SAMERUN_LIST_ ? "]" : "}");
         return at + 1;
     } else if (tag == SAMERUN_TEXT_) {
-        samerun_print_string_(samerun_text_at_(at));
+        samerun_add_string_(json, samerun_text_at_(at));
     } else if (tag == SAMERUN_F64_) {
-        /* By its bits, since -ffast-math assumes that every number is finite. */
-        uint64_t bits = samerun_word_(at + 1, 8);
-        if ((bits >> 52 & 0x7ff) != 0x7ff) printf("%.16e", samerun_float_at_(at));
-        else fputs(bits << 12 ? "NaN" : bits >> 63 ? "-Infinity" : "Infinity", stdout);
+        samerun_add_float_(json, at);
     } else if (tag == SAMERUN_U64_) {
-        printf("%llu", (unsigned long long)samerun_word_(at + 1, 8));
+        uint64_t word = samerun_word_(at + 1, 8);
+        samerun_add_word_(json, is_of_case && word >> 53 ? "\"%llu\"" : "%llu", word);
     } else if (tag >= SAMERUN_I32_) {
-        printf("%lld", (long long)samerun_integer_at_(at));
+        int64_t number = samerun_integer_at_(at);
+        samerun_add_word_(json, number < 0 ? "-%llu" : "%llu", number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
     } else {
-        fputs(tag == SAMERUN_NULL_ ? "null" : tag == SAMERUN_TRUE_ ? "true" : "false", stdout);
+        samerun_add_(json, tag == SAMERUN_NULL_ ? "null" : tag == SAMERUN_TRUE_ ? "true" : "false");
     }
     return samerun_skip_(at);
 }
 
-/* Makes the argument that the ABI takes. A save travels as a string of hex digits. */
+/* Reads a line without its ending, and with a zero after it. False at the end of the file. */
+static inline bool samerun_read_line_(FILE *file, samerun_buffer_ *line) {
+    int c;
+    for (line->length = 0; (c = getc(file)) != EOF && c != '\n';)
+        if (c != '\r') samerun_token_(line, c, 0, 0);
+    samerun_token_(line, 0, 0, 0);
+    return c != EOF || line->length > 1;
+}
+
+#endif
+
+#if defined SAMERUN_PROGRAM && !defined SAMERUN_PROGRAM_H_
+#define SAMERUN_PROGRAM_H_
+
+/* ---- The line protocol, which docs/protocol.md defines, as a translation to the ABI ---- */
+
+/* Makes the argument that the ABI takes. A save or a replay file travels as a string of hex digits. */
 static inline void samerun_read_argument_(uint32_t operation, const char *json, samerun_buffer_ *into) {
     if (operation == SAMERUN_PLAY_) samerun_token_(into, SAMERUN_I32_, 1, 4);
-    if (operation == SAMERUN_LOAD_) {
+    if (operation == SAMERUN_LOAD_ || operation == SAMERUN_RESTORE_ || operation == SAMERUN_IMPORT_) {
         for (json++; json[0] && json[1]; json += 2) samerun_token_(into, samerun_hex_byte_(json), 0, 0);
     } else {
         samerun_read_json_(json, into);
@@ -635,7 +719,7 @@ static inline void samerun_read_argument_(uint32_t operation, const char *json, 
         samerun_text name = samerun_get_text(hello, "game");
         memmove(into->bytes, name.bytes, name.length);
         into->length = name.length;
-    } else if (operation >= SAMERUN_MOVES_) {
+    } else if (operation == SAMERUN_MOVES_ || operation == SAMERUN_BOT_) {
         samerun_fields asked = {into->bytes};
         uint64_t words = samerun_get_uint(asked, "player");
         if (operation == SAMERUN_BOT_) words |= samerun_get_uint(asked, "seed") << 32;
@@ -644,82 +728,54 @@ static inline void samerun_read_argument_(uint32_t operation, const char *json, 
     }
 }
 
-static inline void samerun_print_reply_(uint32_t operation, const uint8_t *reply) {
+static inline void samerun_add_reply_(samerun_buffer_ *json, uint32_t operation, const uint8_t *reply) {
     const uint8_t *body = reply + SAMERUN_REPLY_HEADER_;
     samerun_text whole = {(const char *)body, (size_t)samerun_word_(reply + 4, 4)};
-    fputs("@samerun ", stdout);
     if (*reply == SAMERUN_ABSENT_) {
-        fputs(operation == SAMERUN_SELECT_ ? "unfit \"SAMERUN_EXPORT names no such game\"" : "absent", stdout);
+        samerun_add_(json, operation == SAMERUN_SELECT_ ? "unfit \"SAMERUN_EXPORT names no such game\"" : "absent");
     } else if (*reply != SAMERUN_OK_) {
-        fputs(*reply == SAMERUN_FAILED_ ? "failed " : "unfit ", stdout);
-        samerun_print_string_(whole);
+        samerun_add_(json, *reply == SAMERUN_FAILED_ ? "failed " : "unfit ");
+        samerun_add_string_(json, whole);
     } else if (operation == SAMERUN_SELECT_) {
-        fputs("ok {\"protocol\":1,\"version\":\"C, " __VERSION__ "\"}", stdout);
-    } else if (operation == SAMERUN_STATE_ || operation >= SAMERUN_DRAW_) {
-        fputs(operation != SAMERUN_DRAW_ && *body++ ? "over " : "ok ", stdout);
-        samerun_print_value_(body);
-    } else if (operation == SAMERUN_SAVE_) {
-        fputs("ok \"", stdout);
-        for (size_t i = 0; i < whole.length; i++) printf("%02x", body[i]);
-        putchar('"');
+        samerun_add_(json, "ok {\"protocol\":1,\"version\":\"C, " __VERSION__ "\",\"hooks\":[\"checksum\",\"restore\",\"record\",\"import\"]}");
+    } else if (operation == SAMERUN_STATE_ || operation == SAMERUN_MOVES_ || operation == SAMERUN_BOT_) {
+        samerun_add_(json, *body ? "over " : "ok ");
+        samerun_add_value_(json, body + 1, false);
+    } else if (operation == SAMERUN_DRAW_ || operation == SAMERUN_CHECKSUM_ || operation == SAMERUN_IMPORT_) {
+        samerun_add_(json, "ok ");
+        samerun_add_value_(json, body, false);
+    } else if (operation == SAMERUN_SAVE_ || operation == SAMERUN_RECORDING_) {
+        samerun_add_(json, "ok \"");
+        for (size_t i = 0; i < whole.length; i++) samerun_add_word_(json, "%02llx", body[i]);
+        samerun_add_(json, "\"");
     } else {
-        fputs(operation == SAMERUN_PLAY_ && !*body ? "over" : "ok", stdout);
+        samerun_add_(json, operation == SAMERUN_PLAY_ && !*body ? "over" : "ok");
     }
-    putchar('\n');
-    fflush(stdout);
 }
 
 /* `reset` is absent, as only a new process has fresh statics. */
 static inline int samerun_serve_(samerun_session_ *session) {
-    static const char *const words[] = {"hello", "init", "step", "state", "save", "load", "render", "invariant", "draw", "", "moves", "bot"};
+    static const char *const words[] = {"hello", "init", "step", "state", "save", "load", "render", "invariant", "draw",
+                                        "", "moves", "bot", "", "", "checksum", "restore", "record", "import"};
     samerun_buffer_ line = {NULL, 0, 0};
-    for (int c; (c = getchar()) != EOF;) {
-        if (c != '\r') samerun_token_(&line, c == '\n' ? 0 : c, 0, 0);
-        if (c != '\n') continue;
+    while (samerun_read_line_(stdin, &line)) {
         samerun_text word = {(const char *)line.bytes, strcspn((const char *)line.bytes, " ")};
         uint32_t operation = SAMERUN_SELECT_;
-        while (operation <= SAMERUN_BOT_ && !samerun_equals_(word, words[operation - SAMERUN_SELECT_])) operation++;
+        while (operation <= SAMERUN_IMPORT_ && !samerun_equals_(word, words[operation - SAMERUN_SELECT_])) operation++;
         samerun_argument_(session, 0);
-        if (operation <= SAMERUN_BOT_ && word.bytes[word.length])
+        if (operation <= SAMERUN_IMPORT_ && word.bytes[word.length])
             samerun_read_argument_(operation, word.bytes + word.length + 1, &session->argument);
-        samerun_print_reply_(operation, samerun_call_(session, operation));
         line.length = 0;
+        samerun_add_(&line, "@samerun ");
+        samerun_add_reply_(&line, operation, samerun_call_(session, operation));
+        samerun_add_(&line, "\n");
+        fwrite(line.bytes, 1, line.length, stdout);
+        fflush(stdout);
     }
     free(line.bytes);
     return 0;
 }
 
 #define SAMERUN_ENTRY_(session) int main(void) { return samerun_serve_(session); }
-
-#else
-
-#ifdef __cplusplus
-#define SAMERUN_LINKAGE_ extern "C"
-#else
-#define SAMERUN_LINKAGE_ extern
-#endif
-#ifdef __wasm__
-#define SAMERUN_VISIBLE_(name) __attribute__((export_name(#name)))
-#else
-#define SAMERUN_VISIBLE_(name) __attribute__((visibility("default")))
-#endif
-#define SAMERUN_FUNCTION_(result, name, parameters)                \
-    SAMERUN_LINKAGE_ SAMERUN_VISIBLE_(name) result name parameters; \
-    result name parameters
-
-#define SAMERUN_ENTRY_(session)                                                                            \
-    SAMERUN_FUNCTION_(uint32_t, samerun_abi, (void)) { return 1; }                                          \
-    SAMERUN_FUNCTION_(uint8_t *, samerun_argument, (uint32_t length)) { return samerun_argument_(session, length); } \
-    SAMERUN_FUNCTION_(const uint8_t *, samerun_call, (uint32_t operation)) { return samerun_call_(session, operation); }
-
-#endif
-
-/* Exports one samerun_game or several, each in braces. Use it once in a program. */
-#define SAMERUN_EXPORT(...)                                                                  \
-    samerun_out samerun_out_;                                                                \
-    static const samerun_game samerun_games_[] = {__VA_ARGS__};                              \
-    static samerun_session_ samerun_current_ = {                                             \
-        samerun_games_, NULL, sizeof samerun_games_ / sizeof *samerun_games_, {NULL, 0, 0}}; \
-    SAMERUN_ENTRY_(&samerun_current_)
 
 #endif

@@ -6,7 +6,7 @@ use std::sync::Once;
 
 use crate::encoding::{self, Reader, Writer, tag};
 use crate::sim::if_implemented;
-use crate::{Random, Sim};
+use crate::{Random, Sim, Snapshot};
 
 /// What `samerun_abi` returns.
 pub const VERSION: u32 = 1;
@@ -31,6 +31,12 @@ pub mod operation {
     pub const BOT: u32 = 12;
     pub const DECLARATION: u32 = 13;
     pub const LEFT_OUT: u32 = 14;
+    pub const CHECKSUM: u32 = 15;
+    pub const RESTORE: u32 = 16;
+    pub const RECORD: u32 = 17;
+    pub const IMPORT: u32 = 18;
+    pub const SNAPSHOT: u32 = 19;
+    pub const REWIND: u32 = 20;
 }
 
 /// The statuses of a reply. The body of a failure is its message.
@@ -66,7 +72,12 @@ pub trait Slot {
 }
 
 pub fn slot<G: Sim + 'static>() -> Box<dyn Slot> {
-    Box::new(None::<G>)
+    Box::new(Current::<G> { game: None, snapshot: None })
+}
+
+struct Current<G> {
+    game: Option<G>,
+    snapshot: Option<Snapshot<G>>,
 }
 
 fn unfit(what: &str) -> impl Fn(encoding::Error) -> Refusal {
@@ -81,21 +92,21 @@ fn absent() -> Refusal {
     Refusal(status::ABSENT, String::new())
 }
 
-impl<G: Sim> Slot for Option<G> {
+impl<G: Sim> Slot for Current<G> {
     fn perform(
         &mut self,
         operation: u32,
         argument: &[u8],
         out: &mut Vec<u8>,
     ) -> Result<(), Refusal> {
-        match (operation, self.as_mut()) {
+        match (operation, self.game.as_mut()) {
             (operation::INIT, _) => {
                 let setup = encoding::decode(&mut Reader::new(argument))
                     .map_err(unfit("the declared setup does not fit the game's `Setup`"))?;
-                *self = Some(G::init(setup));
+                self.game = Some(G::init(setup));
             }
             (operation::LOAD, _) => {
-                *self =
+                self.game =
                     Some(if_implemented(|| G::load(argument)).ok_or_else(absent)?.map_err(failed)?);
             }
             (operation::PLAY, Some(game)) => {
@@ -109,6 +120,26 @@ impl<G: Sim> Slot for Option<G> {
                     .map_err(unfit("the state cannot be compared"))?;
             }
             (operation::SAVE, Some(game)) => out.extend(game.save().ok_or_else(absent)?),
+            (operation::RESTORE, Some(game)) => {
+                if_implemented(|| game.restore(argument)).ok_or_else(absent)?.map_err(failed)?;
+            }
+            (operation::SNAPSHOT, Some(game)) => {
+                self.snapshot = Some(game.snapshot().ok_or_else(absent)?)
+            }
+            (operation::REWIND, Some(game)) => {
+                self.snapshot.as_ref().ok_or_else(absent)?.put_back(game)
+            }
+            (operation::CHECKSUM, Some(game)) => {
+                let checksum = if_implemented(|| game.checksum()).ok_or_else(absent)?;
+                encoding::encode(&checksum, out)
+                    .map_err(unfit("the checksum cannot be written"))?;
+            }
+            (operation::RECORD, Some(game)) => out.extend(game.record().ok_or_else(absent)?),
+            (operation::IMPORT, _) => {
+                let run =
+                    if_implemented(|| G::import(argument)).ok_or_else(absent)?.map_err(failed)?;
+                encoding::encode(&run, out).map_err(unfit("the imported run cannot be written"))?;
+            }
             (operation::RENDER, Some(game)) => {
                 if_implemented(|| game.render()).ok_or_else(absent)?
             }
@@ -303,11 +334,18 @@ macro_rules! export {
 }
 
 /// Makes the `main` of a program that plays these games by the line protocol, for a `command`.
+///
+/// Started as `PROGRAM trace FROM TO`, it does what [`trace`](crate::trace()) does.
 #[macro_export]
 macro_rules! program {
     ($($name:literal => $game:ty),+ $(,)?) => {
         fn main() -> ::std::io::Result<()> {
             let (exports, mut session) = ($crate::exports!($($name => $game),+), $crate::abi::Session::default());
+            let arguments: ::std::vec::Vec<_> = ::std::env::args_os().collect();
+            match &arguments[..] {
+                [_, word, from, to] if word == "trace" => return $crate::trace::retrace(&exports, from.as_ref(), to.as_ref()),
+                _ => {}
+            }
             $crate::program::serve(|operation, argument| {
                 session.argument = argument.to_vec();
                 session.call(&exports, operation).to_vec()

@@ -4,10 +4,13 @@
 //! that JavaScript computes it cheaply, and it is not cryptographic. `docs/abi.md` defines it and
 //! `tests/vectors.json` pins it.
 
+mod fields;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::fields::fields;
 use crate::encoding::{Error, MAX_DEPTH, Reader, Token, tag};
 
 /// Stored beside every digest. A change to the digest of any value needs a new version.
@@ -32,6 +35,12 @@ impl Mask {
     /// Makes the order of the list at a path no part of the value.
     pub fn unorder(&mut self, path: &[Option<&str>]) {
         self.mark(path, &|mask| mask.unordered = true);
+    }
+
+    /// The steps of a path such as `hazards[*].x`.
+    pub(crate) fn steps(path: &str) -> Vec<Option<&str>> {
+        let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        steps.map(|step| (step != "*").then(|| step.trim_matches('"'))).collect()
     }
 
     fn mark(&mut self, path: &[Option<&str>], set: &dyn Fn(&mut Mask)) {

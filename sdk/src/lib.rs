@@ -29,20 +29,32 @@ pub mod abi;
 pub mod digest;
 pub mod ecs;
 pub mod encoding;
+#[cfg(feature = "ggrs")]
+mod ggrs;
 #[doc(hidden)]
 pub mod input;
 pub mod math;
 #[doc(hidden)]
 pub mod program;
 mod random;
+mod recorder;
 mod shape;
 mod sim;
+mod snapshot;
 #[cfg(feature = "sources")]
 #[doc(hidden)]
 pub mod sources;
+mod synctest;
+#[doc(hidden)]
+pub mod trace;
 
 pub use input::Input;
 pub use random::Random;
+pub use recorder::Recorder;
 pub use samerun_derive::Input;
 pub use shape::Shape;
 pub use sim::Sim;
+pub use snapshot::Snapshot;
+pub use synctest::{SyncFailure, SyncTest, synctest};
+#[doc(inline)]
+pub use trace::trace;

@@ -5,7 +5,8 @@
 use std::fmt::Write as _;
 use std::io::{self, BufRead, Write};
 
-const REQUESTS: [&str; 12] = [
+/// By the number of their operations, from 1.
+const REQUESTS: [&str; 18] = [
     "hello",
     "init",
     "step",
@@ -18,7 +19,15 @@ const REQUESTS: [&str; 12] = [
     "",
     "moves",
     "bot",
+    "",
+    "",
+    "checksum",
+    "restore",
+    "record",
+    "import",
 ];
+const HELLO: &str =
+    r#"ok {"protocol":1,"version":"Rust","hooks":["checksum","restore","record","import"]}"#;
 const HEADER: usize = 8;
 
 mod tag {
@@ -64,7 +73,7 @@ fn argument(word: &str, json: &str) -> Vec<u8> {
     match word {
         "hello" => read_text(&mut after("game")).into(),
         "step" => [&[tag::I32, 1, 0, 0, 0], &encode(json)[..], &[tag::END]].concat(),
-        "load" => (1..json.len())
+        "load" | "restore" | "import" => (1..json.len())
             .step_by(2)
             .filter_map(|at| u8::from_str_radix(json.get(at..at + 2)?, 16).ok())
             .collect(),
@@ -90,7 +99,7 @@ fn read_text(json: &mut &str) -> String {
 }
 
 /// Reads JSON as samerun writes it, and no other.
-fn encode(mut json: &str) -> Vec<u8> {
+pub(crate) fn encode(mut json: &str) -> Vec<u8> {
     let mut out = Vec::new();
     while let Some(first) = json.chars().next() {
         let mut token = |tag: u8, payload: &[u8]| out.extend([&[tag], payload].concat());
@@ -129,22 +138,44 @@ fn answer(word: &str, reply: &[u8]) -> String {
         (1, _) => out += "absent",
         (status @ 2.., _) => {
             out += if status == 2 { "failed " } else { "unfit " };
-            print_text(body, &mut out);
+            out += &to_json_text(body);
         }
-        (_, "hello") => out += "ok {\"protocol\":1,\"version\":\"Rust\"}",
+        (_, "hello") => out += HELLO,
         (_, "step") if body[0] == 0 => out += "over",
-        (_, "state" | "moves" | "bot" | "draw") => {
-            let (is_over, mut value) =
-                if word == "draw" { (false, body) } else { (body[0] != 0, &body[1..]) };
-            out += if is_over { "over " } else { "ok " };
-            print_value(&mut value, &mut out);
+        (_, "draw" | "checksum" | "import") => {
+            out += "ok ";
+            out += &to_json(body, Spelling::State);
         }
-        (_, "save") => {
+        (_, "state" | "moves" | "bot") => {
+            out += if body[0] != 0 { "over " } else { "ok " };
+            out += &to_json(&body[1..], Spelling::State);
+        }
+        (_, "save" | "record") => {
             out = body.iter().fold(String::from("ok \""), |out, byte| out + &format!("{byte:02x}"))
                 + "\""
         }
         _ => out += "ok",
     }
+    out
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spelling {
+    State,
+    /// With no tagged objects, and with a wide integer as text.
+    Case,
+}
+
+/// `bytes` must be one well-formed value.
+pub(crate) fn to_json(mut bytes: &[u8], spelling: Spelling) -> String {
+    let mut out = String::new();
+    print_value(&mut bytes, spelling, &mut out);
+    out
+}
+
+pub(crate) fn to_json_text(bytes: &[u8]) -> String {
+    let mut out = String::new();
+    print_text(bytes, &mut out);
     out
 }
 
@@ -170,18 +201,23 @@ fn word(bytes: &mut &[u8], size: usize) -> u64 {
     take(bytes, size).iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte))
 }
 
-fn print_value(bytes: &mut &[u8], out: &mut String) {
+fn print_value(bytes: &mut &[u8], spelling: Spelling, out: &mut String) {
     let own = take(bytes, 1)[0];
     let _ = match own {
         tag::FALSE | tag::TRUE => write!(out, "{}", own == tag::TRUE),
         tag::I32 => write!(out, "{}", word(bytes, 4) as i32),
-        tag::I64 => write!(out, "{}", word(bytes, 8) as i64),
-        tag::U64 => write!(out, "{}", word(bytes, 8)),
-        tag::F64 => write!(
-            out,
-            "{}",
-            format!("{:?}", f64::from_bits(word(bytes, 8))).replace("inf", "Infinity")
-        ),
+        tag::I64 | tag::U64 => {
+            let word = word(bytes, 8);
+            let number = if own == tag::I64 { i128::from(word as i64) } else { word.into() };
+            let quote = if spelling == Spelling::Case && number >= 1 << 53 { "\"" } else { "" };
+            write!(out, "{quote}{number}{quote}")
+        }
+        tag::F64 => match f64::from_bits(word(bytes, 8)) {
+            number if number.is_finite() => write!(out, "{number:?}"),
+            number => {
+                write!(out, "{{\"$float\":\"{}\"}}", number.to_string().replace("inf", "Infinity"))
+            }
+        },
         tag::BIG | tag::TEXT => {
             let length = word(bytes, 4) as usize;
             let text = take(bytes, length);
@@ -195,7 +231,7 @@ fn print_value(bytes: &mut &[u8], out: &mut String) {
             // A first key that starts with a dollar could be taken for one of the protocol's own.
             let is_wrapped = own == tag::MAP
                 || own == tag::RECORD && bytes[0] != tag::END && bytes.get(5) == Some(&b'$');
-            let [open, close] = if is_wrapped {
+            let [open, close] = if is_wrapped && spelling == Spelling::State {
                 ["{\"$map\":{", "}}"]
             } else if own == tag::LIST {
                 ["[", "]"]
@@ -210,7 +246,7 @@ fn print_value(bytes: &mut &[u8], out: &mut String) {
                 } else {
                     ','
                 }));
-                print_value(bytes, out);
+                print_value(bytes, spelling, out);
                 count += 1;
             }
             take(bytes, 1);

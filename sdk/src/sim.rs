@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Random, Shape};
+use crate::{Random, Shape, Snapshot};
 
 /// A game as samerun drives it: a start, a step and a state.
 pub trait Sim: Sized {
@@ -37,6 +37,34 @@ pub trait Sim: Sized {
     fn load(_saved: &[u8]) -> Result<Self, String> {
         note_default_hook();
         Err("this game has no `load`".into())
+    }
+
+    /// Puts what [`save`](Sim::save) returned back into the live game, as rollback netcode does.
+    fn restore(&mut self, _saved: &[u8]) -> Result<(), String> {
+        note_default_hook();
+        Err("this game has no `restore`".into())
+    }
+
+    /// What the game's netcode keeps to roll back to, where it keeps a clone and no bytes.
+    fn snapshot(&mut self) -> Option<Snapshot<Self>> {
+        None
+    }
+
+    /// The checksum that the game's netcode sends.
+    fn checksum(&self) -> u128 {
+        note_default_hook();
+        0
+    }
+
+    /// The game's own replay file of the run so far.
+    fn record(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Reads one of the game's own replay files, as a record with `setup` and either `inputs` or `tape`.
+    fn import(_raw: &[u8]) -> Result<impl Serialize, String> {
+        note_default_hook();
+        Err::<(), _>("this game has no `import`".into())
     }
 
     /// Fails when a rule of the game is broken.

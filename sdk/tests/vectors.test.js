@@ -4,20 +4,25 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInThisContext } from "node:vm";
 
+import * as digesting from "../js/digest.js";
+import * as hashing from "../js/hash.js";
+import * as values from "../js/values.js";
+
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
-for (const script of ["guest", "values", "bytes", "encode", "hash", "digest", "digest-encoded"]) {
-  runInThisContext(read(`../../harness/crates/runtime/js/${script}.js`));
-}
-const { digest, digestEncoded, encode } = globalThis.__samerun;
+globalThis.__samerun = { ...values, ...hashing };
+for (const script of ["encode", "digest-encoded"]) runInThisContext(read(`../../harness/crates/runtime/js/${script}.js`));
+const { digestEncoded, encode } = globalThis.__samerun;
 const { vectors, malformed } = JSON.parse(read("vectors.json"));
 
 function rulesOf({ ignore = [], unordered = [], signed_zero = false }) {
-  const blank = () => ({ ignored: false, unordered: false, keys: new Map(), any: undefined });
-  const child = (mask, key) => (key === null ? (mask.any ??= blank()) : (mask.keys.get(key) ?? mask.keys.set(key, blank()).get(key)));
-  const mask = blank();
-  for (const path of ignore) path.reduce(child, mask).ignored = true;
-  for (const path of unordered) path.reduce(child, mask).unordered = true;
-  return { mask, signedZero: signed_zero };
+  const written = (paths) => paths.map((path) => path.map((step) => (step === null ? "[*]" : `[${JSON.stringify(step)}]`)).join(""));
+  return digesting.rulesOf({ ignore: written(ignore), unordered: written(unordered), floats: signed_zero ? "bits" : undefined });
+}
+
+function digest(state, over, rules, out, at) {
+  assert.match(digesting.digest(state, over, rules), /^[0-9a-f]{16}$/);
+  digesting.absorbState(state, over, rules, Infinity);
+  return hashing.finish(out, at);
 }
 
 for (const vector of vectors) {

@@ -1,10 +1,12 @@
 //! The command line.
 
+mod against;
 mod check;
 mod corpus;
 mod doctor;
 mod flags;
 mod gate;
+mod import;
 mod init;
 mod lint;
 mod release;
@@ -13,6 +15,7 @@ mod report;
 #[cfg(feature = "serve")]
 mod serve;
 mod session;
+mod trace;
 mod verify;
 mod worker;
 
@@ -53,7 +56,11 @@ enum Command {
     /// Run one case everywhere and explain it
     Replay(replay::ReplayArgs),
     /// Minimize a failing case that came from elsewhere
-    Shrink(replay::ShrinkArgs),
+    Shrink(replay::CaseArgs),
+    /// Write this machine's digests of the corpus, to compare with another's
+    Trace(trace::TraceArgs),
+    /// Compare the traces of several machines, down to the tick and the field
+    Compare(trace::CompareArgs),
     /// List, merge or prune the stored cases
     Corpus(corpus::Args),
     /// Freeze the current rules version
@@ -121,6 +128,8 @@ fn run(command: Command, common: &CommonFlags) -> Result<Status> {
         Command::Fuzz(args) => check::fuzz(args, common),
         Command::Replay(args) => replay::replay(args, common),
         Command::Shrink(args) => replay::shrink(args, common),
+        Command::Trace(args) => trace::trace(args, common),
+        Command::Compare(args) => trace::compare(args, common),
         Command::Corpus(args) => corpus::run(args, common),
         Command::Release(args) => release::run(args, common),
         Command::Gate(args) => gate::run(args, common),

@@ -1,11 +1,12 @@
 //! `samerun release`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::flags::SearchFlags;
 use super::gate::context;
+use super::import::Importer;
 use super::session::{self, Storing};
 use super::{CommonFlags, Status};
 use crate::error::{Error, Result};
@@ -21,6 +22,9 @@ pub struct Args {
     /// Add cases or receipts, one to a file or one a line, to the releases of their versions
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "accept_shape")]
     add: Vec<PathBuf>,
+    /// Take each file of --add for one of the game's own replays, and read it with its `import` hook
+    #[arg(long, requires = "add")]
+    import: bool,
     /// Accept fields that the state gained or lost since its release, if no rule changed
     #[arg(long)]
     accept_shape: bool,
@@ -52,7 +56,14 @@ fn add(args: &Args, common: &CommonFlags) -> Result<Status> {
     let terminal = session::terminal(common, &project);
     let listener = |event: Event<'_>| terminal.show(&event);
     let context = context(&project, common, &args.search, &listener);
-    let releases = gate::add_replays(&context, &project.select(&args.games)?, &args.add)?;
+    let games = project.select(&args.games)?;
+    let importer = args
+        .import
+        .then(|| Importer::open(&project, &games, "before --add", common, &listener))
+        .transpose()?;
+    let import = importer.map(|own| move |path: &Path| own.text_of(path));
+    let releases =
+        gate::add_replays(&context, &games, &args.add, import.as_ref().map(|own| own as _))?;
     drop(terminal);
     let verdict =
         if releases.iter().any(|added| added.left_out > 0) { Verdict::Fail } else { Verdict::Pass };

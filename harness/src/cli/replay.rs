@@ -1,16 +1,16 @@
 //! `samerun replay` and `samerun shrink`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::against::{AgainstFlags, Subject};
+use super::import::{ImportFlags, Importer, read_case};
 use super::session::{self, Storing};
 use super::{CommonFlags, Status};
 use crate::build::Builder;
-use crate::case::file::MAX_FILE_BYTES;
 use crate::corpus::StoredCase;
-use crate::error::{Error, Result};
-use crate::event::{Event, Kind, Listener, StateAt};
+use crate::error::{Error, Result, Source};
+use crate::event::{Event, Finding, GameSummary, Kind, Listener, StateAt};
 use crate::explain;
-use crate::files;
 use crate::gate;
 use crate::oracle::{Oracle, Side, conditions, group};
 use crate::project::Project;
@@ -22,8 +22,8 @@ use samerun_verify::Claim;
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
-    /// A case file
-    case: PathBuf,
+    #[command(flatten)]
+    shared: CaseArgs,
     /// Also print each runtime's state at this tick
     #[arg(long, value_name = "TICK")]
     at: Option<u32>,
@@ -36,20 +36,47 @@ pub struct ReplayArgs {
 }
 
 #[derive(clap::Args)]
-pub struct ShrinkArgs {
-    /// A case file that fails
+pub struct CaseArgs {
+    /// A case file or a receipt
     case: PathBuf,
+    #[command(flatten)]
+    against: AgainstFlags,
+    #[command(flatten)]
+    import: ImportFlags,
 }
 
 /// A case file, and its game's runtimes.
 struct Opened {
     path: PathBuf,
+    name: String,
+    text: String,
+    importer: Option<Importer>,
     file: StoredCase,
     lineup: Lineup,
     disagreement: Kind,
 }
 
 impl Opened {
+    fn source(&self) -> Source<'_> {
+        Source { name: &self.name, text: &self.text }
+    }
+
+    fn against_logs(
+        &self,
+        project: &Project,
+        args: &CaseArgs,
+        common: &CommonFlags,
+        listener: Listener<'_>,
+    ) -> Result<(GameSummary, Vec<Finding>)> {
+        let subject = Subject {
+            source: self.source(),
+            case: &self.file.case,
+            lineup: &self.lineup,
+            importer: self.importer.as_ref(),
+        };
+        args.against.examine(project, subject, common, listener)
+    }
+
     fn oracle(&self) -> Oracle<'_> {
         match self.disagreement {
             Kind::Drift => {
@@ -62,12 +89,14 @@ impl Opened {
 
 fn open(
     project: &Project,
-    path: &Path,
+    args: &CaseArgs,
     all_conditions: bool,
     common: &CommonFlags,
     listener: Listener<'_>,
 ) -> Result<Opened> {
-    let file = StoredCase::read(path, &path.to_string_lossy(), |name| project.game(name))?;
+    let (path, importer) = (&args.case, args.import.importer(project, common, listener)?);
+    let (name, text) = read_case(importer.as_ref(), path)?;
+    let file = StoredCase::parse(Source { name: &name, text: &text }, |name| project.game(name))?;
     let (game, selection) = (project.game(&file.game)?, common.selection());
     let is_drift = file.finding.as_ref().is_some_and(|note| note.kind == Kind::Drift.to_string());
     let game = &if is_drift { gate::as_released(project, game)? } else { game.clone() };
@@ -89,20 +118,24 @@ fn open(
         Some(pair) => (pair, Kind::Drift),
         None => (lineup, Kind::Mismatch),
     };
-    Ok(Opened { path, file, lineup, disagreement })
+    Ok(Opened { path, name, text, importer, file, lineup, disagreement })
 }
 
 pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
     session::run(common, Storing::Nothing, None, |project, listener| {
-        let opened = open(project, &args.case, args.conditions, common, listener)?;
+        let opened = open(project, &args.shared, args.conditions, common, listener)?;
         let (Opened { path, file, lineup, .. }, mut oracle) = (&opened, opened.oracle());
         let states = |oracle: &Oracle<'_>| {
             args.at.map_or(Ok(Vec::new()), |tick| states_at(oracle, file, tick))
         };
         let how = Examination { path, conditions: args.conditions, shrinks: false };
         let (mut summary, mut findings) =
-            search::examine(project, oracle.clone(), file, how, listener)?;
-        if args.portable_math {
+            opened.against_logs(project, &args.shared, common, listener)?;
+        let (agreements, logs_agree) = (std::mem::take(&mut summary.notes), findings.is_empty());
+        if logs_agree {
+            (summary, findings) = search::examine(project, oracle.clone(), file, how, listener)?;
+        }
+        if args.portable_math && logs_agree {
             let failed_before = !findings.is_empty();
             oracle.world = explain::portable_math_world();
             (summary, findings) = search::examine(project, oracle.clone(), file, how, listener)?;
@@ -121,7 +154,12 @@ pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
             };
             summary.notes.push(effect.into());
         }
-        summary.notes.extend(ending_notes(project, &oracle, &opened)?);
+        if opened.importer.is_some() && logs_agree {
+            // The file is no case, so a command that names it alone would not run.
+            findings.iter_mut().for_each(|finding| finding.repro = None);
+        }
+        summary.notes.extend(agreements);
+        summary.notes.extend(ending_notes(&oracle, &opened)?);
         summary.states = states(&oracle)?;
         listener(Event::GameFinished { game: &summary, findings: &findings });
         Ok(())
@@ -129,10 +167,9 @@ pub(super) fn replay(args: ReplayArgs, common: &CommonFlags) -> Result<Status> {
 }
 
 /// What the verdict leaves out: a receipt's claim, and inputs that come after the game's end.
-fn ending_notes(project: &Project, oracle: &Oracle<'_>, opened: &Opened) -> Result<Vec<String>> {
+fn ending_notes(oracle: &Oracle<'_>, opened: &Opened) -> Result<Vec<String>> {
     let (game, case) = (&oracle.lineup.game, &opened.file.case);
-    let text = files::read_text(&opened.path, MAX_FILE_BYTES)?;
-    let claim = Claim::in_file(&project.relative(&opened.path), &text)?;
+    let claim = Claim::in_file(&opened.name, &opened.text)?;
     let (mut notes, mut scores) = (Vec::new(), Vec::new());
     for runtime in oracle.lineup.runtimes.iter().take(if claim.is_some() { usize::MAX } else { 1 })
     {
@@ -199,9 +236,9 @@ fn states_at(oracle: &Oracle<'_>, file: &StoredCase, tick: u32) -> Result<Vec<St
         .collect())
 }
 
-pub(super) fn shrink(args: ShrinkArgs, common: &CommonFlags) -> Result<Status> {
+pub(super) fn shrink(args: CaseArgs, common: &CommonFlags) -> Result<Status> {
     session::run(common, Storing::Nothing, None, |project, listener| {
-        let opened = open(project, &args.case, true, common, listener)?;
+        let opened = open(project, &args, false, common, listener)?;
         let Opened { path, file, disagreement, .. } = &opened;
         let examine = |conditions| {
             search::examine(
@@ -212,10 +249,20 @@ pub(super) fn shrink(args: ShrinkArgs, common: &CommonFlags) -> Result<Status> {
                 listener,
             )
         };
-        let (mut summary, mut findings) = examine(false)?;
+        let (mut summary, mut findings) = opened.against_logs(project, &args, common, listener)?;
+        let agreements = std::mem::take(&mut summary.notes);
+        if findings.is_empty() {
+            (summary, findings) = examine(false)?;
+        }
         if findings.is_empty() && *disagreement == Kind::Mismatch {
+            conditions::prepare(
+                &conditions::of_game(&opened.lineup.game)?,
+                &opened.lineup,
+                listener,
+            )?;
             (summary, findings) = examine(true)?;
         }
+        summary.notes.extend(agreements);
         if findings.is_empty() {
             summary.notes.push("the case does not fail here, so there is nothing to shrink".into());
         }

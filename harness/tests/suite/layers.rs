@@ -8,7 +8,7 @@ const ORDER: &str = "
     error interrupt files sys event timings parallel state case project
     syntax build instrument corpus lint
     runtime
-    oracle shrink explain triage
+    oracle shrink explain triage evidence
     verify search gate report serve
     scaffold testing unstable cli";
 

@@ -9,6 +9,7 @@ mod conditions;
 mod docs;
 mod engines;
 mod equality;
+mod evidence;
 mod exploring;
 mod formats;
 mod gate;

@@ -89,6 +89,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Passes over one whole value, and gives its bytes.
+    pub(crate) fn value(&mut self) -> Result<&'a [u8], Error> {
+        let from = self.0;
+        self.skip().map(|()| &from[..from.len() - self.0.len()])
+    }
+
     /// Fails unless every byte has been read.
     pub fn finish(&self) -> Result<(), Error> {
         if self.0.is_empty() { Ok(()) } else { Err(Error::new("bytes follow the value")) }

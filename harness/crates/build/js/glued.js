@@ -1,6 +1,6 @@
 // A game in a module that wasm-bindgen's glue loads, as a page would. It speaks the ABI of docs/abi.md.
 
-const [SELECT, INIT, PLAY, STATE, INVARIANT, LAST_PANIC, MOVES] = [1, 2, 3, 4, 8, 10, 11];
+const [SELECT, INIT, PLAY, STATE, INVARIANT, LAST_PANIC, MOVES, CHECKSUM] = [1, 2, 3, 4, 8, 10, 11, 15];
 const [NULL, FALSE, TRUE, I32, I64, U64, F64, BIG, TEXT, LIST, RECORD, MAP, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
 const [OK, ABSENT] = [0, 1];
 
@@ -86,6 +86,7 @@ export function open(glue, base64, name) {
     state: () => decode(ask(STATE).subarray(1)),
     over: () => ask(STATE)[0] !== 0,
     invariant: () => void ask(INVARIANT),
+    checksum: () => decode(ask(CHECKSUM)),
     moves: (/** @type {unknown} */ _, /** @type {number} */ player) => decode(ask(MOVES, [player & 255, player >> 8, 0, 0]).subarray(1)) ?? [],
   };
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{count, one_line, printable};
-use crate::event::{Cause, Finding, Kind};
+use crate::event::{Attempt, Cause, Finding, Kind};
 use crate::project::{FILE_NAME, Project};
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -109,6 +109,22 @@ fn rows(finding: &Finding, project: &Whereabouts) -> Vec<(String, String)> {
         };
         row("spreads to", &format!("{}{more}", shown.join(", ")));
     }
+    if let Some(evidence) = &detail.evidence {
+        let agreed = evidence
+            .last_agreeing_tick
+            .map_or("no tick agrees".into(), |tick| format!("tick {tick} is the last that agrees"));
+        row(
+            "window",
+            &format!(
+                "{agreed}, and tick {} is the first that does not",
+                evidence.first_differing_tick
+            ),
+        );
+        evidence.reproduced.iter().for_each(|how| row("reproduced", how));
+        if !evidence.confirmed {
+            attempts(&evidence.tried).iter().for_each(|line| row("tried", line));
+        }
+    }
     // Of a mismatch, the values and the cause say it all.
     if finding.path.is_some() && finding.kind != Kind::Mismatch {
         row("what", &finding.message);
@@ -140,6 +156,20 @@ fn rows(finding: &Finding, project: &Whereabouts) -> Vec<(String, String)> {
         row("replay", &project.replay_command(repro, detail.config.as_deref()));
     }
     rows
+}
+
+/// One line for each result, naming the sides that had it.
+fn attempts(tried: &[Attempt]) -> Vec<String> {
+    let mut results: Vec<(&str, Vec<String>)> = Vec::new();
+    for Attempt { side, runs, result } in tried {
+        let side =
+            if *runs > 1 { format!("{side} ({})", count(*runs, "run")) } else { side.clone() };
+        match results.iter_mut().find(|(known, _)| known == result) {
+            Some((_, sides)) => sides.push(side),
+            None => results.push((result, vec![side])),
+        }
+    }
+    results.into_iter().map(|(result, sides)| format!("{}: {result}", sides.join(", "))).collect()
 }
 
 fn describe(cause: &Cause) -> String {

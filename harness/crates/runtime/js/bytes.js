@@ -45,30 +45,5 @@
     return bytes;
   }
 
-  /** @type {Bytes["putText"]} */
-  function putText(text, bytes, start) {
-    let at = start;
-    for (let index = 0; index < text.length; index++) {
-      const unit = text.charCodeAt(index);
-      if (unit < 0x80) {
-        bytes[at++] = unit;
-        continue;
-      }
-      const point = /** @type {number} */ (text.codePointAt(index));
-      if (point < 0x800) bytes[at++] = 0xc0 | (point >> 6);
-      else {
-        if (point < 0x10000) bytes[at++] = 0xe0 | (point >> 12);
-        else {
-          index++;
-          bytes[at++] = 0xf0 | (point >> 18);
-          bytes[at++] = 0x80 | ((point >> 12) & 63);
-        }
-        bytes[at++] = 0x80 | ((point >> 6) & 63);
-      }
-      bytes[at++] = 0x80 | (point & 63);
-    }
-    return at;
-  }
-
-  __samerun.bytes = { toBase64, fromBase64, putText };
+  __samerun.bytes = { toBase64, fromBase64 };
 })();

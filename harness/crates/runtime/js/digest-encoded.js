@@ -2,7 +2,7 @@
 (() => {
   "use strict";
 
-  const { words, absorb, absorbNumber, absorbBytes, mark, resume, restart, spread, begin, finish, maskAt } = __samerun.hashing;
+  const { words, absorb, absorbNumber, absorbBytes, mark, resume, restart, spread, begin, finish, maskAt } = __samerun;
   const TAG = Object.freeze({ NULL: 0, FALSE: 1, TRUE: 2, I32: 3, I64: 4, U64: 5, F64: 6, BIG: 7, TEXT: 8, LIST: 9, RECORD: 10, MAP: 11, END: 12 });
   const MARK = Object.freeze({ NULL: 0, BOOL: 1, TEXT: 2, BIG: 3, LIST_START: 4, LIST_END: 5, BAG: 6, MAP: 7 });
   const MAX_DEPTH = 256;

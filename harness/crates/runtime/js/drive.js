@@ -4,7 +4,7 @@ __samerun.driver = (host, say, now) => {
   "use strict";
 
   const samerun = __samerun;
-  const { Stop, digest, digestEncoded, encode, stringify } = samerun;
+  const { DOUBT, Stop, absorbState, digestEncoded, encode, finish, stringify } = samerun;
   const { parse } = JSON;
   samerun.idle = host.idle;
   const toBase64 = host.base64 ?? samerun.bytes.toBase64;
@@ -14,6 +14,7 @@ __samerun.driver = (host, say, now) => {
   const BATCH_CHARACTERS = 1 << 15;
   const SETTLING_TURNS = 8;
   const END_OF_ROAM = 0xffffffff;
+  const MAX_STATE_BYTES = 64 << 20;
 
   /** @type {Map<string, any>} Each bundle's factory, or the compiled module. */
   const loaded = new Map();
@@ -35,6 +36,8 @@ __samerun.driver = (host, say, now) => {
   /** @type {string | null} The call in flight, with `hookTick`. */
   let hook = null;
   let hookTick = 0;
+  /** @type {number | null} When the game made its snapshot, if it has one. */
+  let snapshotTick = null;
   let tick = 0;
   let hasNan = false;
   let checksInvariant = false;
@@ -86,11 +89,16 @@ __samerun.driver = (host, say, now) => {
     return thing;
   }
 
-  /** @type {(over: boolean, encoded: string) => void} */
-  function addSight(over, encoded) {
+  const isAbsence = (/** @type {unknown} */ error) => error instanceof Stop && error.problem === "absent";
+
+  /** A module's values are encoded already. @type {(value: unknown, mask?: Mask) => string} */
+  const encoded = (value, mask) => toBase64(order.module ? /** @type {Uint8Array} */ (value) : encode(value, mask));
+
+  /** @type {(over: boolean, base64: string) => void} */
+  function addSight(over, base64) {
     // A line of digests follows the sights of its batch, so none may be waiting.
     if (digestWords > 0) flush("digests");
-    sights += `sight ${tick} ${over ? 1 : 0} ${encoded}\n@samerun `;
+    sights += `sight ${tick} ${over ? 1 : 0} ${base64}\n@samerun `;
     if (sights.length > BATCH_CHARACTERS) flush("digests");
   }
 
@@ -112,25 +120,42 @@ __samerun.driver = (host, say, now) => {
     try {
       guest.invariant?.(enter("invariant"));
     } catch (error) {
-      if (!(error instanceof Stop && error.problem === "absent")) throw error;
+      if (!isAbsence(error)) throw error;
       checksInvariant = false;
     }
   }
 
+  /** @type {Samerun["digestEncoded"]} */
+  function digest(state, over, own, out, at) {
+    try {
+      absorbState(state, over, own, MAX_STATE_BYTES);
+    } catch (error) {
+      if (error !== DOUBT) throw error;
+      // The encoder can tell what is wrong and where, if anything is.
+      encode(state, own.mask);
+      absorbState(state, over, own, Infinity);
+    }
+    return finish(out, at);
+  }
+
   function report() {
-    const isPicture = order.watch.report === "picture";
+    if (order.watch.report === "picture" || order.watch.report === "checksum") {
+      const name = order.watch.report === "picture" ? "draw" : "checksum";
+      enter(name);
+      return addSight(false, encoded(required(guest[name])(tick)));
+    }
     // samerun adds the moves to the state, so it makes the digest too.
-    const moves = chooser.hasMoves && !isPicture ? ` ${toBase64(encode(chooser.list(tick), undefined))}` : "";
-    enter(isPicture ? "draw" : "state");
-    const over = !isPicture && guest.over(tick);
-    const value = isPicture ? required(guest.draw)(tick) : guest.state(tick);
+    const moves = chooser.hasMoves && order.watch.lists_moves ? ` ${toBase64(encode(chooser.list(tick), undefined))}` : "";
+    enter("state");
+    const over = guest.over(tick);
+    const value = guest.state(tick);
     const digestOf = order.module ? digestEncoded : digest;
     const metNan = order.watch.report === "digest" && !moves ? digestOf(/** @type {any} */ (value), over, rules, digests, digestWords) : null;
     if (metNan !== null) {
       hasNan ||= metNan;
       digestWords += 2;
     } else {
-      addSight(over, toBase64(order.module ? /** @type {Uint8Array} */ (value) : encode(value, isPicture ? undefined : rules.mask)) + moves);
+      addSight(over, encoded(value, rules.mask) + moves);
     }
     if (digestWords === digests.length) flush("digests");
   }
@@ -157,7 +182,7 @@ __samerun.driver = (host, say, now) => {
           if (settle) yield settle(tick);
         }
         if (watched) checkInvariant();
-        if (reports) report();
+        if (reports && tick % order.watch.stride === 0) report();
         if (--ticksToLook === 0) beat();
       }
     }
@@ -171,7 +196,7 @@ __samerun.driver = (host, say, now) => {
       enter("state");
       const over = guest.over(tick);
       const state = guest.state(tick);
-      addSight(over, toBase64(order.module ? /** @type {Uint8Array} */ (state) : encode(state, rules.mask)));
+      addSight(over, encoded(state, rules.mask));
       if (over || tick < next || next === until) break;
     }
     const counters = order.settings.world.flavour === "covered" ? samerun.counters : undefined;
@@ -184,7 +209,7 @@ __samerun.driver = (host, say, now) => {
   }
 
   /** @type {(name: string, copy: ((slot: number) => boolean) | undefined, slot: number) => void} */
-  function snapshot(name, copy, slot) {
+  function useSlot(name, copy, slot) {
     enter(name);
     if (!copy?.(slot)) throw new Stop("absent");
   }
@@ -196,12 +221,35 @@ __samerun.driver = (host, say, now) => {
     kept = { tick, text: typeof saved === "string" ? asciiJson(saved) : toBase64(saved) };
   }
 
-  /** @param {Saved | null} saved */
-  function load(saved) {
+  /** @type {(saved: Saved | null, name?: "load" | "restore") => Promise<void>} */
+  function load(saved, name = "load") {
     tick = saved?.tick ?? tick;
-    enter("load");
+    enter(name);
     const { text } = required(saved);
-    return required(guest.load)(tick, text[0] === '"' ? parse(text) : samerun.bytes.fromBase64(text));
+    return required(guest[name])(tick, text[0] === '"' ? parse(text) : samerun.bytes.fromBase64(text));
+  }
+
+  function checkpoint() {
+    try {
+      required(guest.snapshot)(enter("save"));
+      snapshotTick = tick;
+    } catch (error) {
+      if (!isAbsence(error)) throw error;
+      save();
+    }
+  }
+
+  async function rollBack() {
+    if (snapshotTick !== null) {
+      tick = snapshotTick;
+      return required(guest.restore)(enter("restore"), null);
+    }
+    try {
+      await load(kept, "restore");
+    } catch (error) {
+      if (!isAbsence(error)) throw error;
+      await load(kept);
+    }
   }
 
   /** @type {(file: string, read: () => any) => any} */
@@ -236,10 +284,18 @@ __samerun.driver = (host, say, now) => {
       else if (operation.do === "play") for (const tasks of play(operation)) await tasks;
       else if (operation.do === "roam") for (const tasks of roam(operation)) await tasks;
       else if (operation.do === "save") save();
-      else if (operation.do === "keep") snapshot("save", guest.keep, operation.slot);
+      else if (operation.do === "keep") useSlot("save", guest.keep, operation.slot);
       else if (operation.do === "return") {
         tick = operation.tick;
-        snapshot("load", guest.restore, operation.slot);
+        useSlot("load", guest.returnTo, operation.slot);
+      } else if (operation.do === "checkpoint") checkpoint();
+      else if (operation.do === "rollback") await rollBack();
+      else if (operation.do === "record") {
+        enter("record");
+        addSight(false, toBase64(required(guest.record)(tick)));
+      } else if (operation.do === "import") {
+        enter("import");
+        addSight(false, encoded(required(guest.import)(samerun.bytes.fromBase64(operation.raw))));
       } else {
         checkInvariant();
         report();
@@ -251,7 +307,7 @@ __samerun.driver = (host, say, now) => {
 
   return async (next) => {
     order = next;
-    [kept, hook, tick, hasNan, spokeAt] = [null, null, 0, false, now()];
+    [kept, snapshotTick, hook, tick, hasNan, spokeAt] = [null, null, null, 0, false, now()];
     if (order.reopens && isWarm) restoreGlobals();
     isWarm &&= !order.reopens;
     if (!isWarm) restoreGlobals = () => true;

@@ -3,8 +3,7 @@
   "use strict";
 
   const { keys } = Object;
-  const { unwrap } = __samerun;
-  const { putText } = __samerun.bytes;
+  const { unwrap, putText } = __samerun;
   const [NULL, FALSE, TRUE, I32, I64, U64, F64, BIG, TEXT, LIST, RECORD, MAP, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
   const MAX_DEPTH = 256;
   const MAX_BYTES = 64 << 20;

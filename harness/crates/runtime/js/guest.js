@@ -85,6 +85,23 @@
     return Object.fromEntries(fields.map(copy));
   }
 
+  /** A replay file, which reads as its text wherever a string is wanted. */
+  class Raw extends Uint8Array {
+    toString() {
+      return decodeURIComponent(Array.from(this, (byte) => (byte < 16 ? "%0" : "%") + byte.toString(16)).join("")).replace(/^\ufeff/, "");
+    }
+  }
+
+  /** @param {unknown} recording */
+  function readRecording(recording) {
+    if (recording instanceof Uint8Array) return recording;
+    if (typeof recording !== "string") throw new Unfit("`record` must return a string or a Uint8Array");
+    return Uint8Array.from(unescape(encodeURIComponent(recording)), (unit) => unit.charCodeAt(0));
+  }
+
+  /** @type {(hook: string, result: any) => unknown} */
+  const atOnce = (hook, result) => (isPromise(result) ? refusePromise(hook, result, "It must give the result itself: drop `async`") : result);
+
   /** @param {number} seed */
   const randomFrom = (seed) => () => {
     seed = (seed + 0x9e3779b9) | 0;
@@ -191,7 +208,10 @@
   async function open(factory, settings) {
     reset(settings);
     const hooks = await loadModules(factory);
-    const { init, step, state, over, save, load, render, invariant, draw } = samerun.intercept?.(hooks) ?? hooks;
+    const { init, step, state, over, save, load, restore, render, invariant, draw } = samerun.intercept?.(hooks) ?? hooks;
+    // An older game may mean something else by one of these names.
+    const [checksum, record, importReplay] = [hooks.checksum, hooks.record, hooks.import].map((own) => (typeof own === "function" ? own : undefined));
+    const restoresInPlace = typeof hooks.restore === "function" && hooks.restore.length >= 2;
     const { moves, bot } = hooks;
     if (settings.input.some(({ form }) => form === "move") && typeof moves !== "function") {
       throw new Unfit('a "move" field is declared, so the game must export the function `moves`');
@@ -253,11 +273,26 @@
           throw new Unfit("`save` must return a string or a Uint8Array");
         }),
       load: load && ((tick, saved) => replaceGame("load", tick, () => load(saved))),
+      restore: !restoresInPlace
+        ? undefined
+        : async (tick, saved) => {
+            enter("restore", tick);
+            for (const restart of samerun.onNewGame) restart();
+            await samerun.wait(() => restore(game, saved));
+          },
+      checksum: reader("checksum", checksum && ((game) => atOnce("checksum", checksum(game)))),
+      record: reader("record", record && ((game) => readRecording(record(game)))),
+      import:
+        importReplay &&
+        ((raw) => {
+          enter("import", 0);
+          return atOnce("import", importReplay(new Raw(raw)));
+        }),
       render: reader("render", render),
       invariant: reader("invariant", invariant && ((game) => checkInvariant(invariant(game)))),
       draw: reader("draw", draw),
       keep: (slot) => (snapshots[slot] = samerun.copy(game)) !== undefined,
-      restore(slot) {
+      returnTo(slot) {
         const copy = snapshots[slot] && samerun.copy(snapshots[slot].game);
         if (copy) game = copy.game;
         return copy !== undefined;

@@ -69,16 +69,16 @@
     /** What happens before and after each hook. @type {Record<string, Record<string, (() => void)[]>>} */
     const INTERVALS = {
       "earlier-run": { init: [() => (runs++ === 0 ? start() : end())] },
-      detour: { save: [() => {}, start], load: [end] },
+      detour: { save: [() => {}, start], load: [end], restore: [end] },
       "before-load": { init: [start], load: [() => (end(), start())] },
       render: { render: [start, end] },
     };
     writes.between = (hooks) => {
       for (const [name, [before, after]] of Object.entries(INTERVALS[interval])) {
         const hook = hooks[name];
-        hooks[name] = hook && ((input) => {
+        hooks[name] = hook && ((...inputs) => {
           before();
-          const result = hook(input);
+          const result = hook(...inputs);
           after?.();
           return result;
         });

@@ -67,14 +67,15 @@
   }
 
   /** @type {(probes: Probes) => [Substitution, Change][]} */
-  function changesFor({ nudge, recordMaths, mathsResults, offerPortable }) {
+  function changesFor({ nudge, nudgedFunction, recordMaths, mathsResults, offerPortable }) {
     /** @type {[Substitution, Change][]} */
     const changes = [];
     /** @type {(name: string, inputs: number[]) => string} */
     const keyOf = (name, inputs) => `${name} ${inputs.map(toBits)}`;
-    if (nudge) changes.push(["last-bit", nudging(nudge)]);
+    const move = nudge && nudge.mode !== "portable" && nudging(nudge);
+    if (move) changes.push(["last-bit", nudgedFunction ? (name, inputs, result, index) => (name === nudgedFunction ? move(name, inputs, result, index) : result) : move]);
     const results = recordMaths ? new Map() : null;
-    if (nudge || results || mathsResults) changeDigits(!!nudge, mathsResults, results);
+    if (move || results || mathsResults) changeDigits(!!move && !nudgedFunction, mathsResults, results);
     if (results) {
       samerun.reports.maths = () => Object.fromEntries(results);
       changes.push(["engine", (name, inputs, result) => {
@@ -91,7 +92,7 @@
     if (offerPortable) {
       const portable = loadPortable(offerPortable);
       changes.push(["libm", (name, inputs, result) => portable[name]?.(...inputs) ?? result]);
-      changes.push(["ulp-up", nudging({ mode: "up" })], ["ulp-down", nudging({ mode: "down" })]);
+      if (!nudge) changes.push(["ulp-up", nudging({ mode: "up" })], ["ulp-down", nudging({ mode: "down" })]);
     }
     return changes;
   }

@@ -16,7 +16,8 @@ interface Probes {
   // For maths.js.
   portable: string | null;
   offerPortable: string | null;
-  nudge: { mode: "up" | "down" } | { mode: "alternate" | "mixed"; seed: number } | null;
+  nudgedFunction: string | null;
+  nudge: { mode: "up" | "down" | "portable" } | { mode: "alternate" | "mixed"; seed: number } | null;
   recordMaths: boolean;
   mathsResults: Record<string, string> | null;
   // For sorting.js.

@@ -49,12 +49,18 @@ interface Guest<Values = Carried[]> {
   // Each of these is there only if the game has the hook.
   save?: (tick: number) => string | Uint8Array;
   load?: (tick: number, saved: string | Uint8Array) => Promise<void>;
+  /** With no save, it puts the snapshot back. */
+  restore?: (tick: number, saved: string | Uint8Array | null) => Promise<void>;
+  snapshot?: (tick: number) => void;
+  checksum?: (tick: number) => unknown;
+  record?: (tick: number) => Uint8Array;
+  import?: (raw: Uint8Array) => unknown;
   render?: (tick: number) => void;
   invariant?: (tick: number) => void;
   draw?: (tick: number) => unknown;
   /** Only a script has these. Each says whether it could. */
   keep?: (slot: number) => boolean;
-  restore?: (slot: number) => boolean;
+  returnTo?: (slot: number) => boolean;
   bot?: (tick: number, player: number, seed: number) => Record<string, unknown> | null;
 }
 
@@ -64,14 +70,6 @@ interface Thrown {
   message: string;
   stack: string;
 }
-
-/** What an object is compared as. A map's entries are each key as text and then its value. */
-type Unwrapped =
-  | ["list", any]
-  | ["record", any]
-  | ["map", unknown[]]
-  | ["scalar", unknown]
-  | ["opaque", string];
 
 interface Samerun {
   /** The tick of the call in flight. */
@@ -103,11 +101,11 @@ interface Samerun {
   later(name: string, work?: Promise<unknown>): Promise<unknown>;
   /** Takes each module's generator, whether it awaits, and the modules that it imports. */
   modules(bodies: [any, boolean, number[]][]): Promise<{ evaluate(number: number): Promise<void>; load(number: number, namespace: object): Promise<object> }>;
-  /** Set by `audit.js`, to wrap what makes a setup or an input, and what gives the state. */
   /** Makes a function from a list of values to a fresh setup or input. */
   objectMaker(fields: Field[], players: number | null): (values: Carried[]) => any;
   /** A deep copy, unless the game is too large or too odd for one. */
   copy(game: unknown): { game: unknown } | undefined;
+  /** Set by `audit.js`, to wrap what makes a setup or an input, and what gives the state. */
   watchInput?: (what: "setup" | "input", make: (values: Carried[]) => unknown) => (values: Carried[]) => unknown;
   /** Called by each class that has some, in a bundle that counts its lines. */
   notePrivateFields(kind: Function, names: string[]): void;
@@ -117,7 +115,6 @@ interface Samerun {
   /** Ends the run, since the engine cannot do truly what the game asks for. */
   lacks(feature: string): never;
   describe(error: unknown): Thrown;
-  unwrap(object: object): Unwrapped;
   /** `JSON.stringify`, as it was before the game ran. */
   parse: JSON["parse"];
   stringify: JSON["stringify"];

@@ -5,7 +5,8 @@
   const samerun = __samerun;
   const { fromBase64 } = samerun.bytes;
   const [SELECT, INIT, PLAY, STATE, SAVE, LOAD, RENDER, INVARIANT, DRAW, LAST_PANIC, MOVES, BOT] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
-  const HOOKS = ["", "", "init", "step", "state", "save", "load", "render", "invariant", "draw", "", "moves", "bot"];
+  const [CHECKSUM, RESTORE, RECORD, IMPORT, SNAPSHOT, REWIND] = [15, 16, 17, 18, 19, 20];
+  const HOOKS = ["", "", "init", "step", "state", "save", "load", "render", "invariant", "draw", "", "moves", "bot", "", "", "checksum", "restore", "record", "import", "save", "restore"];
   const [OK, ABSENT, FAILED] = [0, 1, 2];
   const ABI_VERSION = 1;
   const ONE_TICK = [3, 1, 0, 0, 0];
@@ -139,7 +140,7 @@
     /** @type {(operation: number, tick: number) => number} */
     function ask(operation, tick) {
       samerun.enter(HOOKS[operation], tick);
-      if (operation === INIT || operation === LOAD) for (const restart of samerun.onNewGame) restart();
+      if (operation === INIT || operation === LOAD || HOOKS[operation] === "restore") for (const restart of samerun.onNewGame) restart();
       const address = enter(call, operation);
       const status = view.getUint32(address, true);
       if (status === OK) return address;
@@ -184,6 +185,17 @@
       async load(tick, saved) {
         give(/** @type {Uint8Array} */ (saved));
         ask(LOAD, tick);
+      },
+      snapshot: (tick) => void ask(SNAPSHOT, tick),
+      async restore(tick, saved) {
+        if (saved) give(/** @type {Uint8Array} */ (saved));
+        ask(saved ? RESTORE : REWIND, tick);
+      },
+      checksum: (tick) => bodyAt(ask(CHECKSUM, tick)),
+      record: (tick) => bodyAt(ask(RECORD, tick)),
+      import(raw) {
+        give(raw);
+        return bodyAt(ask(IMPORT, 0));
       },
       render: (tick) => void ask(RENDER, tick),
       invariant: (tick) => void ask(INVARIANT, tick),

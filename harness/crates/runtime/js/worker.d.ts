@@ -54,8 +54,8 @@ interface Order {
   settings: Settings;
   /** Each input lasts until the tick at its place in `ends`. A module's values are in base64, but for the inputs of a case that `consults` the game. */
   cases: { setup: unknown; ends: number[]; inputs: any[]; consults: boolean }[];
-  operations: (Play | Roam | { do: "keep"; slot: number } | { do: "return"; slot: number; tick: number } | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "save" } | { do: "look" })[];
-  watch: { report: "digest" | "state" | "picture" | "choices"; every_tick: boolean; invariant: boolean };
+  operations: (Play | Roam | { do: "keep"; slot: number } | { do: "return"; slot: number; tick: number } | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "import"; raw: string } | { do: "save" | "look" | "checkpoint" | "rollback" | "record" })[];
+  watch: { report: "digest" | "state" | "picture" | "checksum" | "choices"; every_tick: boolean; stride: number; lists_moves: boolean; invariant: boolean };
   rules: { mask: MaskJson; signed_zero: boolean };
   memoryBytes: number;
   /** Whether to announce each call before it is made. */
@@ -71,17 +71,10 @@ interface Order {
   counts: boolean;
 }
 
-interface Mask {
-  ignored: boolean;
-  unordered: boolean;
-  keys: Map<string, Mask>;
-  any: Mask | undefined;
-}
-
-interface Rules {
-  mask: Mask | undefined;
-  signedZero: boolean;
-}
+type Mask = import("../../../../sdk/js/hash.js").Mask;
+type Rules = import("../../../../sdk/js/hash.js").Rules;
+/** The SDK's modules are evaluated as scripts, whose exports go into `__samerun`. */
+type SdkExports = typeof import("../../../../sdk/js/values.js") & typeof import("../../../../sdk/js/hash.js") & typeof import("../../../../sdk/js/digest.js");
 
 /** Why a run ended early. An opaque value's steps are innermost first. */
 type Problem = "absent" | "tooLarge" | { thrown: Thrown } | { opaque: { what: string; steps: (string | number)[] } };
@@ -104,39 +97,17 @@ interface Chooser {
 interface Bytes {
   toBase64(bytes: Uint8Array): string;
   fromBase64(text: string): Uint8Array;
-  /** Writes UTF-8, with three bytes for a lone surrogate, and gives where it ends. */
-  putText(text: string, bytes: Uint8Array, start: number): number;
 }
 
-interface Hashing {
-  /** The hash so far: its low word, then its high word. */
-  words: Int32Array;
-  absorb(low: number, high: number): void;
-  absorbNumber(number: number): void;
-  absorbBytes(kind: number, bytes: Uint8Array, start: number, end: number): void;
-  mark(kind: number, payload: number): void;
-  resume(low: number, high: number): void;
-  restart(): void;
-  spread(): void;
-  /** Starts the digest of a state. */
-  begin(over: boolean, rules: Rules): void;
-  /** Writes the low word at `at` and the high word after it, and says whether a NaN was met. */
-  finish(out: Int32Array, at: number): boolean;
-  maskAt(mask: Mask, step: string | number): Mask | undefined;
-}
-
-interface Samerun {
+interface Samerun extends SdkExports {
   /** Set by an instrumented bundle. */
   counters?: Uint8Array;
   bytes: Bytes;
-  hashing: Hashing;
   Stop: new (problem: Problem) => { problem: Problem };
   readMask(json: MaskJson): Mask;
   /** The result lasts until the next call. */
   encode(value: unknown, mask: Mask | undefined, asInput?: boolean): Uint8Array;
-  /** Ends as `Hashing.finish` does. */
-  digest(state: unknown, over: boolean, rules: Rules, out: Int32Array, at: number): boolean;
-  /** The same from a state's encoding. Null leaves it to samerun, as for bytes that are malformed. */
+  /** A state's digest from its encoding, which ends as `finish` does. Null leaves it to samerun, as for bytes that are malformed. */
   digestEncoded(state: Uint8Array, over: boolean, rules: Rules, out: Int32Array, at: number): boolean | null;
   /** Notes the globals. The result puts them back, and says whether it could. */
   keepGlobals(): () => boolean;

@@ -14,8 +14,8 @@
     defineProperty(object, key, { value, writable: true, configurable: true });
   };
 
-  /** In the order of `Hook` in `src/request.rs`, between the two that are no hooks. */
-  const CALLERS = ["modules", "init", "step", "state", "save", "load", "render", "invariant", "draw", "moves", "bot", "timers"];
+  /** In the order of `Hook` in `src/request.rs`, with the two that are no hooks. Releases rest on these positions. */
+  const CALLERS = ["modules", "init", "step", "state", "save", "load", "render", "invariant", "draw", "moves", "bot", "timers", "checksum", "restore", "record", "import"];
 
   /**
    * It is set from the tick at each call, so that a loaded game draws what the saved one would have.

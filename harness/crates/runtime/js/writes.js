@@ -190,9 +190,9 @@
   function watched(hooks) {
     /** @type {Hooks} */
     const wrapped = {};
-    for (const name of ["init", "step", "state", "over", "save", "load", "render", "invariant", "draw"]) {
+    for (const name of ["init", "step", "state", "over", "save", "load", "restore", "render", "invariant", "draw"]) {
       const hook = hooks[name];
-      if (!hook) continue;
+      if (typeof hook !== "function") continue;
       wrapped[name] = (...inputs) => {
         writes.hook = name;
         const result = hook(...inputs);

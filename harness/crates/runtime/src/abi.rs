@@ -26,7 +26,7 @@ pub trait Exports {
     fn keep(&mut self, _slot: u32) -> Call<()> {
         Err(Refusal::Absent)
     }
-    fn restore(&mut self, _slot: u32) -> Call<()> {
+    fn return_to(&mut self, _slot: u32) -> Call<()> {
         Err(Refusal::Absent)
     }
     fn add_new_code(&mut self, _out: &mut Vec<u8>) {}
@@ -182,6 +182,29 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
         self.call(operation::LOAD).map(drop)
     }
 
+    fn snapshot(&mut self) -> Call<()> {
+        self.call(operation::SNAPSHOT).map(drop)
+    }
+
+    fn restore(&mut self, saved: Option<&[u8]>) -> Call<()> {
+        let Some(saved) = saved else { return self.call(operation::REWIND).map(drop) };
+        self.exports.set_argument(saved)?;
+        self.call(operation::RESTORE).map(drop)
+    }
+
+    fn checksum(&mut self) -> Call<&[u8]> {
+        self.call(operation::CHECKSUM)
+    }
+
+    fn record(&mut self) -> Call<Vec<u8>> {
+        self.call(operation::RECORD).map(<[u8]>::to_vec)
+    }
+
+    fn import(&mut self, raw: &[u8]) -> Call<&[u8]> {
+        self.exports.set_argument(raw)?;
+        self.call(operation::IMPORT)
+    }
+
     fn render(&mut self) -> Call<()> {
         self.call(operation::RENDER).map(drop)
     }
@@ -208,8 +231,8 @@ impl<E: Exports> Instance for AbiInstance<'_, E> {
         self.exports.keep(slot)
     }
 
-    fn restore(&mut self, slot: u32) -> Call<()> {
-        self.exports.restore(slot)
+    fn return_to(&mut self, slot: u32) -> Call<()> {
+        self.exports.return_to(slot)
     }
 
     fn add_new_code(&mut self, out: &mut Vec<u8>) {

@@ -135,7 +135,12 @@ fn bots_input(fields: &[Field], bytes: &[u8]) -> Result<Vec<FieldValue>, String>
 }
 
 /// Reads a value that the game gave, in which integers are exact.
-pub fn given_value(field: &Field, mut json: Json) -> Result<FieldValue, String> {
+pub fn given_value(field: &Field, json: Json) -> Result<FieldValue, String> {
+    value_of_game(field, json).map_err(|problem| format!("`bot` gives an input whose {problem}"))
+}
+
+/// A field's value as a game spells it. Null is the field's default.
+pub fn value_of_game(field: &Field, mut json: Json) -> Result<FieldValue, String> {
     fn quote_wide(json: &mut Json) {
         match json {
             Json::Array(items) => items.iter_mut().for_each(quote_wide),
@@ -148,6 +153,5 @@ pub fn given_value(field: &Field, mut json: Json) -> Result<FieldValue, String> 
         return Ok(field.default.clone());
     }
     quote_wide(&mut json);
-    let refuse = |problem| format!("`bot` gives an input whose `{}` {problem}", field.name);
-    field.domain.read(&json).map_err(refuse)
+    field.domain.read(&json).map_err(|problem| format!("`{}` {problem}", field.name))
 }

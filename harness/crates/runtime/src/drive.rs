@@ -84,6 +84,13 @@ pub trait Instance {
     fn state(&mut self) -> Call<(bool, &[u8])>;
     fn save(&mut self) -> Call<Vec<u8>>;
     fn load(&mut self, saved: &[u8]) -> Call<()>;
+    /// Has the game keep a snapshot of itself, in place of any earlier one.
+    fn snapshot(&mut self) -> Call<()>;
+    /// Puts a save back into the live game, or with none, the snapshot.
+    fn restore(&mut self, saved: Option<&[u8]>) -> Call<()>;
+    fn checksum(&mut self) -> Call<&[u8]>;
+    fn record(&mut self) -> Call<Vec<u8>>;
+    fn import(&mut self, raw: &[u8]) -> Call<&[u8]>;
     fn render(&mut self) -> Call<()>;
     fn invariant(&mut self) -> Call<()>;
     fn draw(&mut self) -> Call<&[u8]>;
@@ -94,7 +101,7 @@ pub trait Instance {
     fn keep(&mut self, _slot: u32) -> Call<()> {
         Err(Refusal::Absent)
     }
-    fn restore(&mut self, _slot: u32) -> Call<()> {
+    fn return_to(&mut self, _slot: u32) -> Call<()> {
         Err(Refusal::Absent)
     }
     /// See [`Snapshot::END_OF_ROAM`].
@@ -122,7 +129,8 @@ pub fn drive(
         at: (Hook::Init, 0),
         checks_invariant,
         chooser: Chooser::new(schema),
-        has_moves: schema.move_field().is_some(),
+        lists_moves: request.watch.lists_moves && schema.move_field().is_some(),
+        snapshot_tick: None,
     };
     let ended = request.operations.iter().try_for_each(|operation| driver.perform(operation));
     interrupt::check()?;
@@ -171,7 +179,9 @@ struct Driver<'a, 'o, I: ?Sized> {
     at: (Hook, u32),
     checks_invariant: bool,
     chooser: Chooser<'a>,
-    has_moves: bool,
+    lists_moves: bool,
+    /// When the game made its snapshot, if it has one.
+    snapshot_tick: Option<u32>,
 }
 
 impl<I: Instance + ?Sized> Driver<'_, '_, I> {
@@ -206,14 +216,43 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
                 self.run.tick = saved.tick;
                 self.enter(Hook::Load).load(&saved.bytes)
             }
+            Operation::Checkpoint => match self.enter(Hook::Save).snapshot() {
+                Err(Refusal::Absent) => self.perform(&Operation::Save),
+                made => made.map(|()| self.snapshot_tick = Some(self.run.tick)),
+            },
+            Operation::RollBack => self.roll_back(),
+            Operation::Record => {
+                let bytes = self.enter(Hook::Record).record()?;
+                (self.observer)(Snapshot { tick: self.run.tick, over: false, bytes: &bytes });
+                Ok(())
+            }
+            Operation::Import(raw) => {
+                self.enter(Hook::Import);
+                let bytes = self.instance.import(raw)?;
+                (self.observer)(Snapshot { tick: self.run.tick, over: false, bytes });
+                Ok(())
+            }
             Operation::Keep { slot } => self.enter(Hook::Save).keep(*slot),
             Operation::Return { slot, tick } => {
                 self.run.tick = *tick;
-                self.enter(Hook::Load).restore(*slot)
+                self.enter(Hook::Load).return_to(*slot)
             }
             Operation::Roam { case, until, stride } => {
                 self.roam(&request.cases[*case], *until, *stride)
             }
+        }
+    }
+
+    fn roll_back(&mut self) -> Call<()> {
+        if let Some(tick) = self.snapshot_tick {
+            self.run.tick = tick;
+            return self.enter(Hook::Restore).restore(None);
+        }
+        let saved = self.run.saved.clone().ok_or(Refusal::Absent)?;
+        self.run.tick = saved.tick;
+        match self.enter(Hook::Restore).restore(Some(&saved.bytes)) {
+            Err(Refusal::Absent) => self.enter(Hook::Load).load(&saved.bytes),
+            restored => restored,
         }
     }
 
@@ -246,10 +285,10 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
                 played => return played.map(|played| self.run.tick += played),
             }
         }
-        let is_picture = self.request.watch.report == Report::Picture;
+
         let mut after_each = vec![Hook::Render; renders.into()];
         after_each.extend((watched && self.checks_invariant).then_some(Hook::Invariant));
-        after_each.extend(reports.then_some(if is_picture { Hook::Draw } else { Hook::State }));
+        after_each.extend(reports.then_some(self.request.watch.report.hook()));
         self.instance.foresee(case, from..if consults { from } else { until }, &after_each);
         let mut stretches = case.stretches(self.schema, from..until);
         while let Some((input, ticks)) = stretches.advance() {
@@ -268,7 +307,7 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
                 if watched {
                     self.check_invariant()?;
                 }
-                if reports {
+                if reports && self.run.tick.is_multiple_of(self.request.watch.stride) {
                     self.report()?;
                 }
             }
@@ -322,7 +361,10 @@ impl<I: Instance + ?Sized> Driver<'_, '_, I> {
         let (over, bytes) = if report == Report::Picture {
             self.enter(Hook::Draw);
             (false, self.instance.draw()?)
-        } else if self.has_moves {
+        } else if report == Report::Checksum {
+            self.enter(Hook::Checksum);
+            (false, self.instance.checksum()?)
+        } else if self.lists_moves {
             self.consult(|chooser, game, tick| chooser.list(game, tick))?;
             let (over, state) =
                 self.enter(Hook::State).state().map(|(over, own)| (over, own.to_vec()))?;

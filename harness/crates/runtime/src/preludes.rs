@@ -1,5 +1,9 @@
 //! The scripts that every JavaScript runtime evaluates before a game.
 
+use std::borrow::Cow;
+
+use samerun_sdk::sources::JS_VALUES;
+
 use crate::project::Surroundings::{self, V1, V2};
 
 /// A script that is evaluated in the global scope before any game.
@@ -52,7 +56,7 @@ const LOCALIZING: &[&str] = &["toLocale", "localeCompare", "Intl"];
 /// In the order of evaluation.
 pub const PRELUDES: &[Prelude] = &[
     prelude!("guest.js"),
-    prelude!("values.js"),
+    Prelude { name: "samerun/values.js", code: JS_VALUES, ..FOR_ALL },
     prelude!("snapshots.js"),
     prelude!("world.js"),
     prelude!("shims.js", words: SHIMMED),
@@ -81,4 +85,30 @@ pub fn needed(has: impl Fn(&str) -> bool, surroundings: Surroundings) -> Vec<&'s
             && (prelude.words.is_empty() || prelude.words.iter().any(|word| has(word)))
     };
     PRELUDES.iter().filter(is_needed).collect()
+}
+
+/// A script as it is. One of the SDK's modules becomes a script that imports from `__samerun`, and exports to it.
+pub fn as_script(code: &str) -> Cow<'_, str> {
+    if !code.contains("\nexport ") {
+        return code.into();
+    }
+    let mut exports = Vec::new();
+    let lines = code.lines().map(|line| {
+        match (line.strip_prefix("import "), line.strip_prefix("export ")) {
+            (Some(rest), _) => {
+                format!("const {} = __samerun;", rest.split(" from ").next().unwrap_or_default())
+            }
+            (_, Some(rest)) => {
+                exports.extend(rest.split([' ', '(']).nth(1));
+                rest.into()
+            }
+            _ => line.into(),
+        }
+    });
+    let body = lines.collect::<Vec<String>>().join("\n");
+    format!(
+        "(() => {{ \"use strict\"; {body}\nObject.assign(__samerun, {{ {} }});\n}})();",
+        exports.join(", ")
+    )
+    .into()
 }

@@ -37,7 +37,7 @@ pub enum Start {
 }
 
 /// The instance keeps a current tick, which the stand-in clock follows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Operation {
     /// Replaces the game with a new one from a case's setup, at tick 0.
     Init { case: usize },
@@ -52,6 +52,14 @@ pub enum Operation {
     Save,
     /// Replaces the game, and sets the current tick. `None` loads what `Save` kept.
     Load(Option<Saved>),
+    /// Has the game keep a snapshot of itself or, if it makes none, does what `Save` does.
+    Checkpoint,
+    /// Goes back to the last `Checkpoint` in the live game. With no snapshot and no `restore`, it does what `Load` does.
+    RollBack,
+    /// Hands the game's own recording of the run to the observer.
+    Record,
+    /// Hands the observer the encoded result of `import` for a replay file of the game's own.
+    Import(Vec<u8>),
     /// In a session: copies the game into a slot. One that cannot be copied lacks `save`.
     Keep { slot: u32 },
     /// In a session: puts a copy back, and sets the current tick. One that is of no more use lacks `load`.
@@ -61,7 +69,7 @@ pub enum Operation {
     Roam { case: usize, until: u32, stride: u32 },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub tick: u32,
     /// Opaque, and good only for the runtime that made them.
@@ -72,6 +80,10 @@ pub struct Saved {
 pub struct Watch {
     pub report: Report,
     pub every_tick: bool,
+    /// Above 1, a watch of every tick reports only the multiples of this, and then the last state.
+    pub stride: u32,
+    /// Whether a state has the players' legal moves in it, where the game has moves.
+    pub lists_moves: bool,
     /// Whether to call the `invariant` hook, if there is one, at every watched state.
     pub invariant: bool,
 }
@@ -79,11 +91,11 @@ pub struct Watch {
 impl Watch {
     /// The last state alone, at the speed of a bare replay.
     pub fn last(report: Report) -> Self {
-        Self { report, every_tick: false, invariant: false }
+        Self { report, every_tick: false, stride: 1, lists_moves: true, invariant: false }
     }
 
     pub fn all(report: Report) -> Self {
-        Self { report, every_tick: true, invariant: false }
+        Self { every_tick: true, ..Self::last(report) }
     }
 }
 
@@ -96,12 +108,25 @@ pub enum Report {
     State,
     /// Hands the encoded result of `draw` to the observer.
     Picture,
+    /// Hands the encoded result of `checksum` to the observer.
+    Checksum,
     /// Before each step whose input is not as the tape has it, hands the observer an encoded list of
     /// slots, each with its value.
     Choices,
 }
 
-/// A state or a picture, in the SDK's encoding.
+impl Report {
+    /// The hook that gives what is reported.
+    pub(crate) fn hook(self) -> Hook {
+        match self {
+            Self::Picture => Hook::Draw,
+            Self::Checksum => Hook::Checksum,
+            Self::Digest | Self::State | Self::Choices => Hook::State,
+        }
+    }
+}
+
+/// What a hook gave: a state, a picture or a checksum in the SDK's encoding, or a recording.
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot<'a> {
     pub tick: u32,
@@ -150,9 +175,19 @@ impl<'a> Request<'a> {
         self.then(Operation::Play { case, until, watched: true, renders: 0 })
     }
 
+    /// Adds play that reports nothing.
+    pub fn play_unwatched(mut self, case: &'a Case, until: u32) -> Self {
+        let case = self.position(case);
+        self.then(Operation::Play { case, until, watched: false, renders: 0 })
+    }
+
     /// Adds the end of a watched run.
     pub fn finish(self) -> Self {
-        if self.watch.every_tick { self } else { self.then(Operation::Look) }
+        if self.watch.every_tick && self.watch.stride == 1 {
+            self
+        } else {
+            self.then(Operation::Look)
+        }
     }
 
     pub fn then(mut self, operation: Operation) -> Self {
@@ -207,7 +242,7 @@ impl Run {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
-    /// The request needs `save`, `load`, `render`, `draw` or `bot`, and the game has none.
+    /// The request needs an optional hook that the game does not have.
     Lacks(Hook),
     Failed(Failure),
 }
@@ -252,6 +287,10 @@ pub enum Hook {
     Draw,
     Moves,
     Bot,
+    Checksum,
+    Restore,
+    Record,
+    Import,
 }
 
 impl fmt::Display for Hook {

@@ -7,7 +7,7 @@ use crate::case::{Case, Change};
 use crate::choose::given_value;
 use crate::error::{Error, Result};
 use crate::project::{Game, Limits};
-use crate::{Lineup, Operation, Report, Request, Run, Runtime, Start, Watch};
+use crate::{Lineup, Report, Request, Run, Runtime, Start, Watch};
 
 /// Plays a case, and gives it with the moves that were picked, the inputs that the bot gave, and no
 /// illegal move. Open values past the end of the run are dropped.
@@ -18,16 +18,10 @@ pub fn settle(
     start: Start,
     limits: Limits,
 ) -> Result<(Case, Run)> {
-    let mut request =
+    let request =
         Request { start, ..Request::new(Watch::last(Report::Choices), &game.rules, limits) }
             .start(case);
-    let position = request.position(case);
-    let request = request.then(Operation::Play {
-        case: position,
-        until: case.ticks,
-        watched: false,
-        renders: 0,
-    });
+    let request = request.play_unwatched(case, case.ticks);
     let mut settled = case.clone();
     settled.tape.retain(|change| !change.value.is_open());
     let mut read = |tick: u32, bytes: &[u8]| {

@@ -73,7 +73,7 @@ impl Verifier {
     }
 
     /// A repro of an old version that today's declaration cannot read would stop every `check`.
-    fn set_aside_if_outdated(&self, path: PathBuf, game: &Game) -> Result<PathBuf> {
+    pub(super) fn set_aside_if_outdated(&self, path: PathBuf, game: &Game) -> Result<PathBuf> {
         if StoredCase::read(&path, "", |name| self.project.game(name)).is_ok() {
             return Ok(path);
         }

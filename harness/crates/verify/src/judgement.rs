@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::receipt::{Claim, Receipt};
+use crate::event::Finding;
 
 /// What a receipt turned out to be. The first that applies is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -16,7 +17,7 @@ pub enum Verdict {
     Invalid,
     /// The authority, under the receipt's version, gives the claimed score, or none was claimed.
     Verified,
-    /// Another runtime of that version gives it. This is the game's bug, not a cheat.
+    /// Another runtime of that version gives it, or with `--why` a confirmed cause. This is the game's bug, not a cheat.
     Desync,
     /// The claim holds under another released version.
     WrongVersion,
@@ -70,10 +71,21 @@ pub struct Judgement {
     /// For a wrong version: the version under which the claim holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matching_version: Option<u32>,
+    /// From `verify --why`: how many tape entries come after the authority's run has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unused_inputs: Option<usize>,
+    /// From `verify --why`: the tick of the first of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_unused_tick: Option<u32>,
+    /// From `verify --why`: where the receipt parts from the runtimes, and what reproduces it.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Finding>,
 }
 
 impl Judgement {
-    pub(super) fn unread(reason: String) -> Self {
+    #[doc(hidden)]
+    pub fn unread(reason: String) -> Self {
         Self {
             verdict: Verdict::Invalid,
             score: Json::Null,
@@ -87,6 +99,9 @@ impl Judgement {
             runtime: None,
             repro: None,
             matching_version: None,
+            unused_inputs: None,
+            first_unused_tick: None,
+            why: None,
         }
     }
 

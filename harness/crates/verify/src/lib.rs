@@ -15,10 +15,11 @@ mod receipt;
 mod split;
 mod stream;
 mod versions;
+mod why;
 
 use samerun_build::{build, corpus};
 use samerun_model::{case, error, event, files, interrupt, parallel, project, state};
-use samerun_oracle::{oracle, triage};
+use samerun_oracle::{evidence, oracle, triage};
 use samerun_runtime as runtime;
 
 pub use judge::Resimulation;
@@ -26,6 +27,7 @@ pub use judgement::{Judgement, Verdict};
 pub use receipt::{Claim, Receipt, reason};
 pub use split::{Piece, Splitter};
 pub use stream::{STANDARD_INPUT, judge_files};
+pub use why::Why;
 
 use self::desync::KnownDesyncs;
 use self::versions::Versions;
@@ -45,6 +47,9 @@ pub struct Verifier {
     peers: Vec<String>,
     listener: Box<dyn Fn(Event<'_>) + Send + Sync>,
     desyncs: KnownDesyncs,
+    /// `Some` if each failed claim is looked into, which takes up to a minute.
+    #[doc(hidden)]
+    pub why: Option<Why>,
 }
 
 impl Verifier {
@@ -68,6 +73,7 @@ impl Verifier {
             peers: selection.names,
             listener: Box::new(listener),
             desyncs: KnownDesyncs::default(),
+            why: None,
         })
     }
 
@@ -95,12 +101,16 @@ impl Verifier {
         if let Err(reason) = receipt.transcript_holds().and_then(require_transcript) {
             return Judgement::of(&receipt, Verdict::Invalid, reason);
         }
-        let replayed = match self.admit_and_resimulate(&receipt) {
+        let mut replayed = match self.admit_and_resimulate(&receipt) {
             Ok(replayed) => replayed,
             Err(judgement) => return *judgement,
         };
         let kept = self.keep_desync(&replayed);
+        let looked = self.why.as_ref().map(|why| self.look_into(why, &receipt, &mut replayed));
         let mut judgement = replayed.judgement;
+        if let Some(Err(error)) = looked {
+            judgement.reason += &format!("; it could not be looked into: {error}");
+        }
         if receipt.game.receipts.must_finish
             && judgement.verdict == Verdict::Verified
             && judgement.finished != Some(true)
@@ -110,7 +120,7 @@ impl Verifier {
                 ", but the run stops before the game is over, and it must be played to the end";
         }
         match kept {
-            Ok(repro) => judgement.repro = repro,
+            Ok(repro) => judgement.repro = repro.or(judgement.repro),
             Err(error) => judgement.reason += &format!("; its repro could not be stored: {error}"),
         }
         judgement

@@ -8,6 +8,7 @@ use super::split::Strings;
 use crate::case::file::{self, Dialect, Document, Object};
 use crate::case::{Case, Schema};
 use crate::error::{Error, Source};
+use crate::evidence::Log;
 use crate::files;
 use crate::project::{Game, Project};
 use crate::state::Value;
@@ -73,6 +74,17 @@ impl<'a> Receipt<'a> {
         Ok(case)
     }
 
+    /// Its checkpoints and its claim, as a side to compare with.
+    pub(super) fn log(&self, game: &Game, case: &Case) -> Result<Log, String> {
+        let object = &self.document.object;
+        let source = Source { name: "the receipt", ..object.source };
+        let mut log =
+            Log::of_checkpoints(source, object.get("checkpoints").unwrap_or("[]"), game, case)
+                .map_err(reason)?;
+        self.claim.iter().for_each(|claim| log.claim(case.ticks, &claim.digits));
+        Ok(log)
+    }
+
     /// One of the further keys, such as the referee's `token`.
     pub fn optional<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, String> {
         self.document.object.optional(key).map_err(reason)
@@ -135,7 +147,9 @@ fn refuse_unread_claim(key: &str) -> Result<(), String> {
     let words = key.to_lowercase();
     if key == "claimed_score" {
         Err("`claimed_score` is null, which is also how JSON writes NaN; give a number, or leave the key out".into())
-    } else if ["score", "claim", "points"].iter().any(|word| words.contains(word)) {
+    } else if key != "checkpoints"
+        && ["score", "claim", "points"].iter().any(|word| words.contains(word))
+    {
         Err(format!(
             "`{key:.60}` looks like a claim, and would not be checked; call it `claimed_score`"
         ))

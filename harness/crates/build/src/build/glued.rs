@@ -15,7 +15,7 @@ pub fn write_entry(project: &Project, game: &Game, glued: &Glued) -> Result<()> 
         project.relative(&glued.glue).replace('%', "%25").replace('?', "%3F").replace('#', "%23");
     let moves = if game.schema.move_field().is_some() { ", moves" } else { "" };
     let code = format!(
-        "import * as glue from {};\nimport {{ open }} from \"../abi.js\";\nexport const {{ init, step, state, over, invariant{moves} }} = open(glue, \"{}\", {});\n",
+        "import * as glue from {};\nimport {{ open }} from \"../abi.js\";\nexport const {{ init, step, state, over, invariant, checksum{moves} }} = open(glue, \"{}\", {});\n",
         json!(format!("../../../{glue}")),
         base64::engine::general_purpose::STANDARD.encode(module),
         json!(game.sources.export),

@@ -74,6 +74,16 @@ impl Case {
         }
     }
 
+    /// A case that plays as this one does from `tick` on, with only the earlier changes that still hold there.
+    pub fn known_from(mut self, schema: &Schema, tick: u32) -> Self {
+        let later = self.tape.split_off(self.changes_before(tick));
+        self.tape.retain(|change| !schema.field(change.slot).pulse);
+        self.tape.iter_mut().for_each(|change| change.tick = 0);
+        self.tidy(schema);
+        self.tape.extend(later);
+        self
+    }
+
     /// This case, and then the play of `next` from resting inputs.
     pub fn followed_by(mut self, next: &Case, schema: &Schema) -> Self {
         let start = self.ticks;

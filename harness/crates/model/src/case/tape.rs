@@ -21,12 +21,23 @@ pub(super) struct TapeBuilder<'a> {
     /// The latest entry's tick, and a bit for each player who has an entry there.
     latest: u32,
     players: u64,
+    /// For each player, the tick at which an entry with `ticks` ends.
+    repeats_until: Vec<u32>,
     changes: Vec<Change>,
 }
 
 impl<'a> TapeBuilder<'a> {
     pub fn new(schema: &'a Schema, ticks: u32, dialect: Dialect) -> Self {
-        Self { schema, ticks, dialect, entries: 0, latest: 0, players: 0, changes: Vec::new() }
+        Self {
+            schema,
+            ticks,
+            dialect,
+            entries: 0,
+            latest: 0,
+            players: 0,
+            repeats_until: vec![0; schema.player_count().into()],
+            changes: Vec::new(),
+        }
     }
 
     /// Reads a tape's JSON text. The changes may include some that change nothing.
@@ -48,14 +59,9 @@ impl<'a> TapeBuilder<'a> {
     }
 
     pub fn start_entry(&mut self, tick: u32, player: u16) -> Result<(), String> {
-        let (most, key) = match self.dialect {
-            Dialect::Case => (MAX_TAPE_ENTRIES, ""),
-            Dialect::Receipt { most_entries } => (most_entries, " (`receipts.max_entries`)"),
-        };
+        self.count_entries(1)?;
         let Self { ticks, latest, .. } = *self;
-        if self.entries == most {
-            return Err(format!("past the limit of {most} entries{key}"));
-        } else if tick >= ticks {
+        if tick >= ticks {
             return Err(format!("tick {tick} must be below `ticks`, {ticks}"));
         } else if tick < latest {
             return Err(format!(
@@ -68,8 +74,51 @@ impl<'a> TapeBuilder<'a> {
                 "a second entry for tick {tick} and player {player}; merge the two"
             ));
         }
+        if tick < self.repeats_until[usize::from(player)] {
+            return Err(format!(
+                "tick {tick} lies within the `ticks` of an earlier entry of player {player}"
+            ));
+        }
         self.players |= 1 << player;
-        self.entries += 1;
+        Ok(())
+    }
+
+    fn count_entries(&mut self, more: usize) -> Result<(), String> {
+        let (most, key) = match self.dialect {
+            Dialect::Case => (MAX_TAPE_ENTRIES, ""),
+            Dialect::Receipt { most_entries } => (most_entries, " (`receipts.max_entries`)"),
+        };
+        self.entries += more;
+        if self.entries > most {
+            Err(format!("past the limit of {most} entries{key}"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Makes the latest entry, whose changes start at `first`, last for so many ticks.
+    fn repeat(&mut self, player: u16, first: usize, ticks: u32) -> Result<(), String> {
+        let (start, end) = (self.latest, self.latest + ticks);
+        if ticks == 0 || end > self.ticks {
+            return Err(format!(
+                "`ticks` must be from 1 to {}, where the run ends",
+                self.ticks - start
+            ));
+        }
+        self.repeats_until[usize::from(player)] = end;
+        let mut pulses = self.changes[first..].to_vec();
+        pulses.retain(|change| {
+            self.schema.field(change.slot).pulse
+                && change.value != self.schema.field(change.slot).default
+        });
+        if !pulses.is_empty() {
+            self.count_entries(ticks as usize - 1)?;
+            self.changes.extend(
+                (start + 1..end).flat_map(|tick| {
+                    pulses.iter().map(move |pulse| Change { tick, ..pulse.clone() })
+                }),
+            );
+        }
         Ok(())
     }
 
@@ -98,13 +147,23 @@ impl List<'_, '_> {
         started.map(|()| player).map_err(|problem| source.mistake_in(tick, problem))
     }
 
-    fn object(&mut self, tick: &str, player: Option<&str>, input: &Members<'_>) -> Result<()> {
+    fn object(
+        &mut self,
+        tick: &str,
+        ticks: Option<&str>,
+        player: Option<&str>,
+        input: &Members<'_>,
+    ) -> Result<()> {
+        let first = self.tape.changes.len();
         let (schema, player) = (self.tape.schema, self.start(tick, player)?);
         for member in input.fields(self.source, "input", &schema.input) {
             let (field, value) = member?;
             self.tape.push(schema.slot(player, field), value);
         }
-        Ok(())
+        let Some(text) = ticks else { return Ok(()) };
+        let repeated =
+            self.tape.repeat(player, first, count(self.source, "ticks", text, MAX_TICKS)?);
+        repeated.map_err(|problem| self.source.mistake_in(text, problem))
     }
 
     fn tuple(&mut self, head: &[&str], inputs: &[&str]) -> Result<()> {
@@ -133,11 +192,11 @@ impl<'de> Visitor<'de> for &mut List<'_, '_> {
         let head = ["tick"].into_iter().chain(schema.players.map(|_| "player"));
         let names: Vec<&str> = head.chain(schema.input.iter().map(|it| it.name.as_str())).collect();
         while self.mistake.is_none() {
-            self.position = Some(self.tape.entries + 1);
+            self.position = Some(self.position.unwrap_or(0) + 1);
             let added = match entries.next_element()? {
                 None => return Ok(()),
-                Some(TapeEntry::Object { tick, player, input }) => {
-                    self.object(tick, player, &input)
+                Some(TapeEntry::Object { tick, ticks, player, input }) => {
+                    self.object(tick, ticks, player, &input)
                 }
                 Some(TapeEntry::Tuple(_)) if self.tape.dialect == Dialect::Case => {
                     return Err(de::Error::custom("expected an object; tuples are for receipts"));
@@ -161,7 +220,7 @@ impl<'de> Visitor<'de> for &mut List<'_, '_> {
 
 /// One entry, whose values are still JSON text.
 enum TapeEntry<'a> {
-    Object { tick: &'a str, player: Option<&'a str>, input: Members<'a> },
+    Object { tick: &'a str, ticks: Option<&'a str>, player: Option<&'a str>, input: Members<'a> },
     Tuple(Vec<&'a str>),
 }
 
@@ -181,20 +240,21 @@ impl<'de> Visitor<'de> for EntryVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<TapeEntry<'de>, A::Error> {
-        const KEYS: [&str; 3] = ["tick", "player", "input"];
+        const KEYS: [&str; 4] = ["tick", "player", "input", "ticks"];
         let refuse = |message: String| Err(de::Error::custom(message));
-        let (mut tick, mut player, mut input) = (None, None, None);
+        let (mut tick, mut ticks, mut player, mut input) = (None, None, None, None);
         while let Some(Key(key)) = map.next_key()? {
             match &*key {
                 "tick" if tick.is_none() => tick = Some(map.next_value::<&RawValue>()?.get()),
                 "player" if player.is_none() => player = Some(map.next_value::<&RawValue>()?.get()),
+                "ticks" if ticks.is_none() => ticks = Some(map.next_value::<&RawValue>()?.get()),
                 "input" if input.is_none() => input = Some(map.next_value()?),
                 key if KEYS.contains(&key) => return refuse(format!("`{key}` is given twice")),
                 key => return refuse(format!("unknown key `{key}`; {}", suggest(key, KEYS))),
             }
         }
         match (tick, input) {
-            (Some(tick), Some(input)) => Ok(TapeEntry::Object { tick, player, input }),
+            (Some(tick), Some(input)) => Ok(TapeEntry::Object { tick, ticks, player, input }),
             (None, _) => refuse("`tick` is missing".into()),
             (_, None) => refuse("`input` is missing".into()),
         }

@@ -49,6 +49,7 @@ pub enum Class {
     SharedState,
     LostInSave,
     RenderEffect,
+    LostInRecording,
     // Values.
     LastBit,
     Order,
@@ -57,6 +58,8 @@ pub enum Class {
     ChangedCode,
     Declaration,
     ShapeChange,
+    // Evidence.
+    Reproduced,
     /// The line at which a game failed has the kind of its finding.
     #[serde(untagged)]
     Failure(Kind),

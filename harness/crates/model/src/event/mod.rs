@@ -1,12 +1,14 @@
 //! What a run tells the world: a stream of events, and the outcome that `--json` prints.
 
 mod class;
+mod evidence;
 mod rank;
 mod work;
 
 use std::fmt;
 
 pub use class::Class;
+pub use evidence::{Attempt, EvidenceReport};
 pub use rank::rank;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -396,6 +398,9 @@ pub struct Detail {
     pub case: Json,
     /// The `draw` hook's pictures of the ticks around the fault.
     pub frames: Vec<Frame>,
+    /// For a mismatch with a file from another machine: where it parts, and what was tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<EvidenceReport>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ mod hidden;
 mod mutations;
 mod ports;
 mod prober;
+mod recording;
 mod repair;
 mod values;
 mod wording;
@@ -27,6 +28,7 @@ pub use growth::growth;
 
 use prober::Prober;
 pub use prober::tolerate;
+use samerun_sdk::sources::PORTABLE_MATH;
 
 use crate::error::Result;
 use crate::event::{Cause, Kind};
@@ -34,8 +36,6 @@ use crate::oracle::conditions::Exposes;
 use crate::oracle::{Evidence, Experiment, Oracle, Side, Symptom};
 use crate::runtime::{Hook, World};
 use crate::state::State;
-
-const PORTABLE_MATH: &str = samerun_sdk::sources::PORTABLE_MATH;
 
 #[derive(Debug, Default)]
 pub struct Explanation {
@@ -75,6 +75,7 @@ const EXPLAINERS: &[Explainer] = &[
     calls::under_condition,
     calls::of_wasi,
     hidden::explain,
+    recording::explain,
     calls::between_engines,
     ports::explain,
     compiled::explain,

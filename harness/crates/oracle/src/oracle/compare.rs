@@ -70,7 +70,21 @@ pub fn compare(
             .map_or(oracle.disagreement, |variation| variation.condition.kind());
         let shown = if oracle.lineup.game.every_tick { case.cut(tick) } else { case.clone() };
         ticks = if oracle.lineup.game.every_tick { tick.saturating_sub(1) } else { 0 };
-        Some(fetch_states(oracle, &sides, &shown, kind, tick)?)
+        let looks_ahead = experiment
+            .variation
+            .as_ref()
+            .is_some_and(|variation| variation.condition.looks_ahead());
+        let of_cut = fetch_states(&sides, kind, tick, |side| {
+            Ok(side.last_state(oracle, &shown, &oracle.world)?.0)
+        })?;
+        Some(if looks_ahead && of_cut.first_difference().is_none() {
+            Symptom {
+                needs_later_ticks: true,
+                ..fetch_states(&sides, kind, tick, |side| side.state_at(oracle, case, tick))?
+            }
+        } else {
+            of_cut
+        })
     } else if let Some((side, failure)) = failure {
         ticks = failure.tick.saturating_sub(1);
         let evidence = Evidence::Failure { side: side.name(), failure: failure.clone() };
@@ -131,16 +145,15 @@ fn first_disagreement(runs: &[Run], every_tick: bool) -> Option<u32> {
 
 /// Digests only say that states differ, so the sides are run again for the states themselves.
 fn fetch_states(
-    oracle: &Oracle<'_>,
     sides: &[Side<'_>],
-    case: &Case,
     kind: Kind,
     tick: u32,
+    state_of: impl Fn(&Side<'_>) -> Result<Option<State>>,
 ) -> Result<Symptom> {
     for _ in 0..FETCH_ATTEMPTS {
         let (mut names, mut states) = (Vec::new(), Vec::new());
         for side in sides {
-            if let (Some(state), _) = side.last_state(oracle, case, &oracle.world)? {
+            if let Some(state) = state_of(side)? {
                 names.push(side.name());
                 states.push(state);
             }

@@ -5,15 +5,18 @@
 //! is a *symptom*; the search turns the many symptoms of one fault into a finding.
 
 mod change;
+mod clues;
 mod compare;
 pub mod conditions;
 mod draws;
+mod maths_call;
 mod side;
 mod symptom;
 
 use std::borrow::Cow;
 
 pub use change::Change;
+pub use clues::Clues;
 pub use compare::Comparison;
 pub use conditions::{Choices, Condition, Fit};
 pub use side::{Meter, Side};

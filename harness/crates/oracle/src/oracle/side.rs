@@ -93,6 +93,17 @@ impl<'a> Side<'a> {
             + cost.fresh_start * f64::from(effort.fresh_starts.max((start == Start::Fresh).into()))
     }
 
+    /// One state of a run of the whole case.
+    pub fn state_at(&self, oracle: &Oracle<'_>, case: &Case, tick: u32) -> Result<Option<State>> {
+        let mut state = None;
+        self.play(oracle, case, Watch::all(Report::State), &oracle.world, &mut |sight| {
+            if sight.tick == tick {
+                state = State::decode(sight.bytes, sight.over, &oracle.rules).ok();
+            }
+        })?;
+        Ok(state)
+    }
+
     /// The state in which a case ends, unless the run stops early.
     pub fn last_state(
         &self,
@@ -114,9 +125,9 @@ impl Oracle<'_> {
     /// What is watched when sides are compared.
     pub fn watch(&self) -> Watch {
         Watch {
-            report: Report::Digest,
             every_tick: self.lineup.game.every_tick,
             invariant: self.checks_invariant,
+            ..Watch::last(Report::Digest)
         }
     }
 }

@@ -12,6 +12,8 @@ pub struct Symptom {
     pub evidence: Evidence,
     /// The position of the `allow` entry that accepts it.
     pub allowed_by: Option<usize>,
+    /// Whether it shows only if the case goes on after its tick.
+    pub needs_later_ticks: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +46,7 @@ pub struct Signature {
 
 impl Symptom {
     pub fn new(kind: Kind, tick: u32, evidence: Evidence) -> Self {
-        Self { kind, tick, evidence, allowed_by: None }
+        Self { kind, tick, evidence, allowed_by: None, needs_later_ticks: false }
     }
 
     pub fn first_difference(&self) -> Option<&Difference> {

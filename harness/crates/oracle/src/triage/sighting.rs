@@ -196,6 +196,7 @@ impl Sighting {
 
 pub fn needs_ticks(oracle: &Oracle<'_>, experiment: &Experiment, symptom: &Symptom) -> u32 {
     let ticks = match symptom.failure() {
+        _ if symptom.needs_later_ticks => experiment.case.ticks,
         // A condition saves only where play follows.
         Some(failure) => failure.tick + u32::from(matches!(failure.hook, Hook::Save | Hook::Load)),
         None if oracle.lineup.game.every_tick

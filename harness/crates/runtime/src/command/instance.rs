@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use samerun_sdk::encoding::{self, Reader};
 use serde_json::{Value as Json, json};
 
 use super::CommandWorker;
@@ -114,7 +115,7 @@ impl<'a> CommandInstance<'a> {
             match self.asked.pop_front() {
                 None => self.send(hook, argument),
                 Some(asked) if asked == hook => return self.line(),
-                // An `invariant` that was foreseen before it proved absent.
+                // An `invariant` that has since proved absent, or a tick that a stride passes over.
                 Some(_) => drop(self.line()?),
             }
         }
@@ -127,13 +128,21 @@ impl<'a> CommandInstance<'a> {
         Ok(over)
     }
 
-    fn input(&self, input: &[FieldValue]) -> Json {
-        let of_player =
-            |player| record(&self.schema.input, &input[self.schema.slot(player, 0).into()..]);
-        self.schema
-            .players
-            .map_or_else(|| of_player(0), |players| (0..players).map(of_player).collect())
+    /// A program from before these requests existed may not survive one, so it must have named it.
+    fn require(&self, hook: Hook) -> Call<()> {
+        self.worker.hooks.contains(&hook).then_some(()).ok_or(Refusal::Absent)
     }
+}
+
+/// A setup as the protocol spells it.
+pub fn spelled_setup(schema: &Schema, setup: &[FieldValue]) -> Json {
+    record(&schema.setup, setup)
+}
+
+/// One tick's input as the protocol spells it.
+pub fn spelled_input(schema: &Schema, input: &[FieldValue]) -> Json {
+    let of_player = |player| record(&schema.input, &input[schema.slot(player, 0).into()..]);
+    schema.players.map_or_else(|| of_player(0), |players| (0..players).map(of_player).collect())
 }
 
 fn accept(hook: Hook, line: &[u8]) -> Call<(bool, Vec<u8>)> {
@@ -171,7 +180,7 @@ fn record(fields: &[Field], values: &[FieldValue]) -> Json {
 
 impl Instance for CommandInstance<'_> {
     fn init(&mut self, setup: &[FieldValue]) -> Call<()> {
-        self.ask(Hook::Init, record(&self.schema.setup, setup).to_string().as_bytes()).map(drop)
+        self.ask(Hook::Init, spelled_setup(self.schema, setup).to_string().as_bytes()).map(drop)
     }
 
     fn foresee(&mut self, case: &Case, ticks: Range<u32>, after_each: &[Hook]) {
@@ -179,12 +188,12 @@ impl Instance for CommandInstance<'_> {
         self.held = ticks.is_empty().then(String::new);
         let mut stretches = case.stretches(self.schema, ticks);
         while let Some((input, ticks)) = stretches.advance() {
-            self.steps.push_back((format!("step {}\n", self.input(input)), ticks));
+            self.steps.push_back((format!("step {}\n", spelled_input(self.schema, input)), ticks));
         }
     }
 
     fn hold(&mut self, input: &[FieldValue]) -> Call<()> {
-        self.held = self.held.is_some().then(|| self.input(input).to_string());
+        self.held = self.held.is_some().then(|| spelled_input(self.schema, input).to_string());
         Ok(())
     }
 
@@ -207,6 +216,36 @@ impl Instance for CommandInstance<'_> {
 
     fn load(&mut self, saved: &[u8]) -> Call<()> {
         self.ask(Hook::Load, saved).map(drop)
+    }
+
+    fn snapshot(&mut self) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+
+    fn restore(&mut self, saved: Option<&[u8]>) -> Call<()> {
+        self.require(Hook::Restore)?;
+        self.ask(Hook::Restore, saved.ok_or(Refusal::Absent)?).map(drop)
+    }
+
+    fn checksum(&mut self) -> Call<&[u8]> {
+        self.require(Hook::Checksum)?;
+        self.ask(Hook::Checksum, b"")?;
+        Ok(&self.value)
+    }
+
+    fn record(&mut self) -> Call<Vec<u8>> {
+        self.require(Hook::Record)?;
+        self.ask(Hook::Record, b"")?;
+        let digits = encoding::decode::<String>(&mut Reader::new(&self.value)).ok();
+        digits.and_then(|digits| hex::decode(digits).ok()).ok_or_else(|| {
+            Refusal::Unfit("the reply to `record` must be a string of hexadecimal digits".into())
+        })
+    }
+
+    fn import(&mut self, raw: &[u8]) -> Call<&[u8]> {
+        self.require(Hook::Import)?;
+        self.ask(Hook::Import, json!(hex::encode(raw)).to_string().as_bytes())?;
+        Ok(&self.value)
     }
 
     fn render(&mut self) -> Call<()> {

@@ -11,11 +11,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
+pub use instance::{spelled_input, spelled_setup};
 pub use reply::{Reply, parse_reply};
 
 use self::instance::CommandInstance;
 use super::host::{IdleWorkers, Lost, MARKER, Process, Watchdog};
-use super::{About, Capabilities, Code, Execution, Observer, Request, Run, Runtime, Start, drive};
+use super::{
+    About, Capabilities, Code, Execution, Hook, Observer, Request, Run, Runtime, Start, drive,
+};
 use crate::build::Foreign;
 use crate::error::{Error, Result};
 use crate::project::{Game, Limits, Project};
@@ -43,12 +46,17 @@ struct CommandWorker {
     /// What it held before it had a game.
     own_bytes: u64,
     runs: u32,
+    /// The optional requests that it has named in its `hello`.
+    hooks: Vec<Hook>,
 }
 
 #[derive(Deserialize)]
 struct Hello {
     protocol: u32,
     version: Option<String>,
+    /// Names that this samerun does not know are passed over.
+    #[serde(default)]
+    hooks: Vec<serde_json::Value>,
 }
 
 impl Program {
@@ -139,7 +147,8 @@ impl Program {
             refuse(format!("the reply to `hello` must be `ok {wanted}`, and is `{given}`"))
         })?;
         let own_bytes = process.usage().unwrap_or_default().resident_bytes;
-        Ok((CommandWorker { process, own_bytes, runs: 0 }, hello))
+        let hooks = hello.hooks.iter().filter_map(|name| Hook::deserialize(name).ok()).collect();
+        Ok((CommandWorker { process, own_bytes, runs: 0, hooks }, hello))
     }
 
     /// Gives the run, and whether something outside may have ended it.

@@ -52,6 +52,10 @@ enum Instruction<'a> {
     Look,
     Save,
     Load { saved: Option<SavedText<'a>> },
+    Checkpoint,
+    RollBack,
+    Record,
+    Import { raw: String },
 }
 
 #[derive(Serialize)]
@@ -82,7 +86,7 @@ pub fn line(
     let mut start = 0;
     for operation in &request.operations {
         match *operation {
-            Operation::Init { .. } | Operation::Load(None) => start = 0,
+            Operation::Init { .. } | Operation::Load(None) | Operation::RollBack => start = 0,
             Operation::Load(Some(Saved { tick, .. })) | Operation::Return { tick, .. } => {
                 start = tick
             }
@@ -129,6 +133,10 @@ fn instruction(operation: &Operation) -> Instruction<'_> {
         Operation::Roam { case, until, stride } => Instruction::Roam { case, until, stride },
         Operation::Look => Instruction::Look,
         Operation::Save => Instruction::Save,
+        Operation::Checkpoint => Instruction::Checkpoint,
+        Operation::RollBack => Instruction::RollBack,
+        Operation::Record => Instruction::Record,
+        Operation::Import(ref raw) => Instruction::Import { raw: BASE64_STANDARD.encode(raw) },
         Operation::Load(ref saved) => Instruction::Load {
             saved: saved.as_ref().map(|Saved { tick, bytes }| SavedText {
                 tick: *tick,

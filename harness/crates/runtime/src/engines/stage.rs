@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use samerun_sdk::sources::{JS_DIGEST, JS_HASH};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
@@ -12,7 +13,7 @@ use super::table::EngineKind;
 use crate::build::Bundle;
 use crate::error::{Error, Result};
 use crate::instrument::{self, Flavour};
-use crate::preludes::Prelude;
+use crate::preludes::{Prelude, as_script};
 
 pub const MAIN: &str = "main.js";
 pub const MODULE: &str = "game.wasm";
@@ -28,10 +29,10 @@ const POLYFILLS: (&str, &str) = script!("polyfills.js");
 /// Evaluated after the preludes.
 const WORKER_SCRIPTS: &[(&str, &str)] = &[
     script!("bytes.js"),
+    ("samerun/hash.js", JS_HASH),
+    ("samerun/digest.js", JS_DIGEST),
     script!("encode.js"),
     script!("decode.js"),
-    script!("hash.js"),
-    script!("digest.js"),
     script!("digest-encoded.js"),
     script!("globals.js"),
     script!("wasi.js"),
@@ -53,7 +54,7 @@ impl Stage {
         let folder = folder.map_err(Error::file(&std::env::temp_dir()))?;
         let stage = Self { folder, preludes, flavours: Mutex::default() };
         for (name, code) in stage.scripts(true) {
-            stage.write(name, code.as_bytes())?;
+            stage.write(name, as_script(code).as_bytes())?;
         }
         stage.write(MAIN, [kind.host, include_str!("../../js/worker.js")].concat().as_bytes())?;
         // Keeps an engine from taking settings from a package that happens to lie above the folder.

@@ -6,7 +6,7 @@
 //! | `counters BASE64` | what an instrumented build has counted |
 //! | `call HOOK TICK` | in a careful pass, the call that comes next |
 //! | `digests BASE64` | more digests, perhaps none: a sign of life |
-//! | `sight TICK OVER BASE64 [BASE64]` | a state, a picture or choices, and with a state any moves, in the SDK's encoding |
+//! | `sight TICK OVER BASE64 [BASE64]` | what the observer is to get, and with a state any moves |
 //! | `saved TICK TEXT` | what the last `Save` kept |
 //! | `end JSON` | an [`Ending`] |
 

@@ -7,7 +7,7 @@ use crate::Hook;
 use crate::sys::Shareable;
 
 const OUTBOX_BYTES: usize = 32 << 10;
-const HOOKS: [Hook; 10] = [
+const HOOKS: [Hook; 14] = [
     Hook::Init,
     Hook::Step,
     Hook::State,
@@ -18,6 +18,10 @@ const HOOKS: [Hook; 10] = [
     Hook::Draw,
     Hook::Moves,
     Hook::Bot,
+    Hook::Checksum,
+    Hook::Restore,
+    Hook::Record,
+    Hook::Import,
 ];
 
 /// Any bytes are valid here, since a game with a wild pointer may write them.

@@ -24,6 +24,8 @@ pub struct Probes {
     /// The same text, whose results are then interventions.
     pub offer_portable: Option<String>,
     pub nudge: Option<Nudge>,
+    /// The only function whose results are moved.
+    pub nudged_function: Option<String>,
     pub record_maths: bool,
     /// What another run recorded, to give in place of the engine's results.
     pub maths_results: Option<BTreeMap<String, String>>,
@@ -79,6 +81,8 @@ pub enum Nudge {
     Alternate(u16),
     /// By function and arguments.
     Mixed(u16),
+    /// To the result of the portable module that is offered.
+    Portable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -51,8 +51,12 @@ struct GuestFunctions {
     draw: Option<Kept>,
     moves: Kept,
     bot: Option<Kept>,
+    checksum: Option<Kept>,
+    restore: Option<Kept>,
+    record: Option<Kept>,
+    import: Option<Kept>,
     keep: Kept,
-    restore: Kept,
+    return_to: Kept,
 }
 
 impl LoadedBundle<'_> {
@@ -174,7 +178,11 @@ impl<'a> QuickJsInstance<'a> {
                 moves: required(c"moves")?,
                 bot: optional(c"bot")?,
                 keep: required(c"keep")?,
-                restore: required(c"restore")?,
+                return_to: required(c"returnTo")?,
+                checksum: optional(c"checksum")?,
+                restore: optional(c"restore")?,
+                record: optional(c"record")?,
+                import: optional(c"import")?,
             };
             Ok((guest, Encoder::new(context)?))
         })?;
@@ -217,6 +225,19 @@ impl<'a> QuickJsInstance<'a> {
             .map(drop)
     }
 
+    /// Calls `load` or `restore`.
+    fn give_save(&self, function: Option<Kept>, saved: &[u8]) -> Call<()> {
+        let function = function.ok_or(Refusal::Absent)?;
+        let given = self.engine.awaited(|context| {
+            let saved = match saved {
+                [SAVED_TEXT, text @ ..] => context.text(text)?,
+                _ => context.bytes(saved.get(1..).unwrap_or_default())?,
+            };
+            context.call(function, [&context.number(self.tick.into()), &saved])
+        });
+        given.map(drop)
+    }
+
     /// Calls a function with some numbers, and encodes its result.
     fn encode<const N: usize>(
         &mut self,
@@ -224,10 +245,18 @@ impl<'a> QuickJsInstance<'a> {
         numbers: [u32; N],
         masked: bool,
     ) -> Call<&[u8]> {
-        let Self { engine, encoder, .. } = self;
-        let value = engine.guard(|context| {
+        self.encode_result(masked, |context| {
             context.call(function, numbers.map(|number| context.number(number.into())).each_ref())
-        })?;
+        })
+    }
+
+    fn encode_result(
+        &mut self,
+        masked: bool,
+        call: impl for<'c> FnOnce(&'c Context) -> Result<Value<'c>, Threw>,
+    ) -> Call<&[u8]> {
+        let Self { engine, encoder, .. } = self;
+        let value = engine.guard(call)?;
         match encoder.encode(&engine.context, &value, masked.then_some(&self.rules.mask)) {
             Ok(()) => Ok(&encoder.out),
             Err(Problem::Threw) => Err(engine.refusal()),
@@ -313,15 +342,32 @@ impl Instance for QuickJsInstance<'_> {
     }
 
     fn load(&mut self, saved: &[u8]) -> Call<()> {
-        let load = self.guest.load.ok_or(Refusal::Absent)?;
-        let loaded = self.engine.awaited(|context| {
-            let saved = match saved {
-                [SAVED_TEXT, text @ ..] => context.text(text)?,
-                _ => context.bytes(saved.get(1..).unwrap_or_default())?,
-            };
-            context.call(load, [&context.number(self.tick.into()), &saved])
-        });
-        loaded.map(drop)
+        self.give_save(self.guest.load, saved)
+    }
+
+    fn snapshot(&mut self) -> Call<()> {
+        Err(Refusal::Absent)
+    }
+
+    fn restore(&mut self, saved: Option<&[u8]>) -> Call<()> {
+        self.give_save(self.guest.restore, saved.ok_or(Refusal::Absent)?)
+    }
+
+    fn checksum(&mut self) -> Call<&[u8]> {
+        self.encode(self.guest.checksum.ok_or(Refusal::Absent)?, [self.tick], false)
+    }
+
+    fn record(&mut self) -> Call<Vec<u8>> {
+        let recording = self.ask(self.guest.record.ok_or(Refusal::Absent)?)?;
+        self.engine.guard(|_| match recording.length()? {
+            0 => Ok(Vec::new()),
+            _ => recording.with_bytes(|bytes| bytes.to_vec()),
+        })
+    }
+
+    fn import(&mut self, raw: &[u8]) -> Call<&[u8]> {
+        let import = self.guest.import.ok_or(Refusal::Absent)?;
+        self.encode_result(false, |context| context.call(import, [&context.bytes(raw)?]))
     }
 
     fn render(&mut self) -> Call<()> {
@@ -350,8 +396,8 @@ impl Instance for QuickJsInstance<'_> {
         self.copy(self.guest.keep, slot)
     }
 
-    fn restore(&mut self, slot: u32) -> Call<()> {
-        self.copy(self.guest.restore, slot)
+    fn return_to(&mut self, slot: u32) -> Call<()> {
+        self.copy(self.guest.return_to, slot)
     }
 
     fn add_new_code(&mut self, out: &mut Vec<u8>) {

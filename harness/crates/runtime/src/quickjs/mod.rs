@@ -50,7 +50,7 @@ impl QuickJs {
 
     pub fn new(game: &Game, engine: &str, name: String, bundle: &Arc<Bundle>) -> Result<Self> {
         let compile = |prelude: &'static Prelude| {
-            Ok((prelude, context::compile(prelude.name, prelude.code)?))
+            Ok((prelude, context::compile(prelude.name, &preludes::as_script(prelude.code))?))
         };
         let preludes: Result<_, String> =
             preludes::needed(|word| bundle.mentions(word), game.surroundings)

@@ -403,7 +403,7 @@ impl Exports for WasmExports {
         self.copy_out(slot as usize)
     }
 
-    fn restore(&mut self, slot: u32) -> Call<()> {
+    fn return_to(&mut self, slot: u32) -> Call<()> {
         self.copy_in(slot as usize)
     }
 

@@ -92,10 +92,12 @@ impl Wasi {
         self.generator =
             (tick + 1).wrapping_mul(0x9e37_79b1) ^ self.random_seed.wrapping_mul(0x85eb_ca77);
         if self.surroundings != Surroundings::V1 {
-            self.key =
-                (tick << 4 | hook.map_or(0, |hook| hook as u32 + 1)).wrapping_mul(0xc2b2_ae3d);
+            // As in `js/world.js`, where timers have the number after `bot`.
+            let caller =
+                hook.map_or(0, |hook| hook as u32 + 1 + u32::from(hook as u32 > Hook::Bot as u32));
+            self.key = (tick << 4 | caller).wrapping_mul(0xc2b2_ae3d);
         }
-        if matches!(hook, Some(Hook::Init | Hook::Load)) {
+        if matches!(hook, Some(Hook::Init | Hook::Load | Hook::Restore)) {
             self.latest_ms = *self.latest_at_start_ms.get_or_insert(self.latest_ms);
         }
     }

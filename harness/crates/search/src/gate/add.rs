@@ -1,7 +1,7 @@
 //! `release --add`: more replays for versions that are already released.
 
 use std::collections::{BTreeMap, btree_map};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -39,12 +39,16 @@ struct Destination {
 }
 
 type Key = (String, u32);
+/// Gives the text of the case that one of a game's own replay files stands for.
+type Import<'a> = &'a dyn Fn(&Path) -> Result<String>;
 
 /// Archives each case or receipt under its own version. If any is malformed, none is archived.
+/// With `import`, each file is one of the game's own replays.
 pub fn add_replays(
     context: &Invocation<'_>,
     games: &[&Game],
     paths: &[PathBuf],
+    import: Option<Import<'_>>,
 ) -> Result<Vec<Added>> {
     let project = context.project;
     let mut locks = Vec::new();
@@ -75,9 +79,12 @@ pub fn add_replays(
     let size = |(_, entry): &(Arc<Destination>, Entry)| entry.text.len();
     for path in paths {
         let mut is_empty = true;
+        let imported = import
+            .map(|import| Ok(Entry { place: path.display().to_string(), text: import(path)? }));
+        let plain = imported.is_none().then(|| entries(path)).transpose()?;
         stream::for_each(
             context.options.jobs,
-            entries(path)?.map(&mut route),
+            imported.into_iter().chain(plain.into_iter().flatten()).map(&mut route),
             size,
             work,
             |(recorded, target)| {

@@ -33,8 +33,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn run(&self, runtime: &dyn Runtime, case: &Case) -> Result<Run> {
-        let watch =
-            Watch { report: Report::Digest, every_tick: self.game.every_tick, invariant: false };
+        let watch = Watch { every_tick: self.game.every_tick, ..Watch::last(Report::Digest) };
         runtime.run(&Request::new(watch, &self.rules, self.game.limits).whole(case))
     }
 

@@ -36,8 +36,7 @@ pub struct Shape(BTreeMap<Path, Presence>);
 impl Shape {
     /// Looks at every compared state of some cases.
     pub fn survey(player: &Player<'_>, runtime: &dyn Runtime, cases: &[Case]) -> Result<Self> {
-        let watch =
-            Watch { report: Report::State, every_tick: player.game.every_tick, invariant: false };
+        let watch = Watch { every_tick: player.game.every_tick, ..Watch::last(Report::State) };
         let (mut root, mut walked) = (Node::default(), Ok(()));
         for (position, case) in cases.iter().enumerate() {
             let request = Request::new(watch, &player.rules, player.game.limits).whole(case);

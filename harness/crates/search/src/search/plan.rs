@@ -196,14 +196,13 @@ impl Plan {
     }
 }
 
-/// The first of these hooks that a game lacks.
-fn missing_hook(lineup: &Lineup, runtime: &dyn Runtime, hooks: &[Hook]) -> Result<Option<Hook>> {
-    let call = |hook: &Hook| match hook {
-        Hook::Save => Operation::Save,
-        Hook::Load => Operation::Load(None),
-        _ => Operation::Play { case: 0, until: 1, watched: false, renders: 1 },
-    };
-    if hooks.is_empty() {
+/// The first hook that these operations need and a game lacks.
+fn missing_hook(
+    lineup: &Lineup,
+    runtime: &dyn Runtime,
+    needs: &[Operation],
+) -> Result<Option<Hook>> {
+    if needs.is_empty() {
         return Ok(None);
     }
     let (game, case) = (&lineup.game, Case::idle(&lineup.game.schema, 1));
@@ -213,9 +212,9 @@ fn missing_hook(lineup: &Lineup, runtime: &dyn Runtime, hooks: &[Hook]) -> Resul
         time: game.limits.time.min(Duration::from_secs(1)),
         ..game.limits
     };
-    let mut request = Request::new(Watch::last(Report::Digest), &game.rules, limits).start(&case);
+    let mut request = Request::new(Watch::last(Report::State), &game.rules, limits).start(&case);
     request.start = Start::Warm;
-    request.operations.extend(hooks.iter().map(call));
+    request.operations.extend_from_slice(needs);
     Ok(if let Some(Stop::Lacks(hook)) = runtime.run(&request)?.stop { Some(hook) } else { None })
 }
 

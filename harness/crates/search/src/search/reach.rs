@@ -370,6 +370,31 @@ impl Script {
                 .then(Operation::Look);
             self.lacks_draw.fetch_or(run(request, Hook::Draw, &mut |_| {})?, Relaxed);
         }
+        if let (Code::Bundle(bundle, _), true) = (&self.code, draws) {
+            let played =
+                |report| blank(oracle, Watch::last(report)).start(case).then(play(case.ticks, 0));
+            if bundle.code.contains("checksum") {
+                run(played(Report::Checksum).then(Operation::Look), Hook::Checksum, &mut |_| {})?;
+            }
+            if bundle.code.contains("restore") {
+                run(
+                    played(Report::State).then(Operation::Checkpoint).then(Operation::RollBack),
+                    Hook::Restore,
+                    &mut |_| {},
+                )?;
+            }
+            if bundle.code.contains("record") && bundle.code.contains("import") {
+                let mut recording = Vec::new();
+                run(played(Report::State).then(Operation::Record), Hook::Record, &mut |sight| {
+                    recording = sight.bytes.into()
+                })?;
+                run(
+                    blank(oracle, Watch::last(Report::State)).then(Operation::Import(recording)),
+                    Hook::Import,
+                    &mut |_| {},
+                )?;
+            }
+        }
         if draws
             && case.ticks > 0
             && !matches!(&self.code, Code::Bundle(bundle, _) if !bundle.code.contains("bot"))

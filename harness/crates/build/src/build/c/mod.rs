@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use compiler::{Compiler, GET_CC, GET_CLANG, GET_WASI_LIBC, GET_WASI_LIBCXX};
-use samerun_sdk::sources::{C_HEADER, C_MATH_HEADER};
+use samerun_sdk::sources::{C_HEADER, C_MATH_HEADER, C_RECORD_HEADER};
 
 use self::compiler::Platform;
 use self::objects::Unit;
@@ -238,6 +238,7 @@ impl Job<'_> {
 pub fn write_header(project: &Project) -> Result<PathBuf> {
     keep_text(project, "include/samerun.h", C_HEADER)?;
     keep_text(project, "include/samerun_math.h", C_MATH_HEADER)?;
+    keep_text(project, "include/samerun_record.h", C_RECORD_HEADER)?;
     Ok(project.cache_folder().join("include"))
 }
 

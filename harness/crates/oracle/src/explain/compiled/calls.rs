@@ -1,6 +1,6 @@
 //! The calls to the platform on which the differing field rests.
 
-use super::played::{Player, Step};
+use super::played::{Played, Player, Step};
 use super::{parting, wording};
 use crate::build::{Detail, Variant};
 use crate::error::Result;
@@ -34,6 +34,14 @@ pub fn of_change(player: &Player<'_>, change: &Change) -> Result<Vec<Cause>> {
         .is_some_and(|again| player.agree(again.state.as_ref(), usual.state.as_ref()))
     {
         return Ok(Vec::new());
+    }
+    if !wanted.answers.is_empty() {
+        let Some(answered) = player
+            .record(variant, Interposition { recorded: vec![Source::Maths], ..wanted.clone() })?
+        else {
+            return Ok(Vec::new());
+        };
+        return of_answers(player, wanted, &answered, usual.state.as_ref(), "another library");
     }
     let mut causes = Vec::new();
     for &source in &wanted.varied {
@@ -192,7 +200,18 @@ pub fn of_maths_library(player: &Player<'_>, other: &About) -> Result<Vec<Cause>
         }
     }
     let (Some(usual), Some(last)) = (usual, last) else { return Ok(Vec::new()) };
-    if player.agree(last.state.as_ref(), usual.as_ref()) {
+    of_answers(player, &change, &last, usual.as_ref(), &other.name)
+}
+
+/// The calls whose answers change the field. `answered` has been played with them, and they are those of `peer`.
+fn of_answers(
+    player: &Player<'_>,
+    change: &Interposition,
+    answered: &Played,
+    usual: Option<&State>,
+    peer: &str,
+) -> Result<Vec<Cause>> {
+    if player.agree(answered.state.as_ref(), usual) {
         return Ok(Vec::new());
     }
     let answer = |step: &Step| {
@@ -202,12 +221,12 @@ pub fn of_maths_library(player: &Player<'_>, other: &About) -> Result<Vec<Cause>
                 && own.arguments.map(f64::to_bits) == arguments.map(f64::to_bits)
         })
     };
-    let mut steps = player.steps(&last);
+    let mut steps = player.steps(answered);
     steps.retain(|step| answer(step).is_some());
     let describe = |step: &Step| {
-        Some((Class::MathLibrary, wording::other_result(step, answer(step)?.result, &other.name)?))
+        Some((Class::MathLibrary, wording::other_result(step, answer(step)?.result, peer)?))
     };
-    lines_that_matter(player, &plain, &change, &steps, usual.as_ref(), describe)
+    lines_that_matter(player, &Variant::default(), change, &steps, usual, describe)
 }
 
 fn ask(player: &Player<'_>, other: &About, questions: &[Question]) -> Result<Vec<Option<f64>>> {

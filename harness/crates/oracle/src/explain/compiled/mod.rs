@@ -66,7 +66,15 @@ fn under_condition(player: &Player<'_>, varied: Side<'_>) -> Result<Vec<Cause>> 
             ))?;
             Ok(run.and_then(|run| serde_json::from_value(run.probed?).ok()).unwrap_or_default())
         }
-        Some(change) => of_change(player, &change, &varied.name()),
+        Some(change) => {
+            // Each standard library has its own sort, whose ties can be tried alone.
+            let is_sort = |own: &Change| {
+                change.class == Class::StandardLibrary
+                    && own.interposition.as_ref().is_some_and(|own| own.varied == [Source::Sort])
+            };
+            let causes = of_platform(player, &suspects(player, is_sort))?;
+            if causes.is_empty() { of_change(player, &change, &varied.name()) } else { Ok(causes) }
+        }
         None if condition.shows_by_chance()
             && matches!(about.code, Code::Native)
             && symptom.path().is_some() =>
@@ -102,7 +110,10 @@ fn of_change(player: &Player<'_>, change: &Change, name: &str) -> Result<Vec<Cau
 }
 
 /// The conditions that can be tried on the game's compiled builds.
-fn suspects(player: &Player<'_>) -> Vec<(&'static dyn Condition, Change)> {
+fn suspects(
+    player: &Player<'_>,
+    is_wanted: impl Fn(&Change) -> bool,
+) -> Vec<(&'static dyn Condition, Change)> {
     let lineup = player.facts.oracle.lineup;
     let changes = conditions::ALL
         .iter()
@@ -113,7 +124,7 @@ fn suspects(player: &Player<'_>) -> Vec<(&'static dyn Condition, Change)> {
             && abouts
                 .any(|about| change.is_for(about) && condition.fit(lineup, about) == Fit::Applies)
     };
-    changes.filter(applies).collect()
+    changes.filter(|(_, change)| is_wanted(change)).filter(applies).collect()
 }
 
 /// The first that the field rests on, of what a platform may answer in many ways.
@@ -134,8 +145,7 @@ fn of_platform(
 }
 
 fn of_chance(player: &Player<'_>) -> Result<Vec<Cause>> {
-    let mut suspects = suspects(player);
-    suspects.retain(|(_, change)| {
+    let suspects = suspects(player, |change| {
         change.interposition.as_ref().is_some_and(|own| {
             own.varied
                 .iter()
@@ -162,7 +172,7 @@ fn between_builds(player: &Player<'_>, [native, other]: &[SideState<'_>; 2]) -> 
     if !causes.is_empty() {
         return Ok(causes);
     }
-    let suspects = suspects(player);
+    let suspects = suspects(player, |_| true);
     causes = of_platform(player, &suspects)?;
     if !causes.is_empty() {
         return Ok(causes);

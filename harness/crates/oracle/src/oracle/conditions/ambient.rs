@@ -5,7 +5,7 @@
 use fastrand::Rng;
 use jiff::Timestamp;
 
-use super::{BaseRun, Change, Choices, Condition, Exposes, Fit, change, unknown_option};
+use super::{BaseRun, Change, Choices, Clues, Condition, Exposes, Fit, change, unknown_option};
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
 use crate::error::Result;
@@ -164,6 +164,17 @@ impl Condition for Ambient {
             options.remove(rng.usize(..2));
         }
         Choices { options, ..Choices::default() }
+    }
+
+    /// A clock or a random stream cannot be guessed, but a zone or a locale can.
+    fn refinements(&self, _: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
+        let mut options = vec![FOLDERS_REVERSED.to_owned()];
+        options.extend(ZONES.map(|zone| format!("zone={zone}")));
+        options.extend(LOCALES.map(|locale| format!("locale={locale}")));
+        options.retain(|option| {
+            option.split_once('=').is_some_and(|(name, _)| so_far.option(name).is_none())
+        });
+        Ok(vec![options.into_iter().map(|option| so_far.clone().with(option)).collect()])
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {

@@ -2,12 +2,17 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Effort, Exposes, unless_aside_fails};
+use super::{
+    BaseRun, Choices, Clues, Condition, Effort, Exposes, numbered_option, unknown_option,
+    unless_aside_fails,
+};
 use crate::case::{Case, Schema, generate};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::probes::Interval;
 use crate::runtime::{About, Observer, Operation, Run};
+
+const MOST_TIMES: u32 = 100;
 
 #[derive(Debug)]
 pub struct Leak;
@@ -55,20 +60,66 @@ impl Condition for Leak {
         Choices { other: Some(other), ..Choices::default() }
     }
 
-    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
-        let earlier = choices.other.as_ref().unwrap_or(base.case);
-        let mut request = base.blank.clone();
-        let case = request.position(earlier);
-        let play = Operation::Play { case, until: earlier.ticks, watched: false, renders: 0 };
-        let request = request.then(Operation::Init { case }).then(play).whole(base.case);
-        unless_aside_fails(&base, base.runtime.observe(&request, observer)?, [earlier.clone()])
+    /// Runs that are known to have come before, this one, and one that was left at once.
+    fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
+        let own = [clues.case.clone(), clues.case.cut(0)];
+        clues.earlier.iter().cloned().chain(own).map(after).chain(clues.draws(self, 3)).collect()
     }
 
-    fn describe(&self, _: &Choices) -> String {
-        "when another run was played before it in the same instance".into()
+    /// What is left over may rest only on how many runs there were, or on how long one was.
+    fn refinements(&self, clues: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
+        const MOST_OF_A_ROUND: u32 = 2000;
+        if so_far.other.is_some() {
+            return Ok(Vec::new());
+        }
+        let (case, schema, mut rng) = (clues.case, clues.schema(), Rng::with_seed(0));
+        let repeated = (2..=20).flat_map(|times| {
+            [case.cut(0), case.clone()].map(|own| after(own).with(format!("times={times}")))
+        });
+        let idle = Case { tape: Vec::new(), ticks: schema.ticks, ..case.clone() };
+        let lengths = 1..=MOST_OF_A_ROUND / 2;
+        let shorter = lengths.flat_map(|ticks| [case, &idle].map(|own| own.cut(ticks))).map(after);
+        let drawn = (0..MOST_OF_A_ROUND).map(|_| {
+            let mut other = generate::case(schema, &mut rng).cut(1 << rng.u32(..12));
+            other = other.cut(rng.u32(other.ticks / 2..=other.ticks));
+            if rng.bool() {
+                other.setup.clone_from(&case.setup);
+            }
+            after(other)
+        });
+        Ok(vec![repeated.collect(), shorter.collect(), drawn.collect()])
+    }
+
+    fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
+        let earlier = choices.other.as_ref().unwrap_or(base.case);
+        let times = numbered_option(choices, "times")
+            .ok_or_else(|| unknown_option(self, &choices.options[0]))?;
+        let mut request = base.blank.clone();
+        let case = request.position(earlier);
+        for _ in 0..times.clamp(1, MOST_TIMES) {
+            request = request.then(Operation::Init { case }).play_unwatched(earlier, earlier.ticks);
+        }
+        unless_aside_fails(
+            &base,
+            base.runtime.observe(&request.whole(base.case), observer)?,
+            [earlier.clone()],
+        )
+    }
+
+    fn describe(&self, choices: &Choices) -> String {
+        match numbered_option(choices, "times") {
+            Some(times @ 2..) => {
+                format!("when {times} other runs were played before it in the same instance")
+            }
+            _ => "when another run was played before it in the same instance".into(),
+        }
     }
 
     fn help(&self) -> &'static str {
         "something outside the game outlives a run: move that counter, cache or generator into the game, or reset it in `init`"
     }
+}
+
+fn after(earlier: Case) -> Choices {
+    Choices { other: Some(earlier), ..Choices::default() }
 }

@@ -10,6 +10,7 @@ mod last_bit;
 mod leak;
 mod nan_sign;
 mod overflow;
+mod playback;
 mod render;
 mod repeat;
 mod restore;
@@ -20,15 +21,16 @@ mod standard_library;
 mod threads;
 
 use fastrand::Rng;
+pub use playback::played_back;
 pub use rollback::reloading;
 
-use super::{Change, change};
+use super::{Change, Clues, change};
 use crate::case::{Case, Schema};
 use crate::error::{Error, Result, suggest};
 use crate::event::{Class, Kind, Listener};
 use crate::project::{Game, Placed};
 use crate::runtime::probes::Interval;
-use crate::runtime::{About, Hook, Lineup, Observer, Request, Run, Runtime, World};
+use crate::runtime::{About, Lineup, Observer, Operation, Request, Run, Runtime, World};
 
 /// What a lone runtime is compared under, for want of a second.
 pub const SELF_COMPARISON: &dyn Condition = &repeat::Repeat;
@@ -39,6 +41,7 @@ pub const ALL: &[&dyn Condition] = &[
     &leak::Leak,
     &restore::Restore,
     &rollback::Rollback,
+    &playback::Playback,
     &render::Render,
     &ambient::Ambient,
     &last_bit::LastBit,
@@ -61,8 +64,8 @@ pub trait Condition: Sync + std::fmt::Debug {
 
     fn kind(&self) -> Kind;
 
-    /// The optional hooks that it calls.
-    fn needs(&self) -> &'static [Hook] {
+    /// Operations on a new game that call each optional hook which it needs.
+    fn needs(&self) -> &'static [Operation] {
         &[]
     }
 
@@ -93,6 +96,11 @@ pub trait Condition: Sync + std::fmt::Debug {
     /// Whether its fault makes any two runs differ, so that no other difference in the same case says more.
     fn taints_all_runs(&self) -> bool {
         self.shows_by_chance()
+    }
+
+    /// Whether what it does to a tick may rest on later ticks, so that cutting a case there can hide its fault.
+    fn looks_ahead(&self) -> bool {
+        false
     }
 
     /// The choices that tell whether a symptom of a kind that it outranks is its own fault.
@@ -133,6 +141,17 @@ pub trait Condition: Sync + std::fmt::Debug {
     /// Adds the options that only such a runtime has.
     fn adapt(&self, _choices: &mut Choices, _runtime: &About) {}
 
+    /// Choices under which a player's machine may have played, the likeliest first.
+    fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
+        clues.draws(self, 3)
+    }
+
+    /// Finer guesses, in rounds of falling likelihood, for a run that some guess has changed. Each adds to
+    /// `so_far`, which gives the player's run up to the clues' window.
+    fn refinements(&self, clues: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
+        Ok(Vec::from_iter((*so_far == Choices::default()).then(|| clues.draws(self, 60))))
+    }
+
     /// Plays the case under the change, reporting the same ticks as a plain run would.
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run>;
 
@@ -150,6 +169,8 @@ pub enum Exposes {
     Calls,
     /// What this interval of play does to state that is not compared.
     SideEffects(Interval),
+    /// What the game's own recording loses.
+    Recording,
 }
 
 #[derive(Clone, Copy)]
@@ -193,6 +214,31 @@ pub struct Choices {
     pub options: Vec<String>,
     /// A second case to take play from.
     pub other: Option<Case>,
+}
+
+impl Choices {
+    fn at(ticks: impl IntoIterator<Item = u32>) -> Self {
+        Self { ticks: ticks.into_iter().collect(), ..Self::default() }
+    }
+
+    fn with(mut self, option: impl Into<String>) -> Self {
+        self.options.push(option.into());
+        self
+    }
+
+    /// The value of an option such as `seed=3`.
+    fn option(&self, name: &str) -> Option<&str> {
+        self.options.iter().find_map(|option| option.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// The same, with one more tick.
+    fn also_at(&self, tick: u32) -> Self {
+        let mut more = self.clone();
+        if let Err(position) = more.ticks.binary_search(&tick) {
+            more.ticks.insert(position, tick);
+        }
+        more
+    }
 }
 
 /// The run that a condition varies.
@@ -278,8 +324,14 @@ fn some_ticks(case: &Case, most: usize, rng: &mut Rng) -> Vec<u32> {
 
 /// "tick 3", or "ticks 3, 9".
 fn list_ticks(ticks: &[u32]) -> String {
-    let numbers: Vec<String> = ticks.iter().map(u32::to_string).collect();
-    format!("tick{} {}", if ticks.len() == 1 { "" } else { "s" }, numbers.join(", "))
+    const SHOWN: usize = 16;
+    let numbers: Vec<String> = ticks.iter().take(SHOWN).map(u32::to_string).collect();
+    let more = if ticks.len() > SHOWN {
+        format!(" and {} more", ticks.len() - SHOWN)
+    } else {
+        String::new()
+    };
+    format!("tick{} {}{more}", if ticks.len() == 1 { "" } else { "s" }, numbers.join(", "))
 }
 
 /// Where the play that a condition adds fails by itself, that failure is the plain comparison's to

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Exposes, some_ticks};
+use super::{BaseRun, Choices, Clues, Condition, Exposes, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::probes::Interval;
-use crate::runtime::{Hook, Observer, Operation, Run};
+use crate::runtime::{Observer, Operation, Run};
 
 /// The choices' ticks cut a case into parts, which take these numbers of calls in turn.
 const CALLS_PER_TICK: [u8; 4] = [1, 3, 0, 2];
@@ -32,12 +32,17 @@ impl Condition for Render {
         true
     }
 
-    fn needs(&self) -> &'static [Hook] {
-        &[Hook::Render]
+    fn needs(&self) -> &'static [Operation] {
+        &[Operation::Play { case: 0, until: 1, watched: false, renders: 1 }]
     }
 
     fn choose(&self, _: &Schema, case: &Case, rng: &mut Rng) -> Choices {
         Choices { ticks: some_ticks(case, 6, rng), ..Choices::default() }
+    }
+
+    /// With no ticks, `render` is called once a tick, as most games call it.
+    fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
+        [vec![Choices::default()], clues.draws(self, 2)].concat()
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {

@@ -2,14 +2,16 @@
 //!
 //! It does not compare the saves themselves, or load one runtime's save into another.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
-use super::{BaseRun, Choices, Condition, Effort, Exposes, list_ticks, some_ticks};
+use super::{BaseRun, Choices, Clues, Condition, Effort, Exposes, list_ticks, some_ticks};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
 use crate::runtime::probes::Interval;
-use crate::runtime::{Hook, Observer, Operation, Run};
+use crate::runtime::{Observer, Operation, Run};
 
 #[derive(Debug)]
 pub struct Restore;
@@ -31,8 +33,29 @@ impl Condition for Restore {
         Effort { fresh_starts: 1 + choices.ticks.len() as u32, ticks }
     }
 
-    fn needs(&self) -> &'static [Hook] {
-        &[Hook::Save, Hook::Load]
+    fn needs(&self) -> &'static [Operation] {
+        &[Operation::Save, Operation::Load(None)]
+    }
+
+    /// A fresh instance is costly, so only a few of the window's ticks are saved at.
+    fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
+        let Range { start, end } = clues.window;
+        vec![
+            Choices::at([start]),
+            Choices::at((start..end).step_by(1 + (end - start) as usize / 16)),
+        ]
+    }
+
+    /// One more save, and then a save at a fixed interval.
+    fn refinements(&self, clues: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
+        const INTERVALS: [u32; 12] = [1, 2, 3, 4, 5, 10, 15, 20, 30, 60, 100, 120];
+        let [within, before] = clues
+            .suspect_ticks()
+            .map(|ticks| ticks.into_iter().map(|tick| so_far.also_at(tick)).collect());
+        let regular = INTERVALS.iter().filter(|_| so_far.ticks.is_empty()).flat_map(|&every| {
+            [0, every].map(|first| Choices::at((first..clues.case.ticks).step_by(every as usize)))
+        });
+        Ok(vec![within, regular.collect(), before])
     }
 
     fn choose(&self, _: &Schema, case: &Case, rng: &mut Rng) -> Choices {

@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 
-use super::{BaseRun, Change, Choices, Condition, Exposes, Fit, change, unknown_option};
+use super::{BaseRun, Change, Choices, Clues, Condition, Exposes, Fit, change, unknown_option};
 use crate::build::{Hooks, Variant};
 use crate::case::{Case, Schema};
 use crate::error::Result;
@@ -65,6 +65,12 @@ impl Condition for Sort {
     fn choose(&self, _: &Schema, _: &Case, rng: &mut Rng) -> Choices {
         let options = Vec::from_iter((rng.u8(..4) == 0).then(|| "merge".into()));
         Choices { options, ..Choices::default() }
+    }
+
+    fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
+        let mut both = vec![Choices::default(), Choices::default().with("merge")];
+        both.iter_mut().for_each(|choices| self.adapt(choices, clues.runtime.about()));
+        both
     }
 
     fn play(&self, base: BaseRun<'_>, choices: &Choices, observer: Observer<'_>) -> Result<Run> {
