@@ -105,7 +105,7 @@ for example in "$@"; do
         failures=$((failures + 1))
       fi
       ;;
-        *)
+    *)
       echo "no verdict is known for $example" >&2
       exit 2
       ;;

@@ -48,13 +48,22 @@ impl World {
 
     pub fn checksum(&self) -> u128 {
         let cells = self.players.iter().chain(&self.coins).flat_map(|&(x, y)| [x as u32, y as u32]);
-        cells.chain(self.scores).fold(self.generator, |sum, own| sum.wrapping_mul(31).wrapping_add(own)).into()
+        cells
+            .chain(self.scores)
+            .fold(self.generator, |sum, own| sum.wrapping_mul(31).wrapping_add(own))
+            .into()
     }
 }
 
 impl Game {
     pub fn new(seed: u32) -> Self {
-        let mut world = World { frame: 0, generator: seed, players: [(0, 0), (SIZE - 1, SIZE - 1)], scores: [0; 2], coins: Vec::new() };
+        let mut world = World {
+            frame: 0,
+            generator: seed,
+            players: [(0, 0), (SIZE - 1, SIZE - 1)],
+            scores: [0; 2],
+            coins: Vec::new(),
+        };
         world.coins = (0..COINS).map(|_| world.any_cell()).collect();
         let mut game = Self { world, has_coin: Vec::new() };
         game.index_coins();
@@ -81,14 +90,19 @@ impl Game {
     }
 
     fn index_coins(&mut self) {
-        self.has_coin = (0..SIZE * SIZE).map(|cell| self.world.coins.contains(&(cell % SIZE, cell / SIZE))).collect();
+        self.has_coin = (0..SIZE * SIZE)
+            .map(|cell| self.world.coins.contains(&(cell % SIZE, cell / SIZE)))
+            .collect();
     }
 
     fn advance(&mut self, inputs: &[(Controls, InputStatus)]) {
         self.world.frame += 1;
         for (player, (controls, _)) in inputs.iter().enumerate() {
             let (x, y) = self.world.players[player];
-            let cell = ((x + i32::from(controls.dx)).rem_euclid(SIZE), (y + i32::from(controls.dy)).rem_euclid(SIZE));
+            let cell = (
+                (x + i32::from(controls.dx)).rem_euclid(SIZE),
+                (y + i32::from(controls.dy)).rem_euclid(SIZE),
+            );
             self.world.players[player] = cell;
             if self.has_coin[(cell.1 * SIZE + cell.0) as usize] {
                 self.world.scores[player] += 1;
