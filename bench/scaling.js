@@ -23,7 +23,7 @@ export function step(game, { push }) {
 }`;
 
 const { values: options, positionals } = parseArgs({
-  options: { samerun: { type: "string", default: DEFAULT_BINARY }, fuzz: { type: "string", default: "15m" } },
+  options: { samerun: { type: "string", default: DEFAULT_BINARY }, fuzz: { type: "string", default: "15m" }, game: { type: "string", default: "rogue" } },
   allowPositionals: true,
 });
 
@@ -92,11 +92,10 @@ async function length(page) {
 /** @param {Page} page @param {number} duration in seconds */
 async function fuzz(page, duration) {
   forgetRepros();
-  const { games, samples } = await run(["fuzz", "--config", CONFIG, ...RUNTIMES, "--time", `${duration}s`], 1000);
+  const { games, samples } = await run(["fuzz", options.game, "--config", CONFIG, ...RUNTIMES, "--time", `${duration}s`], 1000);
   const fifths = [0, 1, 2, 3, 4].map((n) => median(samples.slice((n * samples.length) / 5, ((n + 1) * samples.length) / 5)));
-  page.row([`memory in each fifth of a ${options.fuzz} fuzz`, `${fifths.map((size) => size.toFixed(0)).join(", ")} MB`]);
-  const ticks = games.reduce((sum, game) => sum + game.ticks, 0);
-  page.row([`ticks on which its ${games.length} games agreed, on native, wasm and QuickJS`, ticks.toLocaleString("en")]);
+  page.row([`memory in each fifth of a ${options.fuzz} fuzz of ${options.game}`, `${fifths.map((size) => size.toFixed(0)).join(", ")} MB`]);
+  page.row(["ticks on which native, wasm and QuickJS agreed", games[0].ticks.toLocaleString("en")]);
 }
 
 await runScript(async () => {

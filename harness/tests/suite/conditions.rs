@@ -134,7 +134,10 @@ fn what_is_not_a_fault_passes() {
     let outcome = Project::js(PUSH, code).run("check --json --cases 100").exits(0).json();
     let conditions = outcome["games"][0]["conditions"].as_array().unwrap();
     let idle = conditions.iter().filter(|condition| condition["runs"] == 0);
-    assert_eq!(idle.map(|condition| &condition["name"]).collect::<Vec<_>>(), ["overflow"]);
+    assert_eq!(
+        idle.map(|condition| &condition["name"]).collect::<Vec<_>>(),
+        ["playback", "overflow"]
+    );
 }
 
 #[test]

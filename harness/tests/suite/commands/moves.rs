@@ -14,7 +14,7 @@ fn a_repro_holds_the_moves_themselves_and_the_game_never_gets_an_illegal_one() {
             "if (play) game.total += ++game.turn === 3 && play.take === 2",
         );
         let found =
-            project.run(&format!("check --json --cases 20 --runtime {driver}")).only_finding();
+            project.run(&format!("check --json --cases 40 --runtime {driver}")).only_finding();
         let tape = found["case"]["tape"].as_array().unwrap();
         assert_eq!((&found["kind"], tape.len()), (&json!("mismatch"), 3));
         assert_eq!(tape[2]["input"], json!({ "play": { "at": "t2", "take": 2 } }));

@@ -31,6 +31,7 @@ impl Checksum {
             .parse::<f64>()
             .ok()
             .filter(|_| !is_decimal && hex.is_none() && readings.is_empty());
+        readings.extend(without_separators(text).filter(|_| !is_number));
         Self {
             text: text.into(),
             readings,
@@ -99,6 +100,14 @@ impl Checksum {
     }
 }
 
+/// The integer that a spreadsheet has written in groups of three digits.
+fn without_separators(text: &str) -> Option<u128> {
+    let groups: Vec<&str> = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    let (first, rest) = groups.split_first()?;
+    let is_grouped = (1..=3).contains(&first.len()) && rest.iter().all(|group| group.len() == 3);
+    groups.concat().parse().ok().filter(|_| is_grouped && !rest.is_empty())
+}
+
 pub fn greatest_divisor(a: u128, b: u128) -> u128 {
     if b == 0 { a } else { greatest_divisor(b, a % b) }
 }
@@ -118,6 +127,7 @@ mod tests {
         for written in ["4294967040", "-256", "0xFFFFFF00", "ffffff00", " 4294967040.0"] {
             assert!(gives(4_294_967_040.0, written) && gives(-256.0, written), "{written}");
         }
+        assert!(gives(1_234_567.0, "1,234,567") && gives(1234.0, "1 234") && !gives(123.0, "1,23"));
         assert!(gives(16.0, "10") && gives(10.0, "10") && gives(0.1, "1.0e-1"));
         assert!(
             !gives(17.0, "10")

@@ -107,8 +107,12 @@ impl Fault {
     pub fn shares_cause(&self, sighting: &Sighting, causes: &[Cause]) -> bool {
         let is_alike = self.kind() == sighting.symptom.kind
             && self.allowed_by() == sighting.symptom.allowed_by;
+        // A game has one recorder, whose losses show in whichever field they first reach.
+        let is_of_recorder =
+            |causes: &[Cause]| causes.iter().any(|cause| cause.class == Class::LostInRecording);
         is_alike
-            && (confirmed(self.causes()).any(|own| confirmed(causes).any(|cause| cause == own))
+            && (is_of_recorder(self.causes()) && is_of_recorder(causes)
+                || confirmed(self.causes()).any(|own| confirmed(causes).any(|cause| cause == own))
                 || self.shares_cause_of_builds(causes))
     }
 

@@ -373,17 +373,18 @@ impl Script {
         if let (Code::Bundle(bundle, _), true) = (&self.code, draws) {
             let played =
                 |report| blank(oracle, Watch::last(report)).start(case).then(play(case.ticks, 0));
-            if bundle.code.contains("checksum") {
+            let may_have = |hook: Hook| bundle.code.contains(&hook.to_string());
+            if may_have(Hook::Checksum) {
                 run(played(Report::Checksum).then(Operation::Look), Hook::Checksum, &mut |_| {})?;
             }
-            if bundle.code.contains("restore") {
+            if may_have(Hook::Restore) {
                 run(
                     played(Report::State).then(Operation::Checkpoint).then(Operation::RollBack),
                     Hook::Restore,
                     &mut |_| {},
                 )?;
             }
-            if bundle.code.contains("record") && bundle.code.contains("import") {
+            if may_have(Hook::Record) && may_have(Hook::Import) {
                 let mut recording = Vec::new();
                 run(played(Report::State).then(Operation::Record), Hook::Record, &mut |sight| {
                     recording = sight.bytes.into()
