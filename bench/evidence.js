@@ -19,7 +19,7 @@ import { CONFIG, ROOT, SCRATCH, chooseFaults, forgetRepros, plant } from "./suit
  */
 
 const USAGE = "usage: node bench/evidence.js [NAME...] [--tampered 100] [--tampered-time 35s] [--samerun PATH]";
-const [LEAST_SHARE, MOST_SECONDS, TICKS, MOST_CASES] = [0.8, 60, 300, 40];
+const [LEAST_SHARE, MOST_SECONDS, TICKS, MOST_CASES] = [0.8, 60, 300, 200];
 /** What the player's machine does, for each row of the suite. V8 and QuickJS already differ in the first and in sorting. */
 const HABITS = { "maths library": "none", "last-bit": "other-library", sort: "none", leak: "second-game", restore: "reconnects", rollback: "rolls-back" };
 /** How the player's build of each game in bench/native is made. */
@@ -94,7 +94,7 @@ function firstDesync(samerun, bench) {
     // After the witness itself, other seeds where the setup has one, and ever longer runs.
     const { start, game } = bench;
     const setup = typeof start.setup.seed === "number" ? { ...start.setup, seed: start.setup.seed + seed } : start.setup;
-    const ticks = Math.min(game.ticks ?? Infinity, start.ticks + TICKS * (1 + (seed >> 2)));
+    const ticks = Math.min(game.ticks ?? Infinity, start.ticks + TICKS * (1 + ((seed >> 2) % 10)));
     fs.writeFileSync(CASE, JSON.stringify(randomPlay(game, { ...start, setup }, ticks, seededRandom(seed))));
     const log = bench.play(CASE);
     const { finding, took } = replay(samerun, bench, log, []);
