@@ -93,7 +93,13 @@ impl Condition for LastBit {
     fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
         let portable = clues.runtime.about().bundle().map(|_| "portable");
         let options = portable.into_iter().chain(["up", "down", "alternate=0", "alternate=1"]);
-        options.map(|option| Choices::default().with(option)).collect()
+        // Only these break a tie between two calls of one function, and each does so one time in four.
+        let mixed = (0..16).map(|seed| format!("mixed={seed}"));
+        options
+            .map(String::from)
+            .chain(mixed)
+            .map(|option| Choices::default().with(option))
+            .collect()
     }
 
     /// All calls of one function, and then one call of the window, two calls, a greater step, and an earlier call.
