@@ -140,7 +140,8 @@ fn each_fault_is_named_and_shrunk() {
         assert!(failure.starts_with(start) && failure.contains("fields: gold\n"), "{failure}");
         assert!(
             failure.contains(r#"setup: {"seed":0,"light":"day"}"#)
-                && !failure.contains(r#""walk":1"#),
+                && !failure.contains(r#""walk":1"#)
+                && !failure.contains("Wait"),
             "{failure}"
         );
     }

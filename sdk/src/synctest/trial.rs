@@ -1,7 +1,9 @@
 //! A generated case with one condition, and the simpler trials that it may shrink to.
 
+use std::ops::Range;
+
 use super::declaration::Value;
-use super::values::{drawn, is_pulse, resting};
+use super::values::{drawn, is_pulse, resting, shortened};
 use crate::Random;
 
 /// The most ticks of wrong input before a rollback.
@@ -111,7 +113,7 @@ impl Schema {
                             let part = part(case);
                             case.ticks[part].iter_mut().for_each(edit);
                         };
-                        attempt(&mut best, is_aside, &|case| drop(case.ticks.drain(part(case))));
+                        attempt(&mut best, is_aside, &|case| cut(case, part(case)));
                         attempt(&mut best, is_aside, &|case| {
                             each(&|tick| tick.is_saved = false, case)
                         });
@@ -127,6 +129,21 @@ impl Schema {
                         }
                     }
                 }
+                for (tick, player) in
+                    (0..length).flat_map(|tick| (0..inputs.len()).map(move |player| (tick, player)))
+                {
+                    let own = if is_aside { &best.aside } else { &best.case }.ticks.get(tick);
+                    let simpler = own.map(|own| shortened(&self.input, &own.inputs[player]));
+                    // The first that is kept outdates the others; the next round goes on from it.
+                    let unchanged = best.clone();
+                    for input in simpler.into_iter().flatten() {
+                        if best == unchanged {
+                            attempt(&mut best, is_aside, &|case| {
+                                case.ticks[tick].inputs[player] = input.clone()
+                            });
+                        }
+                    }
+                }
                 for field in 0..setup.members().len() {
                     attempt(&mut best, is_aside, &|case| rest(&mut case.setup, &setup, field));
                 }
@@ -135,6 +152,15 @@ impl Schema {
                 return best;
             }
         }
+    }
+}
+
+/// A save among the ticks that go moves to the tick after them.
+fn cut(case: &mut Case, part: Range<usize>) {
+    let start = part.start;
+    let was_saved = case.ticks.drain(part).any(|tick| tick.is_saved);
+    if let Some(next) = case.ticks.get_mut(start) {
+        next.is_saved |= was_saved;
     }
 }
 

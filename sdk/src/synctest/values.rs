@@ -18,6 +18,28 @@ pub fn drawn(field: &Value, random: &mut Random) -> Value {
     make(field, &mut Some(random))
 }
 
+/// Each value that lacks one item of one list, where the declaration allows a list so short.
+pub fn shortened(field: &Value, value: &Value) -> Vec<Value> {
+    match value {
+        Value::List(items) if *field.get("list") != Value::Null => {
+            let least = field.get("min").integer().unwrap_or(0);
+            let without = |at| Value::List([&items[..at], &items[at + 1..]].concat());
+            (0..items.len()).filter(|_| items.len() as i128 > least).map(without).collect()
+        }
+        Value::Record(members) => (0..members.len())
+            .flat_map(|at| {
+                let (name, member) = &members[at];
+                shortened(field.get("record").get(name), member).into_iter().map(move |own| {
+                    let mut members = members.clone();
+                    members[at].1 = own;
+                    Value::Record(members)
+                })
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// With no generator, every choice is the simplest.
 fn make(field: &Value, random: &mut Option<&mut Random>) -> Value {
     let (min, max) = (field.get("min"), field.get("max"));
