@@ -33,6 +33,9 @@ await runScript(() => {
   const timed = ([own, ...words]) => (every, recent) => Number(execFileSync(own, [...words, ...[TICKS, every, recent].map(String)], { cwd: ROOT }));
   const inRust = timed(["cargo", "run", "--quiet", "--release", "--example", "recorder", "--"]);
 
+  // The first figure would otherwise include compiling the code.
+  inJavaScript(60, 1);
+
   const page = new Page("recorders", "Microseconds a tick for a recorder");
   page.table(["recorder", "the tape", "and a digest every 60 ticks", "and the last 120 states"]);
   for (const [name, time] of Object.entries({ "JavaScript, on node": inJavaScript, Rust: inRust, C: timed([program]) })) {

@@ -37,7 +37,9 @@ const BOUNDS = { i32: { min: -(2 ** 31), max: 2 ** 31 - 1 }, u32: { min: 0, max:
 /** @param {Form} form @returns {FieldTable} */
 function tableOf(form) {
   const table = typeof form === "string" ? { type: form } : Array.isArray(form) ? { one_of: form } : form;
-  return { ...BOUNDS[table.type ?? ""], ...table };
+  const bounds = BOUNDS[table.type ?? ""];
+  // This runs for each field of each tick, so a table that lacks nothing is not copied.
+  return bounds && (table.min === undefined || table.max === undefined) ? { ...bounds, ...table } : table;
 }
 
 /** @param {Game} game @returns {Field[]} */
