@@ -1,14 +1,10 @@
 //! Conditions: one runtime run again under a change that must not matter.
 
 mod ambient;
-mod char_sign;
-mod compiler;
-mod debug;
-mod fma;
+mod builds;
 mod heap;
 mod last_bit;
 mod leak;
-mod nan_sign;
 mod overflow;
 mod playback;
 mod render;
@@ -17,7 +13,6 @@ mod restore;
 mod rollback;
 mod sanitizers;
 mod sort;
-mod standard_library;
 mod threads;
 
 use fastrand::Rng;
@@ -50,12 +45,12 @@ pub const ALL: &[&dyn Condition] = &[
     &sanitizers::Sanitizers,
     &heap::Heap,
     &threads::Threads,
-    &nan_sign::NanSign,
-    &char_sign::CharSign,
-    &fma::Fma,
-    &debug::DebugBuild,
-    &compiler::OtherCompiler,
-    &standard_library::StandardLibrary,
+    &builds::nan_sign::NAN_SIGN,
+    &builds::char_sign::CHAR_SIGN,
+    &builds::fma::FMA,
+    &builds::debug::DEBUG,
+    &builds::compiler::OTHER_COMPILER,
+    &builds::standard_library::STANDARD_LIBRARY,
 ];
 
 pub trait Condition: Sync + std::fmt::Debug {
