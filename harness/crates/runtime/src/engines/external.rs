@@ -116,6 +116,8 @@ impl External {
         command.args(self.kind.arguments).args(&self.flags).current_dir(self.stage.path());
         command.envs([("TZ", "UTC"), ("LC_ALL", "en_US.UTF-8"), ("LANGUAGE", "en_US")]);
         command.envs([("NO_COLOR", "1"), ("DENO_NO_UPDATE_CHECK", "1"), ("DO_NOT_TRACK", "1")]);
+        // A game reaches no network, and loading certificates makes node three times as slow to start.
+        command.env_remove("NODE_EXTRA_CA_CERTS");
         let started = if self.kind.is_browser {
             browser::spawn(command, self.stage.path())
                 .map(|(process, bridge)| (process, Some(bridge)))
