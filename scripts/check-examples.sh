@@ -16,7 +16,9 @@ shift
 [ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit ggrs
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
-copy=${SAMERUN_TARGET_DIR:-$repository/target}/examples
+copy=$repository/target/examples
+# The examples share their dependencies' builds, and wait for nobody else's.
+export SAMERUN_TARGET_DIR=$copy/target
 mkdir -p "$copy/examples"
 ln -sfn "$repository/sdk" "$copy/sdk"
 failures=0
@@ -95,15 +97,15 @@ for example in "$@"; do
       export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
       expect samerun.toml 10 1 'findings.length === 1 && found("restore", /./).condition === "rollback"'
       expect fixed.toml 10 0 'ran("native", "wasm") && games[0].conditions.some(({ name, runs }) => name === "rollback" && runs > 0)'
-      unset CARGO_PROFILE_RELEASE_OPT_LEVEL
-      export CARGO_TARGET_DIR=$copy/synctest
-      if { ! cargo test --locked --lib >synctest.log 2>&1; } && grep -q '^rollback: the run changes' synctest.log &&
-        cargo test --locked --lib --features fixed >>synctest.log 2>&1; then
+      synctest=(cargo test --release --locked --lib --target "$(rustc --print host-tuple)" --target-dir "$SAMERUN_TARGET_DIR")
+      if { ! "${synctest[@]}" >synctest.log 2>&1; } && grep -q '^rollback: the run changes' synctest.log &&
+        "${synctest[@]}" --features fixed >>synctest.log 2>&1; then
         echo "ok    ggrs/synctest"
       else
         echo "FAIL  ggrs/synctest must fail by rollback, and pass once fixed; see $PWD/synctest.log"
         failures=$((failures + 1))
       fi
+      unset CARGO_PROFILE_RELEASE_OPT_LEVEL
       ;;
     *)
       echo "no verdict is known for $example" >&2

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What is too slow for CI: libFuzzer on its own instrumented build, every planted fault, and the benchmarks.
+# What is too slow for CI: libFuzzer on its own instrumented build, every planted fault, the rapier2d example
+# and the benchmarks.
 #
 #   scripts/long-checks.sh [SECONDS-FOR-EACH-FUZZ-TARGET]
 #
@@ -8,4 +9,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 fuzz/run.sh "${1:-60}"
 node bench/faults.js --shallow --time 180s
+scripts/check-examples.sh "${CARGO_TARGET_DIR:-target}/release/samerun" rapier2d
 bench/all.sh

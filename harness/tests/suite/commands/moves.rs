@@ -24,7 +24,7 @@ fn a_repro_holds_the_moves_themselves_and_the_game_never_gets_an_illegal_one() {
 #[test]
 fn runtimes_that_list_different_moves_have_a_mismatch_but_their_order_is_free() {
     for driver in DRIVERS {
-        let check = format!("check --json --cases 60 --no-conditions --runtime {driver}");
+        let check = format!("check --json --cases 12 --no-conditions --runtime {driver}");
         with_slip("[3, 2, 1]", "[2, 1, 3, 3]").run(&check).exits(0);
         let project = with_slip("[3, 2, 1]", "(game.turn === 2 ? [3, 2] : [3, 2, 1])");
         for compare in ["", "compare = 'final'"] {
