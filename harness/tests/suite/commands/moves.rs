@@ -24,12 +24,14 @@ fn a_repro_holds_the_moves_themselves_and_the_game_never_gets_an_illegal_one() {
 #[test]
 fn runtimes_that_list_different_moves_have_a_mismatch_but_their_order_is_free() {
     for driver in DRIVERS {
-        let check = format!("check --json --cases 12 --no-conditions --runtime {driver}");
-        with_slip("[3, 2, 1]", "[2, 1, 3, 3]").run(&check).exits(0);
+        let check =
+            |cases| format!("check --json --cases {cases} --no-conditions --runtime {driver}");
+        with_slip("[3, 2, 1]", "[2, 1, 3, 3]").run(&check(12)).exits(0);
         let project = with_slip("[3, 2, 1]", "(game.turn === 2 ? [3, 2] : [3, 2, 1])");
-        for compare in ["", "compare = 'final'"] {
+        // Few cases show the slip in their final state.
+        for (compare, cases) in [("", 12), ("compare = 'final'", 60)] {
             project.edit("samerun.toml", "ticks = 30", &format!("ticks = 30\n{compare}"));
-            let found = project.run(&check).only_finding();
+            let found = project.run(&check(cases)).only_finding();
             assert_eq!((&found["kind"], &found["tick"]), (&json!("mismatch"), &json!(2)));
             assert!(found["path"].as_str().unwrap().starts_with("$moves[0]"), "{found}");
             std::fs::remove_dir_all(project.path("corpus")).unwrap();
