@@ -113,7 +113,8 @@ fn a_bad_request_gets_a_code_and_a_message() {
 
 #[test]
 fn a_tape_that_hangs_the_game_is_refused_and_the_referee_goes_on() {
-    let project = project(UNLIMITED);
+    // The hang is found by counted work, however long that takes on a busy machine.
+    let project = project(&format!("{UNLIMITED}replay_time = '1h'"));
     project.edit("game.js", "game.done = quit", "while (coins === 13); game.done = quit");
     let referee = Referee::start(project, "--jobs 1");
     let ann = referee.player("ann", "main");
