@@ -22,6 +22,7 @@ mod lint;
 mod mistakes;
 mod output;
 mod pace;
+mod pages;
 mod portability;
 mod reach;
 mod reports;

@@ -17,6 +17,8 @@ use crate::error::{Error, Result, Source};
 use crate::files::{self, MIB};
 
 pub const MAX_SOURCE_BYTES: u64 = 64 * MIB;
+/// Comes before the name of a classic script's global function, in a bundle.
+pub const GLOBAL_FUNCTION: &str = "__samerun$global$";
 const MAX_NESTING: usize = 5000;
 
 /// Reads a source file. Line ends become `\n`, which no program can tell and every engine counts alike.
@@ -171,6 +173,24 @@ impl Lines {
     pub fn start(&self, offset: u32) -> u32 {
         self.0[self.line(offset) as usize - 1]
     }
+}
+
+/// Spells out the two characters in a string literal that only some engines count as line ends.
+pub fn escape_separators(literal: Span, code: &str, edits: &mut Edits) {
+    let text = &code[range(literal)];
+    for (at, separator) in text.match_indices(['\u{2028}', '\u{2029}']) {
+        if !text[..at].ends_with('\\') {
+            edits.replace(
+                Span::sized(literal.start + at as u32, 3),
+                separator.escape_unicode().to_string(),
+            );
+        }
+    }
+}
+
+/// A path as an import spells it.
+pub fn as_url(path: &str) -> String {
+    path.replace('%', "%25").replace('?', "%3F").replace('#', "%23")
 }
 
 pub fn is_relative(specifier: &str) -> bool {

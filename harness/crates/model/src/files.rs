@@ -32,6 +32,17 @@ pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
     Ok(text)
 }
 
+/// The same path without `.` and `..`, whatever links are in it.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part != std::path::Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
 /// Writes a whole file or none of it, making its folder if need be.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, File::sync_all)

@@ -87,6 +87,7 @@
 
   /** @type {(settings: Settings) => (name: string, show: (elapsed: number, clock: Clock) => number) => number} */
   function makeClock({ world: { clockShiftMs }, clocks: [usual, other] }) {
+    const isVaried = clockShiftMs !== 0 || other.pace !== 1;
     let readAtCall = -1;
     let reads = 0;
     /** The last reading of each clock, and what that was when the modules had run. */
@@ -103,13 +104,13 @@
       const { tick } = samerun;
       const late = (imul(tick, 0x9e3779b1) >>> 24) / 256;
       const read = (/** @type {Clock} */ clock) => {
-        const due = ((tick * clock.pace + clock.jitter * late) * 1000) / clock.tickRate + samerun.waitedMs;
+        const due = ((tick * clock.pace + clock.jitter * late) * 1000) / clock.tickRate + samerun.waitedMs - samerun.earlyMs * clock.pace;
         if (samerun.surroundings === 1) return show(due + floor(reads / clock.readsPerMs), clock);
         const own = clock === usual ? 0 : 1;
         latest[own] = Math.max(latest[own], due) + (reads > 0 && reads % clock.readsPerMs === 0 ? 1 : 0);
         return show(latest[own], clock);
       };
-      return clockShiftMs === 0 ? read(usual) : samerun.substitute("clock", name, [], read(usual), read(other));
+      return isVaried ? samerun.substitute("clock", name, [], read(usual), read(other)) : read(usual);
     };
   }
 

@@ -11,7 +11,7 @@
   const global = /** @type {any} */ (globalThis);
   const builtIns = [...NAMES.split(" ").map((name) => global[name]), getPrototypeOf(Uint8Array)];
   /** @type {any[]} */
-  const watched = [global, ...builtIns.flatMap((builtIn) => (builtIn.prototype ? [builtIn, builtIn.prototype] : [builtIn]))];
+  const watched = [global, ...new Set(__samerun.web?.shared), ...builtIns.flatMap((builtIn) => (builtIn.prototype ? [builtIn, builtIn.prototype] : [builtIn]))];
   // These are written by every match, and cannot be set.
   const IS_MATCH_RESULT = /^(\$.|input|lastMatch|lastParen|leftContext|rightContext)$/;
 

@@ -199,7 +199,7 @@
   /** @type {Samerun["reset"]} */
   function reset(settings) {
     lack = undefined;
-    Object.assign(samerun, { surroundings: settings.surroundings, onNewGame: [], waitedMs: 0, watchInput: undefined, watchState: undefined });
+    Object.assign(samerun, { settings, surroundings: settings.surroundings, onNewGame: [], waitedMs: 0, earlyMs: 0, watchInput: undefined, watchState: undefined });
     enter("modules", 0);
     for (const prepare of samerun.onOpen) prepare(settings);
   }

@@ -5,6 +5,7 @@ interface World {
   randomSeed: number;
   zone: string | null;
   locale: string | null;
+  screen: WorldScreen;
   flavour: string;
   probes: Probes | null;
 }
@@ -21,6 +22,8 @@ interface Settings {
   ignore: MaskJson | null;
   /** The default clock, and the world's. */
   clocks: [Clock, Clock];
+  /** The window's, for a game with a DOM. */
+  usualSize: Size | null;
   world: World;
 }
 
@@ -31,6 +34,7 @@ interface Field {
   name: string;
   form: "plain" | "wide" | "nested" | "move";
   resting: Carried;
+  pulse: boolean;
 }
 
 /** One copy of a game's modules. `tick` is the one that a failure would be put at. */
@@ -92,6 +96,9 @@ interface Samerun {
   wait(start: () => any): Promise<any>;
   /** By how much the timers that this fired have put the clock forward. */
   waitedMs: number;
+  /** How long before its tick's time the running task is due. */
+  earlyMs: number;
+  settings: Settings;
   settle?: Guest["settle"];
   /** Settles once no promise job is left. A host that has no such thing calls `wake` whenever that is so. */
   idle(): Promise<void>;
@@ -99,6 +106,14 @@ interface Samerun {
   wake(): boolean;
   /** Settles in a task of its own, as the engine's `work` does if there is any. */
   later(name: string, work?: Promise<unknown>): Promise<unknown>;
+  /** Runs a task of the game's before the next tick, with the result of any `work`. */
+  soon(run: (result?: unknown) => void, work?: Promise<unknown>): void;
+  /** The time since tick 0, in ticks. */
+  ticksPassed(): number;
+  /** Sets a callback of the frame at such a time, and gives its id. */
+  atFrame(ticks: number, run: () => void): number;
+  /** Stands for a game whose state lies in globals. */
+  UNCOPYABLE: symbol;
   /** Takes each module's generator, whether it awaits, and the modules that it imports. */
   modules(bodies: [any, boolean, number[]][]): Promise<{ evaluate(number: number): Promise<void>; load(number: number, namespace: object): Promise<object> }>;
   /** Makes a function from a list of values to a fresh setup or input. */

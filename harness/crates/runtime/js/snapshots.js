@@ -42,7 +42,9 @@
     return isFrozen(value) || value instanceof RegExp ? value : create(prototype);
   }
 
+  __samerun.UNCOPYABLE = Symbol("uncopyable");
   __samerun.copy = (game) => {
+    if (game === __samerun.UNCOPYABLE) return undefined;
     try {
       return { game: copyOf(game) };
     } catch {

@@ -21,6 +21,7 @@
    * @property {number} due
    * @property {() => void} run
    * @property {boolean} outlivesGame Whether it stays when `init` or `load` replaces the game.
+   * @property {boolean} [isFrame] With a DOM, a frame comes after the timers that are due with it.
    * @property {Promise<unknown>} [ready] The engine's own work, which must end first.
    */
   /** @type {Task[]} In the order in which they run. */
@@ -30,12 +31,16 @@
   let [now, timeOfTickZero, tickMs, lastId, hasGame] = [0, 0, 0, 0, false];
   /** How much faster than usual the world's clock runs. */
   let pace = 1;
+  let hasDom = false;
+  /** The last id that was given out before the first game. */
+  let lastIdOfModules = 0;
   let onScheduled = () => {};
 
   /** @param {Task} task */
   function schedule(task) {
     let at = queue.length;
-    while (at > 0 && queue[at - 1].due > task.due + ROUNDING_MS) at--;
+    const margin = (/** @type {Task} */ other) => (other.isFrame && !task.isFrame ? -ROUNDING_MS : ROUNDING_MS);
+    while (at > 0 && queue[at - 1].due > task.due + margin(queue[at - 1])) at--;
     queue.splice(at, 0, task);
     onScheduled();
     return task.id;
@@ -51,7 +56,7 @@
     /** @type {Task} */
     const task = { id: ++lastId, due: now + wait, outlivesGame: !hasGame, run() {
       if (name === "setInterval") schedule({ ...task, due: now + wait });
-      callback(...rest);
+      callback.apply(hasDom ? global : undefined, rest);
     } };
     return schedule(task);
   };
@@ -81,9 +86,18 @@
 
   samerun.later = (name, work) =>
     new NativePromise((resolve) => {
-      const due = now + paced(name, 0, SLOW_WORK_TICKS * tickMs);
-      schedule({ id: NaN, due, outlivesGame: true, ready: work?.catch(() => {}), run: () => resolve(work) });
+      // With a DOM, the pace is that of the frames, and says nothing of how fast the engine works.
+      const due = hasDom ? now : now + paced(name, 0, SLOW_WORK_TICKS * tickMs);
+      schedule({ id: NaN, due, outlivesGame: !(hasDom && hasGame), ready: work?.catch(() => {}), run: () => resolve(work) });
     });
+
+  samerun.soon = (run, work) => {
+    /** @type {unknown} */
+    let result;
+    schedule({ id: NaN, due: now, outlivesGame: !hasGame, ready: work?.then((value) => (result = value)), run: () => run(result) });
+  };
+  samerun.ticksPassed = () => (now - timeOfTickZero) / tickMs;
+  samerun.atFrame = (ticks, run) => schedule({ id: ++lastId, due: timeOfTickZero + ticks * tickMs, outlivesGame: !hasGame, isFrame: true, run });
 
   /** @type {(() => void) | undefined} */
   let idler;
@@ -108,16 +122,20 @@
     await runJobs();
   }
 
-  /** @param {number} time */
-  async function runUntil(time) {
-    while (queue.length > 0 && queue[0].due <= time + ROUNDING_MS) await runNext();
+  /** With a DOM, each task of a tick sees its own time on the clock. @type {(time: number, isTick?: boolean) => Promise<void>} */
+  async function runUntil(time, isTick) {
+    while (queue.length > 0 && queue[0].due <= time + ROUNDING_MS) {
+      if (hasDom && isTick) samerun.earlyMs = max(0, time - max(now, queue[0].due));
+      await runNext();
+    }
+    samerun.earlyMs = 0;
   }
 
   samerun.settle = async (tick) => {
     await runJobs();
     const time = timeOfTickZero + tick * tickMs;
     samerun.enter("timers", tick);
-    if (queue.length > 0) await runUntil(time);
+    if (queue.length > 0) await runUntil(time, true);
     now = time;
   };
 
@@ -138,12 +156,18 @@
       }
     }
     const [value, time] = [await result, now];
+    const [frames, others] = [true, false].map((isFrame) => queue.filter((task) => !!task.isFrame === isFrame));
+    // The frames count from here, so that the first tick has just one.
+    queue = others;
+    timeOfTickZero = hasDom ? time - samerun.tick * tickMs : timeOfTickZero;
+    for (const frame of frames) schedule({ ...frame, due: time + tickMs });
     await runUntil(time + SHORTEST_MS);
     [now, timeOfTickZero] = [time, time - samerun.tick * tickMs];
     return value;
   };
 
-  samerun.onOpen.push(({ clocks: [usual, other] }) => {
+  samerun.onOpen.push(({ clocks: [usual, other], usualSize }) => {
+    hasDom = usualSize !== null;
     [queue, uncaught, now, timeOfTickZero, lastId, hasGame] = [[], undefined, 0, 0, 0, false];
     [tickMs, pace] = [1000 / usual.tickRate, other.pace];
     const timers = { setTimeout: timer("setTimeout"), setInterval: timer("setInterval"), requestAnimationFrame, queueMicrotask };
@@ -154,8 +178,13 @@
       samerun.patch(global.WebAssembly, name, (/** @type {unknown[]} */ ...inputs) => samerun.later(`WebAssembly.${name}`, native(...inputs)));
     }
     samerun.onNewGame.push(() => {
+      if (!hasGame) lastIdOfModules = lastId;
       hasGame = true;
       queue = queue.filter((task) => task.outlivesGame);
+      if (!hasDom) return;
+      // Such a game reads its timers' ids and exact times, which must not tell of an earlier one.
+      for (const task of queue) task.due -= now;
+      [now, timeOfTickZero, lastId] = [0, -samerun.tick * tickMs, lastIdOfModules];
     });
   });
 })();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::World;
+use crate::{Screen, World};
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +25,17 @@ impl Clock {
         let wall_start_ms = World::START_MS + shift_ms;
         let monotonic_start_ms = (shift_ms.unsigned_abs() % 1_000_003) as f64 / 8.0;
         Self { wall_start_ms, monotonic_start_ms, tick_rate, pace, jitter, reads_per_ms }
+    }
+
+    /// A page's frames are even, and its monotonic clock starts as it loads. Each frame comes a hair
+    /// late, so that rounding never leaves a game of fixed steps just short of one.
+    pub fn of_page(shift_ms: i64, tick_rate: f64, screen: &Screen) -> Self {
+        let frame_rate = screen.frame_rate.filter(|_| !screen.splits_ticks).unwrap_or(tick_rate);
+        Self {
+            wall_start_ms: World::START_MS + shift_ms,
+            pace: tick_rate / frame_rate,
+            ..Self::new(0, tick_rate * (1.0 - 1e-9))
+        }
     }
 
     /// The time since the start that a tick begins at.

@@ -192,9 +192,10 @@ impl Lineup {
             let run = engine.run(&request)?;
             let &[load, init, rest] = run.counters.as_chunks().0 else { return Ok(None) };
             let [load, init, rest] = [load, init, rest].map(f64::from_le_bytes);
-            let (code_bytes, tick) = (bundle.code.len() as f64, rest / f64::from(run.tick.max(1)));
+            let (code_bytes, tick) =
+                (bundle.logic().len() as f64, rest / f64::from(run.tick.max(1)));
             // Work inside a module of the script's own is out of sight.
-            let is_counted = !bundle.code.contains("WebAssembly");
+            let is_counted = !bundle.mentions("WebAssembly");
             return Ok(Some(Workload { code_bytes, load, init, tick, is_counted }));
         }
         // A game's native build and its programs are taken to do the work of its wasm build.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{How, Refusal, World};
+use super::{How, Refusal, Screen, World};
 use crate::build::Bundle;
 use crate::case::{Domain, Field, FieldValue};
 use crate::clock::Clock;
@@ -15,7 +15,11 @@ use crate::state::{Path, Step};
 pub const SNAPSHOT_SLOTS: u32 = 256;
 
 /// The `Settings` of `js/samerun.d.ts`.
-pub fn settings(game: &Game, world: &World) -> Json {
+pub fn settings(game: &Game, world: &World, has_dom: bool) -> Json {
+    let clock = |world: &World| match has_dom {
+        true => Clock::of_page(world.clock_shift_ms, game.tick_rate, &world.screen),
+        false => Clock::new(world.clock_shift_ms, game.tick_rate),
+    };
     let field = |field: &Field| {
         let form = match field.domain {
             Domain::Wide { .. } => "wide",
@@ -23,7 +27,7 @@ pub fn settings(game: &Game, world: &World) -> Json {
             Domain::Move => "move",
             _ => "plain",
         };
-        json!({ "name": field.name, "form": form, "resting": carried(field, &field.default) })
+        json!({ "name": field.name, "form": form, "pulse": field.pulse, "resting": carried(field, &field.default) })
     };
     let fields = |fields: &[Field]| fields.iter().map(field).collect::<Json>();
     json!({
@@ -32,7 +36,8 @@ pub fn settings(game: &Game, world: &World) -> Json {
         "players": game.schema.players,
         "surroundings": game.surroundings,
         "ignore": (world.flavour == Flavour::OwnLines).then_some(&game.rules.mask),
-        "clocks": ([0, world.clock_shift_ms].map(|shift| Clock::new(shift, game.tick_rate))),
+        "clocks": [clock(&World::default()), clock(world)],
+        "usualSize": has_dom.then_some(Screen::USUAL_SIZE),
         "world": world,
     })
 }

@@ -58,7 +58,7 @@ pub use session::Session;
 pub use settle::settle;
 pub use variants::{Counted, Rebuilt};
 pub use wasm::Wasm;
-pub use world::World;
+pub use world::{Screen, World};
 
 use std::sync::Arc;
 
@@ -116,6 +116,8 @@ pub struct Capabilities {
     pub trace_tail_calls: bool,
     /// It keeps an instance from one warm request to the next.
     pub stay_warm: bool,
+    /// It is a real browser with a page in it.
+    pub take_screenshots: bool,
 }
 
 /// What a runtime runs.

@@ -110,6 +110,8 @@ pub enum Report {
     Picture,
     /// Hands the encoded result of `checksum` to the observer.
     Checksum,
+    /// Hands the observer a PNG of the page, once the request has ended. Only a real browser can.
+    Screenshot,
     /// Before each step whose input is not as the tape has it, hands the observer an encoded list of
     /// slots, each with its value.
     Choices,
@@ -119,7 +121,7 @@ impl Report {
     /// The hook that gives what is reported.
     pub(crate) fn hook(self) -> Hook {
         match self {
-            Self::Picture => Hook::Draw,
+            Self::Picture | Self::Screenshot => Hook::Draw,
             Self::Checksum => Hook::Checksum,
             Self::Digest | Self::State | Self::Choices => Hook::State,
         }

@@ -17,6 +17,8 @@ pub struct World {
     pub zone: Option<String>,
     /// One of the locales in `js/locale.js`; `None` is `en-US`.
     pub locale: Option<String>,
+    /// For a game with a DOM.
+    pub screen: Screen,
     /// Which rewriting of a JavaScript game to run.
     pub flavour: Flavour,
     /// Their scripts are loaded only when there are some.
@@ -24,6 +26,24 @@ pub struct World {
     /// For a compiled game.
     #[serde(skip)]
     pub interposition: Option<Box<crate::Interposition>>,
+}
+
+/// What a page is shown on. The usual value of each `None` is in `js/web/screen.js`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Screen {
+    pub size: Option<[u32; 2]>,
+    pub pixel_ratio: Option<f64>,
+    /// Whose user agent string it has.
+    pub agent: Option<String>,
+    /// Frames a second, where that is not the tick rate.
+    pub frame_rate: Option<f64>,
+    /// Whether a tick then keeps its time and has several frames, or stays one frame and takes that one's time.
+    pub splits_ticks: bool,
+}
+
+impl Screen {
+    pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 }
 
 impl World {

@@ -1,14 +1,10 @@
 //! A JavaScript game as one script that every engine can evaluate afresh for each case.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use super::esbuild::{self, Output};
-use super::link::{EsModule, Graph, LinkedScript, Loaded, link};
-use crate::error::{Error, Result};
+use super::source_map::Mapped;
 use crate::event::Place;
-use crate::project::{Project, Surroundings};
 
 /// The name under which engines must evaluate a bundle, so that its stack frames can be found.
 pub const SCRIPT_NAME: &str = "samerun-game.js";
@@ -27,6 +23,27 @@ pub struct Bundle {
     /// In the order of the code. The lines between stretches are the linker's or the bundler's.
     #[serde(default)]
     stretches: Vec<Stretch>,
+}
+
+/// What stands in for a browser around a bundle. `js/web/` has each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    /// Files to load, and no document.
+    Worker,
+    /// A document for an adapter.
+    Dom,
+    Page,
+}
+
+impl Host {
+    /// How the third line of such a bundle starts. Releases rest on these.
+    pub const fn call(self) -> &'static str {
+        match self {
+            Self::Worker => "return __samerun.web.worker(",
+            Self::Dom => "return __samerun.web.dom(",
+            Self::Page => "return __samerun.web.page(",
+        }
+    }
 }
 
 /// Lines of the code that are consecutive lines of one file.
@@ -54,51 +71,51 @@ impl From<Stretch> for [u32; 4] {
 impl Bundle {
     pub const SCRIPT_NAME: &str = SCRIPT_NAME;
 
-    pub fn build(project: &Project, entry: &Path, surroundings: Surroundings) -> Result<Self> {
-        let name = project.relative(entry);
-        match Graph::load(project, entry, surroundings)? {
-            Loaded::Plain(graph) => Self::of_modules(name, &graph, surroundings),
-            Loaded::NeedsBundler(reason) => {
-                Self::of_output(name, esbuild::bundle(project, entry, &reason)?, surroundings)
-            }
-        }
-    }
-
-    fn of_modules(entry: String, graph: &Graph, surroundings: Surroundings) -> Result<Self> {
-        let LinkedScript { code, first_lines } = link(graph, surroundings)?;
-        let files = graph.modules.iter().map(|module| module.file.clone()).collect();
-        let stretches = (0..).zip(&graph.modules).zip(first_lines);
-        let stretches = stretches.map(|((file, module), first_line)| {
-            let length = module.text.lines().count() as u32;
-            Stretch { first_line, length, file, first_line_in_file: 1 }
-        });
-        Ok(Self { entry, code, files, stretches: stretches.collect() })
-    }
-
-    fn of_output(
-        entry: String,
-        Output { text, places }: Output,
-        surroundings: Surroundings,
-    ) -> Result<Self> {
-        let parsed = EsModule::parse(entry.clone(), text).and_then(|module| {
-            let Some((name, span)) = module.requests.first() else { return Ok(module) };
-            Err(module
-                .mistake(*span, format!("`{name}` cannot be bundled; install it as a package")))
-        });
-        let module = parsed.map_err(|error| {
-            let Error::Mistake(mistake) = &error else { return error };
-            let place = places.get(mistake.line - 1).and_then(Option::as_ref);
-            let place = place.map_or_else(|| entry.clone(), Place::to_string);
-            Error::Build(format!("{place}: {}", mistake.message))
-        })?;
-        let LinkedScript { code, first_lines } = link(&Graph::single(module), surroundings)?;
-        let mut bundle = Self { entry, code, files: Vec::new(), stretches: Vec::new() };
-        for (line, place) in (first_lines[0]..).zip(places) {
+    pub(super) fn new(entry: String, Mapped { text, places }: Mapped) -> Self {
+        let mut bundle = Self { entry, code: text, files: Vec::new(), stretches: Vec::new() };
+        for (line, place) in (1..).zip(places) {
             if let Some(place) = place {
                 bundle.add_line(line, place);
             }
         }
-        Ok(bundle)
+        bundle
+    }
+
+    /// The data stands on the second line, where no word of it is taken for code.
+    pub(super) fn hosted(
+        entry: String,
+        host: Host,
+        site: &Json,
+        assets: &Json,
+        game: &Mapped,
+    ) -> Self {
+        let data = format!(
+            "const __samerun$site = {}, __samerun$assets = {assets};",
+            json!(site.to_string())
+        );
+        let mut code = Mapped::default();
+        code.push("(async () => {");
+        code.push(&data.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029"));
+        code.push(&format!("{}__samerun$site, __samerun$assets,", host.call()));
+        code.push_placed(&game.text, &game.places);
+        code.push("); })");
+        Self::new(entry, code)
+    }
+
+    /// What the code needs of a browser, if anything.
+    pub fn host(&self) -> Option<Host> {
+        [Host::Worker, Host::Dom, Host::Page]
+            .into_iter()
+            .find(|host| self.logic().starts_with(host.call()))
+    }
+
+    pub fn has_dom(&self) -> bool {
+        matches!(self.host(), Some(Host::Dom | Host::Page))
+    }
+
+    /// The code past its first two lines, which hold the linker's helpers or a host's data.
+    pub fn logic(&self) -> &str {
+        self.code.splitn(3, '\n').last().unwrap_or_default()
     }
 
     fn add_line(&mut self, line: u32, place: Place) {
@@ -119,9 +136,8 @@ impl Bundle {
         }
     }
 
-    /// Whether a word occurs in the code, past the two lines with which the linker starts every bundle.
     pub fn mentions(&self, word: &str) -> bool {
-        self.code.splitn(3, '\n').last().is_some_and(|rest| rest.contains(word))
+        self.logic().contains(word)
     }
 
     /// The user's file and line behind a line of `code`, counted from 1.

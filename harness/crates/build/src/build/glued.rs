@@ -11,8 +11,7 @@ use crate::project::{Game, Glued, Project};
 pub fn write_entry(project: &Project, game: &Game, glued: &Glued) -> Result<()> {
     keep_text(project, "glued/abi.js", include_str!("../../js/glued.js"))?;
     let module = std::fs::read(&glued.module).map_err(Error::file(&glued.module))?;
-    let glue =
-        project.relative(&glued.glue).replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+    let glue = crate::syntax::as_url(&project.relative(&glued.glue));
     let moves = if game.schema.move_field().is_some() { ", moves" } else { "" };
     let code = format!(
         "import * as glue from {};\nimport {{ open }} from \"../abi.js\";\nexport const {{ init, step, state, over, invariant, checksum{moves} }} = open(glue, \"{}\", {});\n",

@@ -1,5 +1,6 @@
 //! From a game's sources to the things that runtimes load.
 
+mod assets;
 mod bundle;
 mod c;
 mod cargo;
@@ -8,8 +9,13 @@ pub mod diff;
 mod esbuild;
 mod foreign;
 mod glued;
+mod imports;
 mod link;
+mod modules;
+mod page;
+mod script;
 mod shim;
+mod source_map;
 mod survey;
 mod symbols;
 mod toolchain;
@@ -20,9 +26,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use bundle::Bundle;
+pub use bundle::{Bundle, Host};
 pub use c::has_cpp;
 pub use foreign::{Foreign, PLATFORMS, found_targets};
+pub use page::scripts as page_scripts;
 pub use shim::Shim;
 pub use survey::survey;
 pub use symbols::{Frame, Symbols};
@@ -95,7 +102,7 @@ impl<'a> Builder<'a> {
                 .iter()
                 .try_for_each(|own| glued::write_entry(self.project, game, own))?;
             let bundle = |entry: &PathBuf| {
-                Bundle::build(self.project, entry, game.surroundings).map(Arc::new)
+                script::bundle(self.project, game, entry, self.listener).map(Arc::new)
             };
             builds.bundles = game.sources.js.iter().map(bundle).collect::<Result<_>>()?;
         }

@@ -77,7 +77,8 @@ fn name_of(semantic: &Semantic<'_>, node: &AstNode<'_>) -> String {
         _ => None,
     };
     let name = span.map(|span| &semantic.source_text()[range(span)]);
-    name.filter(|name| name.len() <= 80 && !name.contains("__samerun"))
+    name.map(|name| name.trim_start_matches(syntax::GLOBAL_FUNCTION))
+        .filter(|name| name.len() <= 80 && !name.contains("__samerun"))
         .unwrap_or("(anonymous)")
         .into()
 }

@@ -185,7 +185,10 @@ impl WriteRewriter<'_, '_> {
     /// The site that declares a variable, unless that is in the function that holds `user`.
     fn outer_declaration(&self, user: NodeId, name: &IdentifierReference<'_>) -> Option<u64> {
         let (nodes, scoping) = (self.semantic.nodes(), self.semantic.scoping());
-        let symbol = scoping.get_reference(name.reference_id()).symbol_id()?;
+        // A global is declared nowhere.
+        let Some(symbol) = scoping.get_reference(name.reference_id()).symbol_id() else {
+            return Some(0);
+        };
         let function = |inner| {
             nodes.ancestor_ids(inner).find(|&outer| {
                 matches!(

@@ -18,6 +18,7 @@ pub enum Class {
     Random,
     TimeZone,
     Locale,
+    Screen,
     // Two implementations.
     LostBits,
     Overflow,

@@ -59,7 +59,7 @@ pub enum Kind {
     Render,
     /// The run rests on something that the language leaves open.
     Fragile,
-    /// The run rests on the clock, `Math.random`, the time zone or the locale.
+    /// The run rests on the clock, `Math.random`, the time zone, the locale or the screen.
     Ambient,
     /// A rule that the game states is broken.
     Invariant,
@@ -398,9 +398,21 @@ pub struct Detail {
     pub case: Json,
     /// The `draw` hook's pictures of the ticks around the fault.
     pub frames: Vec<Frame>,
+    /// What a real browser shows of a page at the fault.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub screenshots: Vec<Screenshot>,
     /// For a mismatch with a file from another machine: where it parts, and what was tried.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<EvidenceReport>,
+}
+
+/// One side of a finding, as a browser shows it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Screenshot {
+    /// The side that was played for it, such as `chromium+ambient`.
+    pub side: String,
+    /// A PNG file in base64.
+    pub png: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod referee;
 mod sources;
+mod web;
 
 use std::path::Path as FilePath;
 
@@ -44,6 +45,16 @@ struct GameTable {
     rust: Option<Spanned<Form<Text, RustTable>>>,
     c: Option<Spanned<Form<Text, CTable>>>,
     js: Option<Spanned<Form<Text, toml::Table>>>,
+    page: Option<Text>,
+    state: Option<Text>,
+    over: Option<Text>,
+    start: Option<Text>,
+    pointer_target: Option<Text>,
+    dom: Option<Spanned<bool>>,
+    seed_random: Option<Text>,
+    frame_rates: Option<Spanned<Vec<Spanned<f64>>>>,
+    #[serde(default)]
+    bundle: web::BundleTable,
     native: Option<Text>,
     wasm: Option<Spanned<Form<Text, GluedTable>>>,
     targets: Option<Spanned<Targets>>,
@@ -148,7 +159,9 @@ impl TableReader<'_> {
         if name.get_ref().is_empty() {
             return Err(self.refuse(&name, "a game's name is empty"));
         }
-        let sources = self.sources(&name, &mut table)?;
+        let mut sources = self.sources(&name, &mut table)?;
+        let (web_keys, controls) =
+            (web::WebKeys::take(&mut table), self.controls(&mut table.input)?);
         let fields = |key: &str, form: Option<Fields>| match form {
             None => Ok(None),
             Some(Form::Table(declared)) => {
@@ -174,6 +187,7 @@ impl TableReader<'_> {
             players: self.count("players", table.players, 1, MAX_PLAYERS)?,
             ticks: self.count("ticks", table.ticks, 1, MAX_TICKS)?.unwrap_or(600),
         };
+        self.add_browser(&mut sources, web_keys, controls, &schema)?;
         let mut rules =
             Rules { signed_zero: table.floats == Some(Floats::Bits), ..Rules::default() };
         for path in &table.ignore {
@@ -204,6 +218,7 @@ impl TableReader<'_> {
             name: name.into_inner(),
             version: self.count("version", table.version, 0, u32::MAX)?.unwrap_or(1),
             tick_rate: self.within("tick_rate", table.tick_rate, 0.001, 1e6)?.unwrap_or(60.0),
+            frame_rates: self.frame_rates(table.frame_rates)?,
             surroundings: super::Surroundings::CURRENT,
             schema,
             sources,

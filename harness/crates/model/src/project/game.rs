@@ -16,6 +16,8 @@ pub struct Game {
     /// The rules version.
     pub version: u32,
     pub tick_rate: f64,
+    /// The other paces of frames at which a page must give the same run.
+    pub frame_rates: Vec<f64>,
     pub surroundings: Surroundings,
     pub schema: Schema,
     pub sources: Sources,
@@ -65,7 +67,7 @@ pub struct Hints {
     pub minimize: Vec<Path>,
 }
 
-/// A name that only a later layer can check, with its place in the project's file.
+/// A name or an expression that only a later layer can check, with its place in the project's file.
 #[derive(Clone, Debug)]
 pub struct Placed {
     pub name: String,
@@ -84,9 +86,15 @@ pub struct Sources {
     pub glued: Option<Glued>,
     /// Other platforms. `None` stands for those that this machine has the tools for.
     pub targets: Option<Vec<ForeignTarget>>,
-    /// Patterns of the files that a wasm module may read. `None` stands for those that it names.
+    /// Patterns of the files that a wasm module or a script may read. `None` stands for those that it names.
     pub data: Option<Vec<String>>,
     pub js: Vec<PathBuf>,
+    pub page: Option<super::Page>,
+    /// Whether the adapters get what a page has around it.
+    pub dom: bool,
+    /// The setup field that seeds `Math.random`.
+    pub seed_random: Option<String>,
+    pub bundling: super::Bundling,
     /// Runtime names, each with the arguments of a program that speaks the line protocol.
     pub commands: Vec<(String, Vec<String>)>,
     /// The game's name among the exports of a native library or wasm module.

@@ -6,6 +6,7 @@ mod fields;
 mod game;
 pub mod leaderboard;
 mod syntax;
+mod web;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub use game::{
     Allow, CSources, Draws, Engine, ForeignTarget, Game, Glued, Hints, Limits, Placed, RustCrate,
     Sources, Surroundings,
 };
+pub use web::{Bundling, Control, Page};
 
 use crate::error::{Error, Result, Source, suggest};
 use crate::files::{self, MIB};

@@ -1,5 +1,7 @@
 //! Finds the Math calls, sorts, clock reads and random draws that make one script run two ways.
 
+use std::cell::OnceCell;
+
 use super::bisect::{least, take_group};
 use super::{Explanation, Facts, wording};
 
@@ -10,7 +12,7 @@ use crate::event::Cause;
 use crate::oracle::conditions::Exposes;
 use crate::oracle::{Choices, Side, Variation};
 use crate::runtime::World;
-use crate::runtime::probes::{Filter, Intervention, SortAlgorithm};
+use crate::runtime::probes::{Filter, Intervention, SortAlgorithm, Substitution};
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
@@ -29,6 +31,8 @@ struct CallSearch<'a> {
     side: Side<'a>,
     world: World,
     usual: Option<State>,
+    /// That of the first cause found.
+    first: OnceCell<Substitution>,
 }
 
 /// The calls in a script whose results a condition changes.
@@ -38,14 +42,14 @@ pub fn under_condition(facts: &Facts<'_>, found: &mut Explanation) -> Result<()>
         return Ok(());
     }
     let (prober, causes) = (&facts.prober, &mut found.causes);
-    let causes_in = |prober| {
-        CallSearch::new(prober, varied, prober.oracle.world.clone())?.causes(&varied.name())
-    };
-    causes.extend(causes_in(prober)?);
+    let search_in = |prober| CallSearch::new(prober, varied, prober.oracle.world.clone());
+    let search = search_in(prober)?;
+    causes.extend(search.causes(&varied.name())?);
+    found.help = search.first.get().and_then(|own| wording::help_for_page(*own)).map(Into::into);
     let longer = Case { ticks: prober.case.ticks + LIBRARY_TICKS, ..prober.case.clone() };
     let later = Prober { case: &longer, ..prober.clone() };
     if prober.path.is_some() && causes.iter().any(|cause| cause.caller.is_some()) {
-        for cause in causes_in(&later)? {
+        for cause in search_in(&later)?.causes(&varied.name())? {
             let is_new = |known: &Cause| (&known.file, known.line) != (&cause.file, cause.line);
             if cause.caller.is_some() && causes.len() < MOST_CAUSES && causes.iter().all(is_new) {
                 causes.push(cause);
@@ -130,7 +134,7 @@ impl<'a> CallSearch<'a> {
     fn new(prober: &'a Prober<'a>, side: Side<'a>, world: World) -> Result<Self> {
         prober.begin();
         let usual = prober.run(Side::plain(side.runtime), &prober.oracle.world)?.state;
-        Ok(Self { prober, side, world, usual })
+        Ok(Self { prober, side, world, usual, first: OnceCell::new() })
     }
 
     fn run(&self, filter: &Filter) -> Result<Observation> {
@@ -160,6 +164,7 @@ impl<'a> CallSearch<'a> {
                 for intervention in &group {
                     let intervention =
                         self.first_responsible(intervention, group.len() == 1, anywhere)?;
+                    self.first.get_or_init(|| intervention.substitution);
                     causes.extend(self.comparator(&intervention));
                     causes.push(wording::cause(&intervention, self.side, peer));
                 }

@@ -16,6 +16,7 @@ mod ports;
 mod prober;
 mod recording;
 mod repair;
+mod screenshots;
 mod values;
 mod wording;
 mod writes;
@@ -25,6 +26,7 @@ use std::collections::HashSet;
 pub use builds::is_of_builds;
 pub use frames::frames;
 pub use growth::growth;
+pub use screenshots::screenshots;
 
 use prober::Prober;
 pub use prober::tolerate;

@@ -3,13 +3,14 @@
 use super::prober;
 use crate::event::{Cause, Class};
 use crate::oracle::Side;
-use crate::runtime::probes::Intervention;
+use crate::runtime::probes::{Intervention, Substitution};
 
 /// Such as `Math.sin(0.5)` or `3 % 2`.
 pub fn call(Intervention { substitution, name, inputs, .. }: &Intervention) -> String {
     match inputs.as_slice() {
         [left, right] if !name.contains(char::is_alphabetic) => format!("{left} {name} {right}"),
         _ if substitution.class() == Class::Rule || name.ends_with(".length") => name.clone(),
+        [] if substitution.class() == Class::Screen => name.clone(),
         inputs => format!("{name}({})", inputs.join(", ")),
     }
 }
@@ -27,6 +28,20 @@ pub fn cause(intervention: &Intervention, side: Side<'_>, peer: &str) -> Cause {
     });
     let (place, frames) = (prober::place(side, *site), prober::frames(side, stack));
     prober::cause(substitution.class(), parts.collect(), place, &frames)
+}
+
+/// What usually fixes a cause that only a page has.
+pub fn help_for_page(substitution: Substitution) -> Option<&'static str> {
+    Some(match substitution {
+        Substitution::Screen | Substitution::Layout => {
+            "give the rules a field of a fixed size, and fit only the picture to the screen"
+        }
+        Substitution::FrameTime => {
+            "add up the time of the frames, and play a step of a fixed length whenever one is due"
+        }
+        Substitution::SharedDraw => "give the drawing a generator of its own",
+        _ => return None,
+    })
 }
 
 /// What usually fixes a disagreement of this class.

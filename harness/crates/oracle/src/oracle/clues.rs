@@ -29,7 +29,7 @@ impl Clues<'_> {
         let (case, mut rng) = (self.case.cut(self.window.end), Rng::with_seed(0));
         let draw = |_| {
             let mut choices = condition.choose(self.schema(), &case, &mut rng);
-            condition.adapt(&mut choices, self.runtime.about());
+            condition.adapt(&mut choices, &self.oracle.lineup.game, self.runtime.about());
             choices
         };
         (0..count).map(draw).collect()

@@ -25,6 +25,7 @@ pub fn finding(project: &Project, fault: &Fault) -> Finding {
         case: file::to_json(&game.name, &game.schema, &experiment.case),
         growth: fault.illustration.growth.clone(),
         frames: fault.illustration.frames.clone(),
+        screenshots: fault.illustration.screenshots.clone(),
         shrink_seconds: fault.shrink_seconds,
         ..Detail::default()
     };

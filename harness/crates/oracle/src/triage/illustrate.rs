@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::sighting::Sighting;
 use crate::case::generate::played_on;
 use crate::error::Result;
-use crate::event::{Frame, Group, Growth};
+use crate::event::{Frame, Group, Growth, Screenshot};
 use crate::explain;
 use crate::oracle::{Evidence, Experiment, Oracle, group};
 use crate::runtime::{Failure, How};
@@ -19,6 +19,7 @@ pub struct Illustration {
     pub who_fails: Option<Vec<Group>>,
     pub growth: Option<Growth>,
     pub frames: Vec<Frame>,
+    pub screenshots: Vec<Screenshot>,
 }
 
 pub fn illustrate(oracle: &Oracle<'_>, sighting: &Sighting) -> Result<Illustration> {
@@ -26,7 +27,13 @@ pub fn illustrate(oracle: &Oracle<'_>, sighting: &Sighting) -> Result<Illustrati
     let mut illustration = Illustration::default();
     match &symptom.evidence {
         Evidence::Failure { side, failure } => {
-            illustration.who_fails = Some(who_fails(oracle, sighting, side, failure)?)
+            let groups = who_fails(oracle, sighting, side, failure)?;
+            // A page that hangs or fills its memory cannot be photographed.
+            if failure.how == How::Crash {
+                illustration.screenshots =
+                    explain::screenshots(oracle, experiment, symptom.tick, &groups)?;
+            }
+            illustration.who_fails = Some(groups);
         }
         Evidence::States { sides, differences, .. } if !differences.is_empty() => {
             let groups =
@@ -36,6 +43,8 @@ pub fn illustrate(oracle: &Oracle<'_>, sighting: &Sighting) -> Result<Illustrati
             let focused = oracle.focused_on(symptom);
             illustration.growth = explain::growth(&focused, &continued(oracle, sighting), symptom)?;
             illustration.frames = explain::frames(&focused, experiment, symptom, &shown)?;
+            illustration.screenshots =
+                explain::screenshots(oracle, experiment, symptom.tick, &groups)?;
         }
         _ => {}
     }

@@ -1,11 +1,12 @@
-// A worker's input and output in a browser. The game runs in a Web Worker, and the page passes its
-// lines on, so that what it last said gets out even if it never returns.
+// A worker's input and output in a browser. A game with a DOM runs in a frame. Any other runs in a Web Worker,
+// and the page passes its lines on, so that what it last said gets out even if it never returns.
 /** @type {(serve: Serve) => Promise<void>} */
 globalThis.__samerunHost = async (serve) => {
   "use strict";
 
   const global = /** @type {any} */ (globalThis);
-  if (global.document) {
+  const isFrame = !!global.frameElement;
+  if (global.document && !isFrame) {
     let unsent = "";
     let sending = Promise.resolve();
     const send = async () => {
@@ -21,23 +22,29 @@ globalThis.__samerunHost = async (serve) => {
   }
 
   const { XMLHttpRequest, eval: evaluate } = global;
+  const folder = global.location.href.replace(/[^/]*$/, "");
   const post = global.postMessage.bind(global);
-  /** @type {(path: string, type: XMLHttpRequestResponseType) => any} */
-  const get = (path, type) => {
+  /** @type {(path: string, options?: { type?: XMLHttpRequestResponseType, body?: string }) => any} */
+  const ask = (path, { type, body } = {}) => {
     const request = new XMLHttpRequest();
-    request.open("GET", path, false);
-    request.responseType = type;
-    request.send();
+    request.open(body ? "POST" : "GET", folder + path, false);
+    if (type) request.responseType = type;
+    request.send(body);
     return request.status === 200 ? request.response : null;
   };
   const { port1: from, port2: to } = new MessageChannel();
   // What a game posts is its own printing.
   global.postMessage = () => {};
+  // A document cannot be replaced while it is being parsed.
+  if (isFrame) await new Promise((resolve) => global.addEventListener("load", () => global.setTimeout(resolve)));
+  const isPhotographed = global.frameElement?.hasAttribute("data-photographed");
+  let linesLeft = isPhotographed ? 2 : Infinity;
   await serve({
-    readLine: () => get("input", "text") || null,
-    writeLine: (line) => post(`${line}\n`),
-    evaluate: (file) => evaluate(`${get(file, "text")}\n//# sourceURL=${file}`),
-    readBytes: (file) => new Uint8Array(get(file, "arraybuffer")),
+    // The greeting and one order are all that come before a screenshot, and a frame that waits is not drawn.
+    readLine: () => (linesLeft-- > 0 && ask("input")) || null,
+    writeLine: (line) => (isFrame ? ask("output", { body: `${line}\n` }) : post(`${line}\n`)),
+    evaluate: (file) => evaluate(`${ask(file)}\n//# sourceURL=${file}`),
+    readBytes: (file) => new Uint8Array(ask(file, { type: "arraybuffer" })),
     idle: () =>
       new Promise((resolve) => {
         to.onmessage = () => resolve();

@@ -9,7 +9,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::browser::{self, Bridge};
+use super::browser::{self, Bridge, Context};
 use super::order::{self, Keeping, Source};
 use super::stage::{self, Stage};
 use super::table::EngineKind;
@@ -20,7 +20,8 @@ use crate::host::{IdleWorkers, Lost, Process, Watchdog};
 use crate::instrument::Flavour;
 use crate::project::{Game, Limits};
 use crate::{
-    About, Hook, How, Observer, Refusal, Request, Run, Runtime, Session, Start, World, skipping,
+    About, Hook, How, Observer, Refusal, Report, Request, Run, Runtime, Screen, Session, Snapshot,
+    Start, World, skipping,
 };
 
 /// How long a first pass may be silent, until the game has shown that it needs longer.
@@ -33,6 +34,7 @@ const BROWSER_DELAY: Duration = Duration::from_millis(200);
 pub struct External {
     about: About,
     game: Game,
+    has_dom: bool,
     kind: &'static EngineKind,
     program: PathBuf,
     flags: Vec<String>,
@@ -52,7 +54,7 @@ struct EngineWorker {
     process: Process,
     /// What it held before it had a game.
     own_bytes: u64,
-    _bridge: Option<Bridge>,
+    bridge: Option<Bridge>,
 }
 
 impl EngineWorker {
@@ -80,6 +82,7 @@ impl External {
         stage: Stage,
     ) -> Self {
         Self {
+            has_dom: about.bundle().is_some_and(|bundle| bundle.has_dom()),
             about,
             game: game.clone(),
             kind,
@@ -118,8 +121,15 @@ impl External {
         command.envs([("NO_COLOR", "1"), ("DENO_NO_UPDATE_CHECK", "1"), ("DO_NOT_TRACK", "1")]);
         // A game reaches no network, and loading certificates makes node three times as slow to start.
         command.env_remove("NODE_EXTRA_CA_CERTS");
-        let started = if self.kind.is_browser {
-            browser::spawn(command, self.stage.path())
+        let started = if let Some(browser) = self.kind.browser {
+            let context = match (self.has_dom, request.watch.report) {
+                (false, _) => Context::Worker,
+                (true, Report::Screenshot) => {
+                    Context::Screenshot(request.world.screen.size.unwrap_or(Screen::USUAL_SIZE))
+                }
+                (true, _) => Context::Frame,
+            };
+            browser::spawn(browser, command, self.stage.path(), context)
                 .map(|(process, bridge)| (process, Some(bridge)))
         } else {
             command.arg(stage::MAIN);
@@ -142,7 +152,7 @@ impl External {
             }
         }
         let own_bytes = process.usage().unwrap_or_default().resident_bytes;
-        Ok(EngineWorker { process, own_bytes, _bridge: bridge })
+        Ok(EngineWorker { process, own_bytes, bridge })
     }
 
     fn pass(
@@ -156,11 +166,13 @@ impl External {
         let script =
             self.about.bundle().map(|bundle| self.stage.script(bundle, request.world.flavour));
         let script = script.transpose()?;
-        let source = script.as_deref().map_or(Source::Module(stage::MODULE), Source::Script);
+        let source = script.as_deref().map_or(Source::Module(stage::MODULE), |file| {
+            Source::Script { file, has_dom: self.has_dom }
+        });
         worker.process.forget_errors();
         worker.process.send(order::line(&self.game, request, &source, careful, keeping).as_bytes());
         let mut watchdog = Watchdog::for_interpreter(request.limits, worker.own_bytes);
-        let delay = if self.kind.is_browser { BROWSER_DELAY } else { Duration::ZERO };
+        let delay = if self.kind.browser.is_some() { BROWSER_DELAY } else { Duration::ZERO };
         let for_a_call = watchdog.time + delay;
         let mut transcript = Transcript::default();
         loop {
@@ -180,12 +192,26 @@ impl External {
             if let Some(ending) =
                 transcript.read(&self.about, &self.game.schema, request, line, observer)?
             {
-                if ending.is_clean {
+                if request.watch.report == Report::Screenshot {
+                    let png = self.photograph(worker)?;
+                    observer(Snapshot { tick: ending.tick, over: false, bytes: &png });
+                } else if ending.is_clean {
                     pool.put(worker);
                 }
                 return transcript.finish(&self.about, request.limits, ending).map(Ok);
             }
         }
+    }
+
+    /// The browser takes its screenshot once the page has stopped, and then ends.
+    fn photograph(&self, mut worker: EngineWorker) -> Result<Vec<u8>> {
+        let refuse = |reason: String| Error::runtime(&self.about.name, reason);
+        let bridge = worker.bridge.as_ref().ok_or_else(|| refuse("it has no screen".into()))?;
+        bridge.finish_loading();
+        if worker.process.line(&mut Watchdog::for_start()) == Err(Lost::Interrupted) {
+            return Err(Error::Interrupted);
+        }
+        bridge.screenshot().map_err(|error| refuse(format!("it took no screenshot: {error}")))
     }
 
     /// What it means that a careful pass lost its worker.
@@ -216,7 +242,9 @@ impl Runtime for External {
     }
 
     fn observe(&self, request: &Request<'_>, observer: Observer<'_>) -> Result<Run> {
-        let mut worker = self.pool(request).0.take().map_or_else(|| self.start(request), Ok)?;
+        let idle =
+            (request.watch.report != Report::Screenshot).then(|| self.pool(request).0.take());
+        let mut worker = idle.flatten().map_or_else(|| self.start(request), Ok)?;
         let take_turn = |turns: u32| turns.checked_sub(1);
         let careful = self.careful_turns.fetch_update(Relaxed, Relaxed, take_turn).is_ok();
         let is_light = careful && worker.is_light();

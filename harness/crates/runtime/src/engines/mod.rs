@@ -18,6 +18,7 @@ use self::table::{EngineKind, KINDS};
 use super::{About, Capabilities, Code, Execution, Runtime};
 use crate::build::{Bundle, Module};
 use crate::error::{Error, Result};
+use crate::preludes::Setting;
 use crate::project::{Engine, Game};
 
 /// What an engine is to run.
@@ -53,7 +54,7 @@ pub fn survey() -> Vec<Installed> {
 
 /// The engines that join in when a project names none.
 pub fn on_path() -> Vec<Engine> {
-    let found = KINDS.iter().filter(|kind| !kind.is_browser && kind.find().is_some());
+    let found = KINDS.iter().filter(|kind| kind.browser.is_none() && kind.find().is_some());
     found.map(|kind| Engine::plain(kind.name)).collect()
 }
 
@@ -84,7 +85,8 @@ pub fn open(
     let has = |word: &str| {
         ["Date", "TextDecoder"].contains(&word) || bundle.is_some_and(|own| own.mentions(word))
     };
-    let stage = Stage::new(kind, crate::preludes::needed(has, game.surroundings))?;
+    let setting = bundle.map_or(Setting::Bare, |own| Setting::of(own, kind.browser.is_some()));
+    let stage = Stage::new(kind, crate::preludes::needed(has, game.surroundings, setting))?;
     let code = match guest {
         Guest::JavaScript(bundle) => Code::JavaScript(bundle.clone()),
         Guest::Wasm(module) => {
@@ -98,6 +100,7 @@ pub fn open(
         vary_world: is_script,
         trace_tail_calls: !kind.drops_tail_calls,
         stay_warm: is_script,
+        take_screenshots: setting == Setting::RealDom,
         ..Capabilities::default()
     };
     let execution = if is_script { Execution::Jit } else { Execution::WasmInEngine };

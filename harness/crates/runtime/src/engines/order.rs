@@ -15,7 +15,7 @@ use crate::{Operation, Request, Saved, javascript};
 
 /// What an engine is to load.
 pub enum Source<'a> {
-    Script(&'a str),
+    Script { file: &'a str, has_dom: bool },
     Module(&'a str),
 }
 
@@ -99,14 +99,14 @@ pub fn line(
     let cases = request.cases.iter().zip(played);
     let cases = cases.map(|(case, (start, end))| writer.case(case, start..end)).collect();
     let (script, module) = match source {
-        Source::Script(file) => (Some(file), None),
+        Source::Script { file, .. } => (Some(file), None),
         Source::Module(file) => (None, Some(file)),
     };
     let head = json!({
         "script": script,
         "module": module,
         "name": BASE64_STANDARD.encode(&game.sources.export),
-        "settings": javascript::settings(game, &request.world),
+        "settings": javascript::settings(game, &request.world, matches!(source, Source::Script { has_dom: true, .. })),
         "watch": request.watch,
         "rules": request.rules,
         "memoryBytes": request.limits.memory_bytes,

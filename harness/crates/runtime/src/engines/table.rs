@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use super::browser::Browser;
 use crate::sys;
 
 pub struct EngineKind {
@@ -17,7 +18,7 @@ pub struct EngineKind {
     /// The script that gives the worker its input and output.
     pub host: &'static str,
     /// A browser is slow to start, so it joins in only when named.
-    pub is_browser: bool,
+    pub browser: Option<Browser>,
     /// JavaScriptCore leaves the callers of tail calls out of a stack trace.
     pub drops_tail_calls: bool,
     version: fn(&Path) -> Option<String>,
@@ -32,7 +33,7 @@ pub const KINDS: &[EngineKind] = &[
         programs: &["node", "nodejs"],
         arguments: &[],
         host: NODE_HOST,
-        is_browser: false,
+        browser: None,
         drops_tail_calls: false,
         version: |program| {
             Some(format!("node {}", asked_version(program)?.trim_start_matches('v')))
@@ -52,7 +53,7 @@ pub const KINDS: &[EngineKind] = &[
             "--allow-env",
         ],
         host: NODE_HOST,
-        is_browser: false,
+        browser: None,
         drops_tail_calls: false,
         version: |program| Some(asked_version(program)?.split(" (").next()?.into()),
         how_to_get: "install it from https://deno.com, or `npm install -g deno`",
@@ -62,7 +63,7 @@ pub const KINDS: &[EngineKind] = &[
         programs: &["bun"],
         arguments: &[],
         host: NODE_HOST,
-        is_browser: false,
+        browser: None,
         drops_tail_calls: true,
         version: |program| Some(format!("bun {}", asked_version(program)?)),
         how_to_get: "install it from https://bun.sh, or `npm install -g bun`",
@@ -75,7 +76,7 @@ pub const KINDS: &[EngineKind] = &[
         ],
         arguments: &[],
         host: include_str!("../../js/hosts/jsc.js"),
-        is_browser: false,
+        browser: None,
         drops_tail_calls: true,
         version: |program| Some(format!("JavaScriptCore {}", packaged_version(program)?)),
         how_to_get: "`apt install libjavascriptcoregtk-4.0-bin` (or `libjavascriptcoregtk-bin`); macOS has it",
@@ -85,7 +86,7 @@ pub const KINDS: &[EngineKind] = &[
         programs: &["spidermonkey", "js*", "js"],
         arguments: &[],
         host: include_str!("../../js/hosts/spidermonkey.js"),
-        is_browser: false,
+        browser: None,
         drops_tail_calls: false,
         version: spidermonkey_version,
         how_to_get: "`apt install libmozjs-102-dev` (or a later one), or `brew install spidermonkey`",
@@ -110,14 +111,25 @@ pub const KINDS: &[EngineKind] = &[
             "--disable-dev-shm-usage",
             "--disable-renderer-backgrounding",
             "--no-proxy-server",
+            "--disable-ipc-flooding-protection",
             // Only the page on loopback is needed, so no name is ever looked up.
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ],
         host: include_str!("../../js/hosts/browser.js"),
-        is_browser: true,
+        browser: Some(Browser::Chromium),
         drops_tail_calls: false,
         version: |program| Some(asked_version(program)?.split(" built on").next()?.into()),
         how_to_get: "`apt install chromium`, or install Google Chrome",
+    },
+    EngineKind {
+        name: "firefox",
+        programs: &["firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"],
+        arguments: &["--headless", "--no-remote"],
+        host: include_str!("../../js/hosts/browser.js"),
+        browser: Some(Browser::Firefox),
+        drops_tail_calls: false,
+        version: |program| Some(asked_version(program)?.trim_start_matches("Mozilla ").into()),
+        how_to_get: "`apt install firefox-esr`, or install it from https://www.firefox.com",
     },
 ];
 

@@ -43,7 +43,7 @@ pub struct Transcript {
 pub struct Ending {
     /// Whether the worker can take another request.
     pub is_clean: bool,
-    tick: u32,
+    pub tick: u32,
     has_nan: bool,
     probed: Option<Json>,
     /// The last call, or `None` if the game did not load.

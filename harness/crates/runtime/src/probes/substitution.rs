@@ -71,6 +71,10 @@ substitutions! {
         Random: Random, "{call} gives {usual}, and {other} from another stream";
         TimeZone: TimeZone, "{call} gives {usual} in UTC, and {other} in another time zone";
         Locale: Locale, "{call} gives {usual}, and {other} in another locale";
+        Screen: Screen, "{call} is {usual}, and {other} on another screen";
+        Layout: Screen, "{call} rests on how a browser lays out or draws the page: the light DOM guesses {usual}, and it may be {other}";
+        FrameTime: Clock, "the time that {call} hands its callback is {usual}, and {other} at another frame rate";
+        SharedDraw: Random, "{call} also draws in frames that play no tick, so the rules get other numbers at another frame rate";
         Utf8: Text, "the field rests on {call}, which is {usual}; in UTF-8 that text has {other} here";
     }
     /// Small changes to a game's rules.

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 pub use instance::QuickJsInstance;
 
 use super::javascript;
-use super::preludes::{self, Prelude};
+use super::preludes::{self, Prelude, Setting};
 use super::{About, Capabilities, Code, Observer, Request, Run, Runtime, World, drive};
 use crate::build::Bundle;
 use crate::error::{Error, Result};
@@ -23,6 +23,7 @@ pub struct QuickJs {
     about: About,
     game: Game,
     bundle: Arc<Bundle>,
+    has_dom: bool,
     /// Bytecode, which a fresh context loads many times faster than source.
     preludes: Vec<(&'static Prelude, Vec<u8>)>,
     flavours: Mutex<HashMap<Flavour, Arc<[u8]>>>,
@@ -52,11 +53,14 @@ impl QuickJs {
         let compile = |prelude: &'static Prelude| {
             Ok((prelude, context::compile(prelude.name, &preludes::as_script(prelude.code))?))
         };
-        let preludes: Result<_, String> =
-            preludes::needed(|word| bundle.mentions(word), game.surroundings)
-                .into_iter()
-                .map(compile)
-                .collect();
+        let preludes: Result<_, String> = preludes::needed(
+            |word| bundle.mentions(word),
+            game.surroundings,
+            Setting::of(bundle, false),
+        )
+        .into_iter()
+        .map(compile)
+        .collect();
         let preludes = preludes.map_err(|reason| Error::runtime(&name, reason))?;
         let about = About {
             name,
@@ -69,6 +73,7 @@ impl QuickJs {
                 vary_world: true,
                 trace_tail_calls: true,
                 stay_warm: false,
+                take_screenshots: false,
             },
             execution: crate::Execution::Interpreted,
         };
@@ -76,6 +81,7 @@ impl QuickJs {
             about,
             game: game.clone(),
             bundle: bundle.clone(),
+            has_dom: bundle.has_dom(),
             preludes,
             flavours: Mutex::default(),
         })
@@ -113,7 +119,7 @@ impl QuickJs {
             .iter()
             .filter(|(prelude, _)| !prelude.for_probes || world.probes.is_some());
         let preludes: Vec<&[u8]> = preludes.map(|(_, bytecode)| bytecode.as_slice()).collect();
-        let settings = javascript::settings(&self.game, world).to_string();
+        let settings = javascript::settings(&self.game, world, self.has_dom).to_string();
         let instance = QuickJsInstance::new(
             &preludes,
             &self.bytecode(world.flavour)?,

@@ -245,7 +245,7 @@ impl Pairing {
         let mut variation =
             Variation { condition: self.condition, runtime: self.runtime.clone(), choices };
         if let Some(runtime) = lineup.runtime(&self.runtime).map(AsRef::as_ref) {
-            self.condition.adapt(&mut variation.choices, runtime.about());
+            self.condition.adapt(&mut variation.choices, &lineup.game, runtime.about());
             let cost = |variation: Option<&Variation>| {
                 Side { runtime, variation }.cost(lineup, case.ticks, Start::Fresh)
             };

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use oxc_span::Span;
 
-use super::module::{EsModule, Export, Foreign};
+use super::module::{EsModule, Export, Foreign, is_node_module};
+use crate::build::source_map::{self, Mapped};
 use crate::error::{Error, Result, suggest};
-use crate::project::{Project, Surroundings};
+use crate::project::{Bundling, Project, Surroundings};
 use crate::syntax;
 
 const MAX_MODULES: usize = 10_000;
@@ -21,6 +22,57 @@ pub struct Graph {
     pub requested: Vec<Vec<usize>>,
     /// The same for its lazy requests.
     pub lazily_requested: Vec<Vec<usize>>,
+}
+
+/// How a game's files are found and read.
+#[derive(Clone, Copy)]
+pub struct Loading<'a> {
+    pub project: &'a Project,
+    pub surroundings: Surroundings,
+    pub bundling: &'a Bundling,
+    /// Whether a `build` command may have bundled them already.
+    pub is_built: bool,
+    /// What an import from the root counts from.
+    pub site_folder: &'a Path,
+}
+
+impl Loading<'_> {
+    fn read(&self, path: &Path, is_entry: bool) -> Result<EsModule> {
+        let (file, text) = (self.project.relative(path), syntax::read(path)?);
+        let mut module = EsModule::parse(file.clone(), text)?;
+        if let Some(Mapped { text, places }) = source_map::follow(self.project, path, &module.text)?
+        {
+            module = EsModule { places: Some(places), ..EsModule::parse(file.clone(), text)? };
+        }
+        if !self.is_built || module.is_unbundled {
+            return Ok(module);
+        }
+        if module.is_commonjs {
+            let text = format!("{}\n;export default module.exports;", module.text);
+            // Sloppy code is left to the bundler, which says what is wrong with it.
+            let Some(wrapped) = EsModule::parse(file, text).ok().filter(|_| is_entry) else {
+                return Ok(module);
+            };
+            let prologue = " const module = { exports: {} }; let { exports } = module;".into();
+            module = EsModule { places: Some(module.line_places()), prologue, ..wrapped };
+        }
+        module.lazy_requests.retain(|(name, _)| !is_node_module(name));
+        Ok(EsModule { needs_bundler: None, ..module })
+    }
+
+    /// The file behind an import that is no relative path, where that takes no bundler to find.
+    fn aliased(&self, specifier: &str) -> Option<PathBuf> {
+        // In this order, the longest name that fits comes first.
+        let aliased = self.bundling.alias.iter().rev().find_map(|(name, target)| {
+            match specifier.strip_prefix(name.trim_end_matches('/'))? {
+                "" => Some(self.project.root.join(target)),
+                rest => Some(self.project.root.join(target).join(rest.strip_prefix('/')?)),
+            }
+        });
+        let from_root =
+            || Some(self.site_folder.join(syntax::split_url(specifier).0.strip_prefix('/')?));
+        aliased.or_else(from_root).filter(|path| path.is_file())
+    }
 }
 
 pub enum Loaded {
@@ -36,16 +88,25 @@ pub enum Binding<'a> {
 }
 
 impl Graph {
-    /// A bundler's output, which imports nothing.
-    pub fn single(module: EsModule) -> Self {
+    /// A bundler's output, and a module for each of its requests. Those may request only the output.
+    pub fn of_bundled(output: EsModule, supplied: Vec<EsModule>) -> Self {
+        let mut requested = vec![(1..=supplied.len()).collect()];
+        requested.extend(supplied.iter().map(|module| vec![0; module.requests.len()]));
         Self {
-            modules: vec![module],
-            requested: vec![Vec::new()],
-            lazily_requested: vec![Vec::new()],
+            lazily_requested: vec![Vec::new(); requested.len()],
+            requested,
+            modules: [output].into_iter().chain(supplied).collect(),
         }
     }
 
-    pub fn load(project: &Project, entry: &Path, surroundings: Surroundings) -> Result<Loaded> {
+    pub fn load(loading: &Loading<'_>, entry: &Path) -> Result<Loaded> {
+        let Loading { project, surroundings, bundling, .. } = *loading;
+        if !(bundling.loader.is_empty()
+            && bundling.define.is_empty()
+            && bundling.external.is_empty())
+        {
+            return Ok(Loaded::NeedsBundler("`bundle` is declared".into()));
+        }
         // A module is known by its file, and by any query or fragment of its URL.
         let mut paths = vec![(entry.canonicalize().map_err(Error::file(entry))?, String::new())];
         let mut numbers = HashMap::from([(paths[0].clone(), 0)]);
@@ -53,7 +114,8 @@ impl Graph {
         while let Some((path, suffix)) = paths.get(graph.modules.len()).cloned() {
             let file = project.relative(&path);
             let module = match path.extension().and_then(OsStr::to_str) {
-                Some("js" | "mjs") => EsModule::parse(file, syntax::read(&path)?)?,
+                Some("js" | "mjs") => loading.read(&path, graph.modules.is_empty())?,
+                Some("cjs") if loading.is_built => loading.read(&path, graph.modules.is_empty())?,
                 Some("json") => EsModule::json(file, &syntax::read(&path)?)?,
                 _ => return Ok(Loaded::NeedsBundler(format!("{file} is not a plain ES module"))),
             };
@@ -69,7 +131,8 @@ impl Graph {
                     named.extension() != Some("json".as_ref())
                         || !module.takes_names(requested.len())
                 };
-                let Some(named) = named_file(&path, &module, request)?.filter(is_plain) else {
+                let Some(named) = named_file(loading, &path, &module, request)?.filter(is_plain)
+                else {
                     let reason = format!("{} imports `{specifier}`", module.file);
                     return Ok(Loaded::NeedsBundler(reason));
                 };
@@ -178,10 +241,17 @@ impl Graph {
 }
 
 /// The file that a request of the module at `path` names, or `None` if only a bundler can tell.
-fn named_file(path: &Path, module: &EsModule, request: &(String, Span)) -> Result<Option<PathBuf>> {
+fn named_file(
+    loading: &Loading<'_>,
+    path: &Path,
+    module: &EsModule,
+    request: &(String, Span),
+) -> Result<Option<PathBuf>> {
     let (specifier, span) = request;
-    if !syntax::is_relative(specifier) {
+    if specifier.ends_with("?url") || specifier.ends_with("?raw") {
         return Ok(None);
+    } else if !syntax::is_relative(specifier) {
+        return Ok(loading.aliased(specifier).and_then(|named| named.canonicalize().ok()));
     }
     let named = path.with_file_name(&*syntax::split_url(specifier).0);
     if named.is_file() {

@@ -12,9 +12,10 @@ mod module;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use graph::{Graph, Loaded};
+pub use graph::{Graph, Loaded, Loading};
 pub use module::EsModule;
 
+use super::source_map::Mapped;
 use crate::error::Result;
 use crate::project::Surroundings;
 use graph::Binding;
@@ -39,13 +40,7 @@ const $$once = (run) => $$started.get(run) ?? $$started.set(run, (async () => ru
 const ENVIRONMENT: &str =
     "{ MODE: 'production', PROD: true, DEV: false, SSR: false, BASE_URL: '/' }";
 
-pub struct LinkedScript {
-    pub code: String,
-    /// For each of the graph's modules, the line of `code` at which its text starts.
-    pub first_lines: Vec<u32>,
-}
-
-pub fn link(graph: &Graph, surroundings: Surroundings) -> Result<LinkedScript> {
+pub fn link(graph: &Graph, surroundings: Surroundings) -> Result<Mapped> {
     let plan = LinkPlan::new(graph, surroundings)?;
     let mut code =
         format!("(async () => {{ 'use strict';\n{}", HELPERS.replace("$$", "__samerun$"));
@@ -55,16 +50,16 @@ pub fn link(graph: &Graph, surroundings: Surroundings) -> Result<LinkedScript> {
     for module in plan.namespaces.keys() {
         code += &format!(" const {} = {RESERVED}$namespace();", namespace(*module));
     }
-    let mut first_lines = Vec::new();
-    let mut line = 2;
-    for number in 0..graph.modules.len() {
+    let mut linked = Mapped::default();
+    linked.push(&code);
+    for (number, module) in graph.modules.iter().enumerate() {
         let (head, body) = plan.function(number);
-        code += &format!("\n{head}\n{body}\n}})(); {RESERVED}$run{number}.next();");
-        first_lines.push(line + 2);
-        line += 3 + body.matches('\n').count() as u32;
+        linked.push(&head);
+        linked.push_placed(&body, &module.line_places());
+        linked.push(&format!("}})(); {RESERVED}$run{number}.next();"));
     }
-    code += &format!("\n{} return {}; }})\n", plan.evaluation(), namespace(0));
-    Ok(LinkedScript { code, first_lines })
+    linked.push(&format!("{} return {}; }})", plan.evaluation(), namespace(0)));
+    Ok(linked)
 }
 
 struct LinkPlan<'a> {
@@ -212,7 +207,7 @@ impl<'a> LinkPlan<'a> {
                 }
             }
         }
-        (format!("{head} yield;{constants}"), edits.apply(&module.text))
+        (format!("{head} yield;{constants}{}", module.prologue), edits.apply(&module.text))
     }
 
     fn evaluation(&self) -> String {
@@ -300,6 +295,6 @@ fn value(binding: Binding<'_>) -> String {
     }
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

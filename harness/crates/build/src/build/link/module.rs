@@ -1,6 +1,6 @@
 //! What one ES module imports and exports, and the edits that make its text a function's body.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
@@ -12,6 +12,7 @@ use oxc_span::{GetSpan, SourceType, Span};
 
 use super::{RESERVED, quoted};
 use crate::error::{Error, Result, Source};
+use crate::event::Place;
 use crate::syntax::{self, Edits, range};
 
 #[derive(Debug, Default)]
@@ -35,6 +36,24 @@ pub struct EsModule {
     pub reads_meta: bool,
     /// The first thing in it that takes a bundler.
     pub needs_bundler: Option<&'static str>,
+    /// Whether it has more of that than a bundler's output does, which only tests for `require`.
+    pub is_unbundled: bool,
+    pub is_commonjs: bool,
+    /// Whether it calls `require` or `import()` for one of Node's modules.
+    pub names_node_modules: bool,
+    /// Its variables, each with the offset of its declaration.
+    pub top_level: Vec<(String, u32)>,
+    /// Where each line comes from, if not from that line of `file`.
+    pub places: Option<Vec<Option<Place>>>,
+    /// Statements that run before its text.
+    pub prologue: String,
+}
+
+/// Those that a compiler's glue loads where it finds itself on Node.
+pub fn is_node_module(name: &str) -> bool {
+    const NAMES: [&str; 8] =
+        ["child_process", "crypto", "fs", "module", "path", "perf_hooks", "url", "worker_threads"];
+    name.starts_with("node:") || NAMES.contains(&name.split('/').next().unwrap_or_default())
 }
 
 /// A default export that the language names `default`.
@@ -112,6 +131,40 @@ impl EsModule {
             || taken.any(|from| from.request == request && from.name.as_deref() != Some("default"))
     }
 
+    /// The names that it takes from a module. A namespace has only a default, and any member that is named.
+    pub fn names_taken_from(&self, specifier: &str) -> BTreeSet<&str> {
+        let mut names = BTreeSet::from(["default"]);
+        let is_from = |from: &Foreign| self.requests[from.request].0 == specifier;
+        for import in self.imports.iter().filter(|import| is_from(&import.from)) {
+            names.extend(import.from.name.as_deref());
+            let uses = import.uses.iter().filter(|_| import.from.name.is_none());
+            let members =
+                uses.filter_map(|(span, _)| self.text[span.end as usize..].strip_prefix('.'));
+            let ends_name = |own: char| !own.is_alphanumeric() && !"_$".contains(own);
+            names.extend(members.filter_map(|rest| rest.split(ends_name).next()));
+        }
+        for export in self.exports.values() {
+            if let Export::Forwarded(from) = export {
+                names.extend(from.name.as_deref().filter(|_| is_from(from)));
+            }
+        }
+        names
+    }
+
+    pub fn line_places(&self) -> Vec<Option<Place>> {
+        let own = || super::Mapped::of_file(&self.file, 1, self.text.clone()).places;
+        self.places.clone().unwrap_or_else(own)
+    }
+
+    /// Where the code at an offset comes from.
+    pub fn place(&self, offset: u32) -> Option<Place> {
+        let index = self.text[..offset as usize].matches('\n').count();
+        match &self.places {
+            Some(places) => places.get(index)?.clone(),
+            None => Some(Place { file: self.file.clone(), line: index as u32 + 1 }),
+        }
+    }
+
     pub fn mistake(&self, span: Span, message: impl ToString) -> Error {
         Source { name: &self.file, text: &self.text }.mistake(range(span), message)
     }
@@ -134,6 +187,11 @@ impl<'a> ModuleReader<'_, 'a> {
         for declaration in program.body.iter().filter_map(Statement::as_module_declaration) {
             self.declaration(declaration)?;
         }
+        let scoping = self.semantic.scoping();
+        let is_own = |symbol: &SymbolId| !scoping.symbol_flags(*symbol).is_import();
+        let variables = scoping.iter_bindings_in(scoping.root_scope_id()).filter(is_own);
+        let placed = |own| (scoping.symbol_name(own).into(), scoping.symbol_span(own).start);
+        self.module.top_level = variables.map(placed).collect();
         // An import may stand below the `export { }` that passes it on.
         let EsModule { imports, exports, .. } = &mut self.module;
         for export in exports.values_mut() {
@@ -154,7 +212,10 @@ impl<'a> ModuleReader<'_, 'a> {
             })
         };
         let (module, span) = (&mut self.module, node.span());
-        let mut needs_bundler = |feature| _ = module.needs_bundler.get_or_insert(feature);
+        let mut needs_bundler = |feature, is_unbundled| {
+            module.needs_bundler.get_or_insert(feature);
+            module.is_unbundled |= is_unbundled;
+        };
         match node.kind() {
             AstKind::BindingIdentifier(binding) if binding.name.starts_with(RESERVED) => {
                 let message = format!("names that start with `{RESERVED}` are reserved");
@@ -164,22 +225,38 @@ impl<'a> ModuleReader<'_, 'a> {
                 if matches!(name.name.as_str(), "require" | "module" | "exports")
                     && !self.semantic.scoping().has_binding(name.reference_id()) =>
             {
-                let is_called = matches!(nodes.parent_kind(node.id()), AstKind::CallExpression(_));
-                if is_called || !nodes.program().body.iter().any(Statement::is_module_declaration) {
-                    needs_bundler("CommonJS");
+                let call = nodes.parent_kind(node.id()).as_call_expression();
+                let required = match call.and_then(|own| own.arguments.first()?.as_expression()) {
+                    Some(Expression::StringLiteral(path)) => Some(is_node_module(&path.value)),
+                    _ => None,
+                };
+                let is_commonjs =
+                    !nodes.program().body.iter().any(Statement::is_module_declaration);
+                if call.is_some() || is_commonjs {
+                    needs_bundler("CommonJS", required == Some(false));
                 }
+                module.is_commonjs = is_commonjs;
+                module.names_node_modules |= required == Some(true);
             }
-            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => needs_bundler("JSX"),
-            AstKind::Decorator(_) => needs_bundler("a decorator"),
+            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => needs_bundler("JSX", true),
+            AstKind::Decorator(_) => needs_bundler("a decorator", true),
             AstKind::VariableDeclaration(variables) if variables.kind.is_using() => {
-                needs_bundler("`using`");
+                needs_bundler("`using`", true);
             }
             AstKind::ImportExpression(import) => {
                 match &import.source {
                     Expression::StringLiteral(path) => {
                         module.lazy_requests.push((path.value.to_string(), span));
+                        module.names_node_modules |= is_node_module(&path.value);
                     }
-                    _ => needs_bundler("`import()` with a computed path"),
+                    // esbuild bundles every file that a template or a sum could name.
+                    other => needs_bundler(
+                        "`import()` with a computed path",
+                        matches!(
+                            other,
+                            Expression::TemplateLiteral(_) | Expression::BinaryExpression(_)
+                        ),
+                    ),
                 }
                 let keyword = Span::sized(span.start, "import".len() as u32);
                 module.edits.replace(keyword, format!("{RESERVED}$import"));
@@ -193,14 +270,7 @@ impl<'a> ModuleReader<'_, 'a> {
             AstKind::ForOfStatement(each) => module.awaits |= each.r#await && at_top_level(),
             AstKind::NewExpression(new) => _ = self.constructed.insert(new.callee.span().start),
             AstKind::StringLiteral(_) => {
-                // Only some engines count these as line ends.
-                let text = &self.source.text[range(span)];
-                for (at, separator) in text.match_indices(['\u{2028}', '\u{2029}']) {
-                    let escaped = separator.escape_unicode().to_string();
-                    if !text[..at].ends_with('\\') {
-                        module.edits.replace(Span::sized(span.start + at as u32, 3), escaped);
-                    }
-                }
+                syntax::escape_separators(span, self.source.text, &mut module.edits)
             }
             _ => {}
         }

@@ -146,6 +146,7 @@ impl Declaration {
             version,
             surroundings,
             tick_rate: self.tick_rate,
+            frame_rates: Vec::new(),
             schema: Schema {
                 setup: fields(&self.setup)?,
                 input: fields(&self.input)?,

@@ -70,6 +70,7 @@ impl TableReader<'_> {
             build: table.build.take(),
             native: table.native.as_ref().map(file).transpose()?,
             export: table.export.take().unwrap_or_else(|| name.get_ref().clone()),
+            bundling: self.bundling(std::mem::take(&mut table.bundle))?,
             ..Sources::default()
         };
         if let Some(rust) = table.rust.take() {
@@ -136,6 +137,7 @@ impl TableReader<'_> {
                 }
             }
         }
+        sources.js.extend(table.page.as_ref().map(file).transpose()?);
         if let Some(data) = table.data.take() {
             sources.data = Some(
                 data.iter().map(|own| self.pattern(own, is_built_later)).collect::<Result<_>>()?,
@@ -163,7 +165,7 @@ impl TableReader<'_> {
             sources.wasm.is_some(),
         ];
         if !compiled.contains(&true) && sources.js.is_empty() && sources.commands.is_empty() {
-            let message = "this game has nothing to run; give it `js`, `rust`, `c`, `native`, `wasm` or a `command`";
+            let message = "this game has nothing to run; give it `js`, `page`, `rust`, `c`, `native`, `wasm` or a `command`";
             return Err(self.refuse(name, message));
         }
         Ok(sources)

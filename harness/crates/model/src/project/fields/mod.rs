@@ -33,6 +33,10 @@ pub struct Table {
     optional: Option<Box<Written>>,
     variants: Option<Named<Form<Written, Declared>>>,
     tag: Option<String>,
+    /// What an input does to a page. These three are taken out before the field is read.
+    pub key: Option<Spanned<String>>,
+    pub pointer: Option<super::web::PointerPart>,
+    pub click: Option<String>,
 }
 
 /// The setup of a game that declares none.
@@ -108,6 +112,9 @@ impl FieldReader<'_> {
             Form::List(values) => Table { one_of: Some(values), ..Table::default() },
             Form::Table(table) => table,
         };
+        if table.key.is_some() || table.pointer.is_some() || table.click.is_some() {
+            return Err(refuse("`key`, `pointer` and `click` go on a page's own inputs"));
+        }
         let domain = match self.nested(name, &mut table)? {
             Some(nested) if nested.largest_size() > MAX_VALUE_SIZE => {
                 return Err(refuse(&format!(

@@ -1,15 +1,20 @@
 //! Changes the stand-in clock, random stream, time zone and locale, each by an option of its own.
 //!
-//! A native game gets them from the shim, and also its folders' entries in another order.
+//! A native game gets them from the shim, and also its folders' entries in another order. A game
+//! with a DOM has more options, in `ambient_screen.rs`.
 
 use fastrand::Rng;
 use jiff::Timestamp;
 
-use super::{BaseRun, Change, Choices, Clues, Condition, Exposes, Fit, change, unknown_option};
+use super::{
+    BaseRun, Change, Choices, Clues, Condition, Effort, Exposes, Fit, ambient_screen, change,
+    unknown_option,
+};
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::{Class, Kind};
+use crate::project::Game;
 use crate::runtime::{About, Code, Interposition, Lineup, Observer, Run, Source, World};
 
 const AMBIENT_WORDS: &[&str] = &[
@@ -114,7 +119,10 @@ impl Condition for Ambient {
         )
     }
 
-    fn adapt(&self, choices: &mut Choices, runtime: &About) {
+    fn adapt(&self, choices: &mut Choices, game: &Game, runtime: &About) {
+        if has_dom(runtime) {
+            choices.options.extend(ambient_screen::draw(choices, game));
+        }
         choices
             .options
             .extend(matches!(runtime.code, Code::Native).then(|| FOLDERS_REVERSED.into()));
@@ -125,9 +133,9 @@ impl Condition for Ambient {
             Code::Native => change::fit(self, lineup, runtime, |_| true),
             Code::Wasm { uses_wasi: false } => Fit::NothingToChange,
             _ if !runtime.can.vary_world => Fit::Unsupported,
-            Code::JavaScript(bundle) => {
-                Fit::if_used(AMBIENT_WORDS.iter().any(|word| bundle.code.contains(word)))
-            }
+            Code::JavaScript(bundle) => Fit::if_used(
+                bundle.has_dom() || AMBIENT_WORDS.iter().any(|word| bundle.code.contains(word)),
+            ),
             _ => Fit::Applies,
         }
     }
@@ -145,6 +153,12 @@ impl Condition for Ambient {
 
     fn yields_to_mismatch(&self) -> bool {
         true
+    }
+
+    fn effort(&self, ticks: u32, choices: &Choices) -> Effort {
+        // Up to three more runs tell how the game takes another pace of frames.
+        let runs = if choices.option("frames").is_some() { 4 } else { 1 };
+        Effort { fresh_starts: runs, ticks: ticks.saturating_mul(runs) }
     }
 
     /// Options are left out now and then, so that one fault does not hide another.
@@ -167,10 +181,13 @@ impl Condition for Ambient {
     }
 
     /// A clock or a random stream cannot be guessed, but a zone or a locale can.
-    fn refinements(&self, _: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
+    fn refinements(&self, clues: &Clues<'_>, so_far: &Choices) -> Result<Vec<Vec<Choices>>> {
         let mut options = vec![FOLDERS_REVERSED.to_owned()];
         options.extend(ZONES.map(|zone| format!("zone={zone}")));
         options.extend(LOCALES.map(|locale| format!("locale={locale}")));
+        if has_dom(clues.runtime.about()) {
+            options.extend(ambient_screen::all(&clues.oracle.lineup.game));
+        }
         options.retain(|option| {
             option.split_once('=').is_some_and(|(name, _)| so_far.option(name).is_none())
         });
@@ -185,6 +202,9 @@ impl Condition for Ambient {
         for option in &choices.options {
             apply(option, &mut world).ok_or_else(|| unknown_option(self, option))?;
         }
+        if let Some(rate) = world.screen.frame_rate {
+            world.screen.splits_ticks = ambient_screen::keeps_time(&base, rate)?;
+        }
         base.play_in(world, observer)
     }
 
@@ -194,7 +214,9 @@ impl Condition for Ambient {
             Some(("zone", zone)) => format!("the time zone is {zone}"),
             Some(("locale", locale)) => format!("the locale is {locale}"),
             Some(("folders", _)) => "folders are listed in another order".into(),
-            _ => "the system gives other random numbers".into(),
+            other => other
+                .and_then(|(name, value)| ambient_screen::describe(name, value))
+                .unwrap_or_else(|| "the system gives other random numbers".into()),
         };
         format!("when {}", choices.options.iter().map(change).collect::<Vec<_>>().join(", and "))
     }
@@ -202,6 +224,10 @@ impl Condition for Ambient {
     fn help(&self) -> &'static str {
         "take time from the tick, randomness from a generator seeded by the setup, dates in UTC, and compare text with `<`"
     }
+}
+
+fn has_dom(runtime: &About) -> bool {
+    runtime.bundle().is_some_and(|bundle| bundle.has_dom())
 }
 
 fn apply(option: &str, world: &mut World) -> Option<()> {
@@ -214,7 +240,7 @@ fn apply(option: &str, world: &mut World) -> Option<()> {
         ("zone", zone) if ZONES.contains(&zone) => world.zone = Some(zone.into()),
         ("locale", locale) if LOCALES.contains(&locale) => world.locale = Some(locale.into()),
         _ if option == FOLDERS_REVERSED => {}
-        _ => return None,
+        (name, value) => ambient_screen::apply(name, value, &mut world.screen)?,
     }
     Some(())
 }

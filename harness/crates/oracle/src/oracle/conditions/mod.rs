@@ -1,6 +1,7 @@
 //! Conditions: one runtime run again under a change that must not matter.
 
 mod ambient;
+mod ambient_screen;
 mod builds;
 mod heap;
 mod last_bit;
@@ -134,7 +135,7 @@ pub trait Condition: Sync + std::fmt::Debug {
     }
 
     /// Adds the options that only such a runtime has.
-    fn adapt(&self, _choices: &mut Choices, _runtime: &About) {}
+    fn adapt(&self, _choices: &mut Choices, _game: &Game, _runtime: &About) {}
 
     /// Choices under which a player's machine may have played, the likeliest first.
     fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
@@ -195,7 +196,7 @@ impl Fit {
 
     /// For a change that only JavaScript can be given.
     fn of_script(runtime: &About, uses: impl FnOnce(&str) -> bool) -> Self {
-        runtime.bundle().map_or(Self::Unsupported, |bundle| Self::if_used(uses(&bundle.code)))
+        runtime.bundle().map_or(Self::Unsupported, |bundle| Self::if_used(uses(bundle.logic())))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::build::{Hooks, Variant};
 use crate::case::{Case, Schema};
 use crate::error::Result;
 use crate::event::Kind;
+use crate::project::Game;
 use crate::runtime::probes::SortAlgorithm;
 use crate::runtime::{About, Code, Interposition, Lineup, Observer, Run, Source};
 
@@ -51,7 +52,7 @@ impl Condition for Sort {
         }
     }
 
-    fn adapt(&self, choices: &mut Choices, runtime: &About) {
+    fn adapt(&self, choices: &mut Choices, _: &Game, runtime: &About) {
         if let Code::Native = runtime.code {
             choices.options = vec![REVERSED.into()];
         }
@@ -69,7 +70,9 @@ impl Condition for Sort {
 
     fn guesses(&self, clues: &Clues<'_>) -> Vec<Choices> {
         let mut both = vec![Choices::default(), Choices::default().with("merge")];
-        both.iter_mut().for_each(|choices| self.adapt(choices, clues.runtime.about()));
+        both.iter_mut().for_each(|choices| {
+            self.adapt(choices, &clues.oracle.lineup.game, clues.runtime.about())
+        });
         both
     }
 

@@ -141,6 +141,7 @@ fn finding(project: &Project, finding: &Finding) -> Value {
                 reaches_score => growth.reaches_score,
                 chart => chart::divergence(&growth.points),
             }),
+            screenshots => Value::from_serialize(&detail.screenshots),
             timeline => timeline::of(project, finding),
             frames => (!detail.frames.is_empty()).then(|| Value::from_safe_string(frames)),
         }
