@@ -106,7 +106,7 @@ export function resetScratch() {
   // The other games have one implementation, so a copy that no patch touches stands for the server's.
   mirror(OTHER_GAMES, "server");
   const [reference, others] = [ROOT, path.join(ROOT, OTHER_GAMES)].map((folder) => fs.readFileSync(path.join(folder, "samerun.toml"), "utf8"));
-  put("samerun.toml", Buffer.from(reference + others.replace(/^js = "(.*)"/gm, `js = ["server/$1", "${OTHER_GAMES}/$1"]`)));
+  put("samerun.toml", Buffer.from(reference + others.replace(/^js = "(.*)"/gm, `js = ["server/$1", "${OTHER_GAMES}/$1"]`).replace(/^page = "/gm, `$&${OTHER_GAMES}/`)));
   put("Cargo.lock", fs.readFileSync(path.join(ROOT, "Cargo.lock")));
   const workspace = fs.readFileSync(path.join(ROOT, "Cargo.toml"), "utf8");
   const members = `$1 = ${JSON.stringify(COPIED_FOLDERS)}`;

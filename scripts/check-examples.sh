@@ -13,7 +13,7 @@ if [ $# -eq 0 ] || [ ! -x "$1" ]; then
 fi
 samerun=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 shift
-[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit ggrs
+[ $# -gt 0 ] || set -- rand rapier2d planck matter-js chess cozy-chess rapier-js showdown crowd fma orbit ggrs catch phaser box2d
 repository=$(cd "$(dirname "$0")/.." && pwd)
 # The copy has a fixed place, where cargo finds its earlier builds fresh.
 copy=$repository/target/examples
@@ -78,11 +78,17 @@ for example in "$@"; do
     cozy-chess)
       expect samerun.toml 20 0 'ran("native", "wasm") && !games[0].warnings?.length'
       ;;
-    rapier-js)
+    rapier-js | box2d)
       expect samerun.toml 3 0 'ran("node", "jsc") && games[0].skipped.some(({ name }) => name === "quickjs")'
       ;;
     showdown | crowd)
       expect samerun.toml 3 0 'ran("quickjs", "node") && games[0].runtimes.every(({ ticks }) => ticks > 0) && games[0].reach.lines.reached > 0'
+      ;;
+    catch)
+      expect samerun.toml 3 0 'ran("quickjs", "node", "chromium", "firefox") && games[0].runtimes.every(({ ticks }) => ticks > 0)'
+      ;;
+    phaser)
+      expect samerun.toml 3 0 'ran("quickjs", "node", "jsc") && games[0].reach.lines.reached > 20'
       ;;
     fma)
       expect samerun.toml 10 1 'parts(found("mismatch", /./), "native", "aarch64-unknown-linux-gnu") && names("game.c")'

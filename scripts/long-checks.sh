@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# What is too slow for CI: libFuzzer on its own instrumented build, every planted fault, the rapier2d example
-# and the benchmarks.
+# What is too slow for CI: libFuzzer on its own instrumented build, the tests on Firefox, every planted fault,
+# the rapier2d example and the benchmarks.
 #
 #   scripts/long-checks.sh [SECONDS-FOR-EACH-FUZZ-TARGET]
 #
@@ -8,6 +8,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 fuzz/run.sh "${1:-60}"
+SAMERUN_TEST_ENGINES=firefox cargo test --release --test suite -- runtimes:: engines:: verdicts::
 node bench/faults.js --shallow --time 180s
 scripts/check-examples.sh "${CARGO_TARGET_DIR:-target}/release/samerun" rapier2d
 bench/all.sh

@@ -11,6 +11,8 @@ const LIBRARIES = {
 /** Parts that no run reaches, and that every fresh context would have to load. */
 const LEFT_OUT = /^(cssomnom|dom-serializer|canvas$)|\/canvas\.cjs$/;
 const NOTHING = "export const parse = () => ({ cssRules: [] }); export default { createCanvas: () => ({}) };";
+/** The parser unpacks its tables of entities as it loads, which only `innerHTML` should pay for. */
+const LAZY_PARSER = 'export function Parser(...inputs) { return new (require("htmlparser2").Parser)(...inputs); }';
 
 /** @type {import("esbuild").Plugin} */
 const leaveOut = {
@@ -18,6 +20,8 @@ const leaveOut = {
   setup(bundler) {
     bundler.onResolve({ filter: LEFT_OUT }, () => ({ path: "nothing", namespace: "left-out" }));
     bundler.onLoad({ filter: /./, namespace: "left-out" }, () => ({ contents: NOTHING }));
+    bundler.onResolve({ filter: /^htmlparser2$/, namespace: "file" }, () => ({ path: "parser", namespace: "lazy" }));
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, () => ({ contents: LAZY_PARSER, resolveDir: "." }));
   },
 };
 

@@ -1,5 +1,4 @@
 // A classic script: the page's other scripts see these names.
-/* oxlint-disable no-unused-vars */
 
 const FIELD = { width: 400, height: 300 };
 let score = 0;

@@ -1,5 +1,4 @@
 // The clock, `Math.sin` and the pixel ratio reach only the picture, so they are no finding.
-/* oxlint-disable no-unused-vars */
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("field"));
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

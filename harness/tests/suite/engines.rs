@@ -124,7 +124,7 @@ fn every_engine_names_the_users_own_line() {
         project.run(&check).exits(2).says("lib/rules.js:2: the game fails while loading");
         project.write("lib/rules.js", "export const fail = await new Promise(() => {});");
         // A browser stays open with nothing to wait for, and is given up for its silence.
-        if engine != "chromium" {
+        if !["chromium", "firefox"].contains(&&*engine) {
             project.run(&check).exits(2).says("nothing will settle");
         }
     }

@@ -62,7 +62,11 @@ fn no_module_outside_conditions_names_one() {
     let mut banned = ["Leak", "Restore", "Render", "Ambient", "Fragile"]
         .map(|kind| format!("Kind::{kind}"))
         .to_vec();
-    for file in sources(&conditions).iter().filter(|file| !file.ends_with("mod.rs")) {
+    let is_part_of_another = |file: &Path| file.parent().unwrap().with_extension("rs").exists();
+    for file in sources(&conditions)
+        .iter()
+        .filter(|file| !file.ends_with("mod.rs") && !is_part_of_another(file))
+    {
         let name = file.file_stem().unwrap().to_str().unwrap();
         let quoted = format!("{:?}", name.replace('_', "-"));
         assert!(

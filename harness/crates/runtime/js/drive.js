@@ -139,6 +139,8 @@ __samerun.driver = (host, say, now) => {
   }
 
   function report() {
+    // The browser takes it once the order is done.
+    if (order.watch.report === "screenshot") return;
     if (order.watch.report === "picture" || order.watch.report === "checksum") {
       const name = order.watch.report === "picture" ? "draw" : "checksum";
       enter(name);

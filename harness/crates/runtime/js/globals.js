@@ -58,10 +58,11 @@
     return isRestored;
   }
 
-  let snapshots = watched.map(snapshot);
+  /** @type {Snapshot[] | undefined} */
+  let snapshots;
   __samerun.keepGlobals = () => {
     // The preludes replace a few things for each run, and those are theirs to undo.
-    const kept = (snapshots = snapshots.map((old) => (isUnchanged(old) ? old : snapshot(old.object))));
+    const kept = (snapshots = snapshots?.map((old) => (isUnchanged(old) ? old : snapshot(old.object))) ?? watched.map(snapshot));
     return () => {
       let isRestored = true;
       for (let at = 0; at < kept.length; at++) if (!restore(kept[at])) isRestored = false;

@@ -21,6 +21,11 @@
     throw (lack ??= new Unfit(`this engine cannot run the game, since it has no ${feature}`));
   }
 
+  /** @type {Samerun["refuse"]} */
+  function refuse(message, cause) {
+    throw Object.assign(new Unfit(`${message}: ${cause}`), { stack: /** @type {any} */ (cause)?.stack });
+  }
+
   /** @param {any} value */
   const isPromise = (value) => typeof value?.then === "function";
 
@@ -136,7 +141,7 @@
     /** @type {string | undefined} */
     let before;
     let changesInPlace = false;
-    const refuse = () => {
+    const refuseReducer = () => {
       throw new Unfit(
         "`step` returns a new state and leaves the game unchanged. It must change the game in place: " +
           "`export const step = (game, input) => { Object.assign(game, next(game, input)); };`, " +
@@ -148,12 +153,12 @@
       if (samerun.surroundings > 1 && String(result[Symbol.toStringTag]).endsWith("Generator")) {
         throw new Unfit("`step` is a generator, so calling it plays nothing. Keep the generator in the game, and call its `next` in `step`");
       }
-      if (typeof game !== "object" || game === null) return typeof game === "function" ? undefined : refuse();
+      if (typeof game !== "object" || game === null) return typeof game === "function" ? undefined : refuseReducer();
       if (changesInPlace || typeof result !== "object" || getPrototypeOf(result) !== getPrototypeOf(game)) return;
       if (!keys(game).every((key) => key in result)) return;
       const now = outline(game);
       if (before !== undefined && before !== now) changesInPlace = true;
-      else if (before === now && outline(result) !== now) refuse();
+      else if (before === now && outline(result) !== now) refuseReducer();
       before = now;
     };
   }
@@ -334,7 +339,7 @@
   }
 
   const samerun = /** @type {Samerun} */ (
-    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], onNewGame: [], enter, reset, wait, open, describe, lacks, parse, stringify, objectMaker })
+    /** @type {Partial<Samerun>} */ ({ tick: 0, calls: 0, waiting: false, onOpen: [], onNewGame: [], enter, reset, wait, open, describe, lacks, refuse, parse, stringify, objectMaker })
   );
   Object.defineProperty(globalThis, "__samerun", { value: samerun });
 })();

@@ -129,6 +129,8 @@ interface Samerun {
   open(factory: () => Promise<Record<string, any>>, settings: Settings): Promise<Guest>;
   /** Ends the run, since the engine cannot do truly what the game asks for. */
   lacks(feature: string): never;
+  /** Ends the run with an error, since the game is not set up to be run. */
+  refuse(message: string, cause: unknown): never;
   describe(error: unknown): Thrown;
   /** `JSON.stringify`, as it was before the game ran. */
   parse: JSON["parse"];

@@ -55,7 +55,7 @@ interface Order {
   /** Each input lasts until the tick at its place in `ends`. A module's values are in base64, but for the inputs of a case that `consults` the game. */
   cases: { setup: unknown; ends: number[]; inputs: any[]; consults: boolean }[];
   operations: (Play | Roam | { do: "keep"; slot: number } | { do: "return"; slot: number; tick: number } | { do: "init"; case: number } | { do: "load"; saved: Saved | null } | { do: "import"; raw: string } | { do: "save" | "look" | "checkpoint" | "rollback" | "record" })[];
-  watch: { report: "digest" | "state" | "picture" | "checksum" | "choices"; every_tick: boolean; stride: number; lists_moves: boolean; invariant: boolean };
+  watch: { report: "digest" | "state" | "picture" | "screenshot" | "checksum" | "choices"; every_tick: boolean; stride: number; lists_moves: boolean; invariant: boolean };
   rules: { mask: MaskJson; signed_zero: boolean };
   memoryBytes: number;
   /** Whether to announce each call before it is made. */

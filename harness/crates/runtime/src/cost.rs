@@ -21,6 +21,8 @@ pub enum Execution {
     Compiled,
     WasmInEngine,
     Jit,
+    /// The same in a browser's frame, which really lays out and draws, and yields at every task.
+    Rendered,
     Interpreted,
     /// A program that is spoken to at every call.
     Piped,
@@ -56,6 +58,7 @@ impl Execution {
             Self::Compiled => speed(1e4, 100.0, 0.15, 2.0, 3e4, 0.0, 0.15),
             Self::WasmInEngine => speed(3e5, 500.0, 0.15, 4.0, 5e5, 0.0, 0.15),
             Self::Jit => speed(3e5, 300.0, 8.0, 8.0, 5e5, 50.0, 60.0),
+            Self::Rendered => speed(5e7, 5e5, 8.0, 8.0, 1e7, 50.0, 60.0),
             Self::Interpreted => speed(0.0, 500.0, 120.0, 10.0, 5e5, 60.0, 120.0),
             Self::Piped => speed(2e5, 2e4, 1.0, 50.0, 0.0, 0.0, 1.0),
             Self::Emulated => speed(1e6, 6e4, 2.0, 300.0, 1.5e8, 0.0, 2.0),
@@ -108,6 +111,11 @@ impl std::iter::Sum for Cost {
     }
 }
 
+/// What samerun's own scripts add to a game with a DOM. A fresh context must also evaluate the library.
+const LIGHT_DOM_LOAD_NS: f64 = 1e7;
+const LIGHT_DOM_START_NS: f64 = 2e6;
+const LIGHT_DOM_TICK_NS: f64 = 4e4;
+
 /// Below this, an engine that counts work is preferred to a faster one, as its hangs are exact.
 const NEGLIGIBLE_SECONDS: f64 = 0.01;
 
@@ -120,12 +128,22 @@ impl Lineup {
             + workload.code_bytes * speed.code_byte
             + workload.load * speed.cold_work;
         let start = speed.request + workload.init * speed.work;
+        let has_dom = runtime.bundle().is_some_and(|bundle| bundle.has_dom());
+        let (start, dom_tick) = match runtime.execution {
+            Execution::Interpreted if has_dom => (start + LIGHT_DOM_LOAD_NS, LIGHT_DOM_TICK_NS),
+            _ if has_dom => (start + LIGHT_DOM_START_NS, LIGHT_DOM_TICK_NS / 2.0),
+            _ => (start, 0.0),
+        };
         let (fresh, start) =
             if runtime.can.stay_warm { (fresh, start) } else { (0.0, fresh + start) };
         Cost {
             fresh_start: fresh / 1e9,
             start: start / 1e9,
-            tick: (speed.tick + workload.tick * speed.work + state_bytes * speed.state_byte) / 1e9,
+            tick: (speed.tick
+                + dom_tick
+                + workload.tick * speed.work
+                + state_bytes * speed.state_byte)
+                / 1e9,
             is_counted: workload.is_counted,
         }
     }

@@ -1,7 +1,7 @@
 //! Which of the runtimes that need installing a run of the tests covers.
 //!
 //! QuickJS, node, Rust and natively built C are always tested.
-//! `SAMERUN_TEST_ENGINES` adds any of `jsc,spidermonkey,chromium,deno,bun,clang,python`.
+//! `SAMERUN_TEST_ENGINES` adds any of `jsc,spidermonkey,chromium,firefox,deno,bun,clang,python`.
 
 use std::io::Write;
 

@@ -7,7 +7,7 @@ use crate::common::{Project, repository};
 use crate::languages::{CHECK, PUSH};
 
 /// A game in `entry` on QuickJS, with this repository's esbuild as its own.
-fn bundled(entry: &str, files: &[(&str, &str)]) -> Project {
+pub fn bundled(entry: &str, files: &[(&str, &str)]) -> Project {
     let project = Project::new(files);
     let config = format!("[game.g]\njs = \"{entry}\"\nengines = [\"quickjs\"]\n{PUSH}\n");
     project.write("samerun.toml", config);

@@ -1,6 +1,7 @@
 //! How a game gets in: Rust, C, WASI, plain modules, and JavaScript that needs a bundler.
 
 mod bundled;
+mod bundling;
 mod c;
 mod modules;
 mod rust;

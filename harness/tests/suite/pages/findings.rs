@@ -44,7 +44,7 @@ fn what_only_reaches_the_picture_is_no_finding() {
 
 #[test]
 fn the_pace_of_frames_varies_only_where_it_is_declared() {
-    let by_frame_time = "x += now - last; last = now;";
+    let by_frame_time = "x += (100 - x) * (now - last) / 1000; last = now;";
     looping("", by_frame_time).run(CHECK).exits(0);
     let found = cause(&looping(RATES, by_frame_time));
     assert_eq!((&found[0], &found[1]), (&json!("ambient"), &json!("clock")));

@@ -155,8 +155,11 @@ fn a_page_loads_and_takes_its_input_alike_on_every_engine() {
     let mut case =
         json!({ "format": 1, "game": "g", "setup": { "seed": 1 }, "ticks": 9, "tape": tape });
     project.write("case.json", case.to_string());
-    let ran =
-        project.run("replay case.json --at 5").exits(0).says(r#""ticks":5"#).says(r#""passed":19"#);
+    let ran = project
+        .run("replay case.json --at 5")
+        .exits(0)
+        .says(r#""ticks": 5"#)
+        .says(r#""passed": 20"#);
     assert!(engines.iter().all(|engine| ran.stdout.contains(engine)), "{ran:?}");
     case["condition"] = condition;
     project.write("case.json", case.to_string());

@@ -40,9 +40,9 @@ fn a_page_that_cannot_run_says_where() {
     }
     page("state = '({ scor })'", "var score = 0;")
         .run("check")
-        .exits(1)
-        .says("scor")
-        .says("samerun.toml:5");
+        .exits(2)
+        .says("`state`")
+        .says("scor");
     page("state = '({ x })'", "var x = 0;").run("check --cases 2").exits(2).says("changed");
 }
 
@@ -50,8 +50,12 @@ fn a_page_that_cannot_run_says_where() {
 fn a_script_from_a_network_is_named_and_may_be_replaced() {
     const URL: &str = "https://unpkg.com/tally@1.2.0/dist/tally.js";
     let project = looping("", "x = tally(x);");
-    project.edit("index.html", "<canvas", &format!("<script src='{URL}'></script><canvas"));
-    project.run("check --cases 2").exits(1).says(URL).says("bundle.alias");
+    project.edit(
+        "index.html",
+        "<canvas",
+        &format!("<script src='{URL}'></script><script>tally(0)</script><canvas"),
+    );
+    project.run("check --cases 2").exits(2).says(URL).says("bundle.alias");
     for (file, declaration) in [
         ("copy.js", format!("bundle.alias = {{ '{URL}' = 'copy.js' }}")),
         ("node_modules/tally/dist/tally.js", String::new()),

@@ -38,6 +38,8 @@ globalThis.__samerunHost = async (serve) => {
   // A document cannot be replaced while it is being parsed.
   if (isFrame) await new Promise((resolve) => global.addEventListener("load", () => global.setTimeout(resolve)));
   const isPhotographed = global.frameElement?.hasAttribute("data-photographed");
+  // Nobody looks at it, and painting it would take longer than the game.
+  if (isFrame && !isPhotographed) global.frameElement.style.opacity = "0";
   let linesLeft = isPhotographed ? 2 : Infinity;
   await serve({
     // The greeting and one order are all that come before a screenshot, and a frame that waits is not drawn.

@@ -74,7 +74,7 @@ __samerun.web.page = (text, assets, makeScope) => {
         if (scope.state() === undefined) throw new Error("`state` is undefined");
         return void scope.over?.();
       } catch (error) {
-        if (frames === MOST_FRAMES_TO_START) throw error;
+        if (frames === MOST_FRAMES_TO_START) samerun.refuse(`\`state\` or \`over\` in samerun.toml still fails ${frames} frames after the page has loaded`, error);
       }
       await web.nextFrame();
       await endTask();
@@ -88,7 +88,10 @@ __samerun.web.page = (text, assets, makeScope) => {
     web.seedRandom(setup);
     scope = makeScope();
     web.evaluate = scope.evaluate;
-    await load();
+    await load().catch((error) => {
+      if (error instanceof ReferenceError && site.offline.length > 0) samerun.refuse(`the page fails without ${site.offline.join(" and ")}`, error);
+      throw error;
+    });
     await scope.start?.();
     await waitForState();
     control = web.controller(site, pulses);

@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use socket2::SockRef;
 use tempfile::TempDir;
 use tiny_http::{Header, Request, Response, Server};
 
@@ -88,7 +90,10 @@ pub fn spawn(
     context: Context,
 ) -> io::Result<(Process, Bridge)> {
     let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-    let server = Arc::new(Server::http("127.0.0.1:0").map_err(io::Error::other)?);
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    // Connections inherit this. Without it, an answer's body waits 40 ms for its head to be acknowledged.
+    SockRef::from(&listener).set_tcp_nodelay(true)?;
+    let server = Arc::new(Server::from_listener(listener, None).map_err(io::Error::other)?);
     let profile =
         tempfile::Builder::new().prefix("samerun-").tempdir_in(sys::folder_for_sockets())?;
     let site = Arc::new(Site {

@@ -83,7 +83,6 @@ impl External {
     ) -> Self {
         Self {
             has_dom: about.bundle().is_some_and(|bundle| bundle.has_dom()),
-            about,
             game: game.clone(),
             kind,
             program,
@@ -93,8 +92,10 @@ impl External {
             warm: IdleWorkers::new(1),
             warm_with_lines: IdleWorkers::new(1),
             exploring: IdleWorkers::new(1),
-            is_slow: AtomicBool::new(false),
+            // A browser pauses now and then, and is slow to replace.
+            is_slow: AtomicBool::new(about.can.take_screenshots),
             careful_turns: AtomicU32::new(0),
+            about,
             stage,
         }
     }

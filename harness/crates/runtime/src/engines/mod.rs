@@ -99,11 +99,16 @@ pub fn open(
     let can = Capabilities {
         vary_world: is_script,
         trace_tail_calls: !kind.drops_tail_calls,
-        stay_warm: is_script,
+        // A worker for warm instances would be one more browser to start.
+        stay_warm: is_script && setting != Setting::RealDom,
         take_screenshots: setting == Setting::RealDom,
         ..Capabilities::default()
     };
-    let execution = if is_script { Execution::Jit } else { Execution::WasmInEngine };
+    let execution = match setting {
+        _ if !is_script => Execution::WasmInEngine,
+        Setting::RealDom => Execution::Rendered,
+        _ => Execution::Jit,
+    };
     let about = About { name, engine: Some(engine.name.clone()), version, code, can, execution };
     Ok(Arc::new(External::new(about, game, kind, program, &engine.flags, stage)))
 }

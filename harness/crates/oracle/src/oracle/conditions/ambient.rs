@@ -1,14 +1,15 @@
 //! Changes the stand-in clock, random stream, time zone and locale, each by an option of its own.
 //!
 //! A native game gets them from the shim, and also its folders' entries in another order. A game
-//! with a DOM has more options, in `ambient_screen.rs`.
+//! with a DOM has more options, in `ambient/screen.rs`.
+
+mod screen;
 
 use fastrand::Rng;
 use jiff::Timestamp;
 
 use super::{
-    BaseRun, Change, Choices, Clues, Condition, Effort, Exposes, Fit, ambient_screen, change,
-    unknown_option,
+    BaseRun, Change, Choices, Clues, Condition, Effort, Exposes, Fit, change, unknown_option,
 };
 use crate::case::generate::pick;
 use crate::case::{Case, Schema};
@@ -121,7 +122,7 @@ impl Condition for Ambient {
 
     fn adapt(&self, choices: &mut Choices, game: &Game, runtime: &About) {
         if has_dom(runtime) {
-            choices.options.extend(ambient_screen::draw(choices, game));
+            choices.options.extend(screen::draw(choices, game));
         }
         choices
             .options
@@ -186,7 +187,7 @@ impl Condition for Ambient {
         options.extend(ZONES.map(|zone| format!("zone={zone}")));
         options.extend(LOCALES.map(|locale| format!("locale={locale}")));
         if has_dom(clues.runtime.about()) {
-            options.extend(ambient_screen::all(&clues.oracle.lineup.game));
+            options.extend(screen::all(&clues.oracle.lineup.game));
         }
         options.retain(|option| {
             option.split_once('=').is_some_and(|(name, _)| so_far.option(name).is_none())
@@ -203,7 +204,7 @@ impl Condition for Ambient {
             apply(option, &mut world).ok_or_else(|| unknown_option(self, option))?;
         }
         if let Some(rate) = world.screen.frame_rate {
-            world.screen.splits_ticks = ambient_screen::keeps_time(&base, rate)?;
+            world.screen.splits_ticks = screen::keeps_time(&base, rate)?;
         }
         base.play_in(world, observer)
     }
@@ -215,7 +216,7 @@ impl Condition for Ambient {
             Some(("locale", locale)) => format!("the locale is {locale}"),
             Some(("folders", _)) => "folders are listed in another order".into(),
             other => other
-                .and_then(|(name, value)| ambient_screen::describe(name, value))
+                .and_then(|(name, value)| screen::describe(name, value))
                 .unwrap_or_else(|| "the system gives other random numbers".into()),
         };
         format!("when {}", choices.options.iter().map(change).collect::<Vec<_>>().join(", and "))
@@ -240,7 +241,7 @@ fn apply(option: &str, world: &mut World) -> Option<()> {
         ("zone", zone) if ZONES.contains(&zone) => world.zone = Some(zone.into()),
         ("locale", locale) if LOCALES.contains(&locale) => world.locale = Some(locale.into()),
         _ if option == FOLDERS_REVERSED => {}
-        (name, value) => ambient_screen::apply(name, value, &mut world.screen)?,
+        (name, value) => screen::apply(name, value, &mut world.screen)?,
     }
     Some(())
 }

@@ -1,7 +1,6 @@
 //! Conditions: one runtime run again under a change that must not matter.
 
 mod ambient;
-mod ambient_screen;
 mod builds;
 mod heap;
 mod last_bit;

@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use fastrand::Rng;
 use rustc_hash::FxHasher;
 
-use super::{BaseRun, Choices};
 use crate::case::generate::pick;
 use crate::error::Result;
+use crate::oracle::conditions::{BaseRun, Choices};
 use crate::project::Game;
 use crate::runtime::{Report, Request, Screen, Watch, World};
 
