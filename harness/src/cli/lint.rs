@@ -68,6 +68,11 @@ fn show(linted: &Linted, folder: &str) {
         let packages: Vec<&str> = linted.packages.iter().map(String::as_str).collect();
         print(printable(&format!("not linted, being packages: {}", packages.join(", "))));
     }
+    for file in &linted.unfollowed {
+        print(printable(&format!(
+            "values in {file} could not be followed: hazards that miss the state are listed too, and `module-state` is not"
+        )));
+    }
     let (color, verdict, hazards) = match linted.hazards.len() {
         0 => (AnsiColor::Green, "pass", "no hazards".into()),
         hazards => (AnsiColor::Red, "fail", count(hazards as u64, "hazard")),

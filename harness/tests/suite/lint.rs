@@ -8,20 +8,27 @@ use serde_json::json;
 /// Lints a file in which each hazard's line ends in `//! RULE`, and requires exactly those.
 #[track_caller]
 fn finds_the_marked(file: &str, code: &str) {
-    let config = format!("[game.g]\njs = \"{file}\"\nignore = [\"sparks\"]\n");
-    let ran = Project::new(&[("samerun.toml", &config), (file, code)]).run("lint --json");
-    let marked = code
-        .lines()
-        .zip(1..)
-        .filter_map(|(line, number)| Some((number, line.split_once("//! ")?.1.to_owned())));
-    let marked: BTreeSet<(u64, String)> = marked.collect();
+    finds_the_marked_in(&[(file, code)]);
+}
+
+/// The same for several files, of which the first is the adapter.
+#[track_caller]
+fn finds_the_marked_in(files: &[(&str, &str)]) {
+    let config = format!("[game.g]\njs = \"{}\"\nignore = [\"sparks\", \"ships[*].glow\"]\n", files[0].0);
+    let ran = Project::new(&[files, &[("samerun.toml", &config)]].concat()).run("lint --json");
+    let marked = files.iter().flat_map(|(file, code)| {
+        let lines = code.lines().zip(1..);
+        lines.filter_map(move |(line, number)| Some((*file, number, line.split_once("//! ")?.1)))
+    });
+    let marked: BTreeSet<(&str, u64, &str)> = marked.collect();
     let json = ran.json();
     let hazards = json["hazards"].as_array().unwrap_or_else(|| panic!("{json}"));
-    let found = hazards
-        .iter()
-        .map(|h| (h["line"].as_u64().unwrap(), h["rule"].as_str().unwrap().to_owned()));
+    let found = hazards.iter().map(|h| {
+        (h["file"].as_str().unwrap(), h["line"].as_u64().unwrap(), h["rule"].as_str().unwrap())
+    });
     let found: BTreeSet<_> = found.collect();
-    let describe = |(line, rule): &(u64, String)| {
+    let describe = |(file, line, rule): &(&str, u64, &str)| {
+        let (_, code) = files.iter().find(|(name, _)| name == file).unwrap();
         format!("{rule}: {}", code.lines().nth(*line as usize - 1).unwrap())
     };
     let missed: Vec<String> = marked.difference(&found).map(describe).collect();
@@ -30,6 +37,7 @@ fn finds_the_marked(file: &str, code: &str) {
         missed.is_empty() && false_alarms.is_empty(),
         "missed {missed:#?}\nfalse alarms {false_alarms:#?}"
     );
+    assert_eq!(json["unfollowed"], json!([]));
     ran.exits(i32::from(!marked.is_empty()));
 }
 
@@ -41,7 +49,7 @@ fn approximate_maths_is_found_under_any_name_and_exact_maths_is_not() {
         const { sin, sqrt } = Math, M = globalThis.Math, BITS = 8;
         export const { cos } = Math; //! approximate-math
         export function step(g) {
-          g.a = sin(g.t); //! approximate-math
+          g.a = sin(g.t) + cos(g.t); //! approximate-math
           g.a = M["atan2"](g.y, g.x); //! approximate-math
           g.a = g.list.map(Math.exp); //! approximate-math
           g.a = Math?.hypot(g.x, g.y); //! approximate-math
@@ -172,7 +180,7 @@ fn module_state_is_found_unless_it_is_harmless() {
           g.a = tuning.speed + (seed = seed + 1) + seen.add(g.id).size + table[2] + Vector.add(1, 2);
           float[0] = g.x;
           lazy ??= [1, 2];
-          g.a = bits[0] + float[0] + lazy[0] + new Body().id;
+          g.a = bits[0] + float[0] + lazy[0] + new Body().id + globalThis.count;
           console.log(++steps);
         }"#,
     );
@@ -206,6 +214,166 @@ fn what_never_reaches_the_state_is_no_hazard() {
           game.sparks = Math.random();
           game.glow = Math.random(); //! random
         }"#,
+    );
+}
+
+#[test]
+fn resets_are_followed_through_helpers_methods_and_files() {
+    let adapter = r#"
+        import { restart, advance, snapshot } from "./rules.js";
+        import * as world from "./world.js";
+        export function init(setup) { restart(setup); return {}; }
+        export const step = (_, input) => advance(input);
+        export const state = () => ({ ...snapshot(), bodies: world.bodies, ticks: world.ticks });"#;
+    let world = r#"
+        export const bodies = [];
+        export let ticks = 0;
+        export function tick() { ticks++; bodies.push({ age: ticks }); }
+        export function forget() { ticks = 0; }
+        export const empty = (list) => { list.length = 0; };
+        export class Counter {
+          #count = 0;
+          next() { return this.#count++; }
+          rewind() { this.#count = 0; }
+        }
+        export class Wallet { coins = 0; earn() { return ++this.coins; } } //! module-state
+        export const generator = (seed) => () => (seed = (seed + 7) % 100);
+        export const dealer = (card) => () => card++; //! module-state"#;
+    let rules = r#"
+        import { bodies, tick, forget, empty, Counter, Wallet, generator, dealer } from "./world.js";
+        const ids = new Counter(), wallet = new Wallet(), deal = dealer(0);
+        const seen = new Map(), heights = new Int32Array(4), queue = [], stack = [], trail = [];
+        const grid = [[0, 0], [0, 0]], held = { left: false }, player = { x: 0, hp: 3, gold: 0 };
+        const START = { x: 0, hp: 3 }, LEVELS = [{ bricks: 9 }];
+        let random = generator(1), board = makeBoard(), level, speed = 1, next = 0, current, mode;
+        function makeBoard() { return { cells: [] }; }
+        const parts = [{ reset() { seen.clear(); heights.fill(0); } }, { reset: () => ids.rewind() }];
+        function deep() { deeper(); }
+        function deeper() { deepest(); }
+        function deepest() { empty(bodies); forget(); parts.forEach((part) => part.reset()); }
+        export function restart(setup) {
+          deep();
+          queue.splice(0, queue.length);
+          while (stack.length > 0) stack.pop();
+          for (const row of grid) for (let x = 0; x < row.length; x++) row[x] = 0;
+          for (const key in held) held[key] = false;
+          Object.assign(player, START);
+          [random, board, level] = [generator(setup.seed), makeBoard(), LEVELS[0]];
+          if (setup.hard) mode = 2; else mode = 1;
+          if (setup.hard) speed = 2;
+          current = next;
+          next = 0;
+        }
+        export function advance(input) {
+          tick();
+          seen.set(ids.next(), wallet.earn() + deal() + random());
+          heights[input.x]++;
+          queue.push(1), stack.push(2), board.cells.push(3), mode++;
+          grid[input.y][input.x] = 1;
+          held[input.key] = true;
+          player.x += held.left, player.hp--;
+          player.gold++; //! module-state
+          level.bricks--; //! module-state
+          trail.push(player.x); //! module-state
+          speed += 1; //! module-state
+          next++; //! module-state
+        }
+        export const snapshot = () =>
+          ({ seen, heights, queue, stack, trail, grid, player, board, level, speed, current, mode });"#;
+    finds_the_marked_in(&[("game.js", adapter), ("world.js", world), ("rules.js", rules)]);
+}
+
+#[test]
+fn scratch_space_and_tables_made_on_first_use_do_not_leak() {
+    finds_the_marked(
+        "game.js",
+        r#"
+        const vector = (x, y) => ({ x, y }), ORIGIN = vector(0, 0), spare = vector(0, 0), near = [];
+        let i, squares, cubes, history, started, last;
+        function build() { const table = []; for (let n = 0; n < 9; n++) table.push(n * n); return table; }
+        export const init = () => ({ at: vector(1, 1), home: ORIGIN, sum: 0 });
+        export function step(g) {
+          g.at.x++;
+          spare.x = g.at.x;
+          near.length = 0;
+          for (i = 0; i < 3; i++) near.push(spare.x + i);
+          squares ??= build();
+          if (!cubes) { cubes = []; for (let n = 0; n < 9; n++) cubes.push(n * n * n); }
+          history ??= [];
+          history.push(g.sum); //! module-state
+          if (!started) { started = true; g.sum++; } //! module-state
+          if (g.sum > 5) last = g.sum; //! module-state
+          g.sum += near[1] + squares[2] + cubes[2] + history.length + last;
+        }"#,
+    );
+}
+
+#[test]
+fn drawing_text_sound_and_dead_code_are_no_hazard_even_inside_step() {
+    let adapter = r#"
+        import { World } from "./world.ts";
+        export const init = () => new World();
+        export const step = (world) => world.frame();
+        export const state = ({ ships, score }) => ({ ships, score });"#;
+    let world = r#"
+        const { between, clamp, say } = require("./util.cjs");
+        const pen = document.querySelector("canvas")!.getContext("2d")!, sound = new AudioContext();
+        let frames = 0, shake = 0, best = 0;
+        class Thing { constructor(public x: number) {} move(by: number) { this.x += clamp(by); } }
+        class Ship extends Thing {
+          glow = Math.random();
+          get heading() { return Math.atan2(this.x, 1); } //! approximate-math
+          steer() { super.move(this.heading); }
+        }
+        export class World {
+          ships = [new Ship(0)];
+          dust: Thing[] = [];
+          score = 0;
+          frame() {
+            this.ships.forEach(this.fly.bind(this));
+            this.dust.push(new Thing(between(0, Math.cos(frames++))));
+            for (const speck of this.dust) speck.move(Math.sin(speck.x));
+            if (Math.random() < 0.1) shake = clamp(Math.exp(shake));
+            best = Math.max(best, this.score);
+            this.paint();
+            if (Date.now() % 2) return; //! clock
+            this.score++;
+          }
+          fly(ship: Ship) { ship.steer(); ship.glow *= Math.sin(frames); }
+          paint() {
+            for (const { x } of [...this.dust, ...this.ships]) pen.fillRect(x + shake, 0, 1, 1);
+            sound.createOscillator().frequency.value = 440 * 2 ** (this.score / 12);
+            say(best.toLocaleString());
+            setTimeout(() => say(""), 500);
+          }
+          cheat() { this.score = Math.random(); }
+        }"#;
+    let util = r#"
+        exports.between = (least, most) => least + Math.random() * (most - least);
+        exports.clamp = (value) => Math.min(Math.max(value, -1), 1);
+        module.exports.say = (text) => { document.title = text; };"#;
+    finds_the_marked_in(&[("game.js", adapter), ("world.ts", world), ("util.cjs", util)]);
+}
+
+#[test]
+fn what_goes_into_a_package_matters_if_the_state_comes_out_of_it() {
+    finds_the_marked(
+        "game.js",
+        r#"
+        import { World, nudge } from "physics";
+        import { Sprite } from "pictures";
+        export function init() {
+          const g = { world: new World(), sprite: new Sprite(), wind: { x: 0 }, hits: 0 };
+          g.world.on("hit", () => (g.hits += Math.random())); //! random
+          return g;
+        }
+        export function step(g) {
+          g.world.ball.push(Math.sin(g.hits)); //! approximate-math
+          nudge(g.wind, Date.now()); //! clock
+          g.sprite.rotation = Math.cos(g.hits);
+        }
+        export const draw = (g) => g.world.outline(Math.random());
+        export const state = (g) => [g.world.ball.x, g.wind.x, g.hits];"#,
     );
 }
 
@@ -252,6 +420,7 @@ fn imports_are_followed_and_shown_as_snippets() {
     let ran =
         project.run("lint").exits(1).says("hazard[approximate-math]").says("my lib/index.ts:2:33");
     let ran = ran.says("^^^^^^^^^^^").says("being packages: physics").says("1 hazard in 3 files");
+    let ran = ran.says("values in game.js could not be followed");
     assert!(!ran.stdout.contains('\x1b'));
     project.run("lint h").exits(0).says("no hazards in 1 file");
 }

@@ -12,13 +12,11 @@ pub const MOST_HOPS: usize = 16;
 
 pub struct LintedFile<'s, 'a> {
     pub semantic: &'s Semantic<'a>,
-    /// Whether the file's exports are the game's.
-    has_hooks: bool,
 }
 
 impl<'s, 'a> LintedFile<'s, 'a> {
-    pub fn new(semantic: &'s Semantic<'a>, has_hooks: bool) -> Self {
-        Self { semantic, has_hooks }
+    pub fn new(semantic: &'s Semantic<'a>) -> Self {
+        Self { semantic }
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
@@ -160,28 +158,6 @@ impl<'s, 'a> LintedFile<'s, 'a> {
     pub fn functions(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.semantic.nodes().ancestor_ids(node).filter(|outer| {
             matches!(self.kind(*outer), AstKind::Function(_) | AstKind::ArrowFunctionExpression(_))
-        })
-    }
-
-    /// The variable that holds a function, or the name that declares it.
-    pub fn name_of(&self, function: NodeId) -> Option<SymbolId> {
-        let name = match (self.kind(function), self.kind(self.user(function))) {
-            (_, AstKind::VariableDeclarator(it)) => it.id.get_binding_identifier(),
-            (AstKind::Function(it), _) if it.is_declaration() => it.id.as_ref(),
-            _ => None,
-        };
-        Some(name?.symbol_id())
-    }
-
-    /// The hook that a function is exported as.
-    pub fn hook(&self, function: NodeId) -> Option<&'s str> {
-        let symbol = self.name_of(function).filter(|_| self.has_hooks)?;
-        if self.is_declared_exported(symbol) {
-            return Some(self.semantic.scoping().symbol_name(symbol));
-        }
-        self.reads(symbol).find_map(|read| match self.kind(self.user(read)) {
-            AstKind::ExportSpecifier(export) => Some(export.exported.name().as_str()),
-            _ => None,
         })
     }
 

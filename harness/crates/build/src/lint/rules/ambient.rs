@@ -9,6 +9,8 @@ use oxc_semantic::NodeId;
 use super::{PossibleHazard, Rule};
 use crate::lint::code::{LintedFile, argument, id};
 
+pub const TIMERS: [&str; 5] =
+    ["setTimeout", "setInterval", "setImmediate", "requestAnimationFrame", "queueMicrotask"];
 const DATE_PARTS: [&str; 7] = ["FullYear", "Year", "Month", "Date", "Day", "Hours", "Minutes"];
 const LOCALE_METHODS: [&str; 6] = [
     "localeCompare",
@@ -25,12 +27,10 @@ pub fn built_in(code: &LintedFile<'_, '_>, node: NodeId, name: &str) -> Option<P
     let value = |rule, what: &str| {
         Some(PossibleHazard::of_value(code, rule, whole, format!("`{name}` {what}")))
     };
-    let effect = |rule, what: &str| {
-        Some(PossibleHazard::of_effect(code, rule, whole, format!("`{name}` {what}")))
-    };
     match name {
-        "Math.random" | "crypto.randomUUID" => value(Rule::Random, "differs in every run"),
-        "crypto.getRandomValues" => effect(Rule::Random, "differs in every run"),
+        "Math.random" | "crypto.randomUUID" | "crypto.getRandomValues" => {
+            value(Rule::Random, "differs in every run")
+        }
         "Date.now"
         | "performance.now"
         | "performance.timeOrigin"
@@ -54,13 +54,11 @@ pub fn built_in(code: &LintedFile<'_, '_>, node: NodeId, name: &str) -> Option<P
         "navigator.language" | "navigator.languages" => {
             value(Rule::Locale, "is the player's locale")
         }
-        "setTimeout"
-        | "setInterval"
-        | "setImmediate"
-        | "requestAnimationFrame"
-        | "queueMicrotask" => call.and_then(|_| effect(Rule::Host, "runs code between ticks")),
+        _ if TIMERS.contains(&name) => {
+            call.and_then(|_| value(Rule::Host, "runs code between ticks"))
+        }
         "WeakRef" | "FinalizationRegistry" => {
-            call.and_then(|_| effect(Rule::Host, "shows when the garbage collector runs"))
+            call.and_then(|_| value(Rule::Host, "shows when the garbage collector runs"))
         }
         "navigator.userAgent"
         | "navigator.hardwareConcurrency"
@@ -122,9 +120,7 @@ pub fn methods(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
             let message =
                 format!("`{method}` depends on the machine's locale and the engine's data");
             PossibleHazard::of_value(code, Rule::Locale, call, message)
-        } else if has_part("set") {
-            PossibleHazard::of_effect(code, Rule::LocalTime, call, in_zone())
-        } else if is_local {
+        } else if is_local || has_part("set") {
             PossibleHazard::of_value(code, Rule::LocalTime, call, in_zone())
         } else {
             return None;

@@ -67,7 +67,7 @@ pub fn sort(code: &LintedFile<'_, '_>, node: NodeId) -> Option<PossibleHazard> {
         return None;
     };
     let message = format!("this comparator {fault}, so each engine's sort may give its own order");
-    Some(PossibleHazard::of_effect(code, Rule::Comparator, given, message))
+    Some(PossibleHazard::of_value(code, Rule::Comparator, given, message))
 }
 
 /// Falling off the end gives `undefined`, which sorts as a tie.

@@ -9,7 +9,6 @@ use oxc_semantic::NodeId;
 use super::{PossibleHazard, Rule};
 use crate::lint::code::{LintedFile, id};
 use crate::lint::numbers::{self, EXACT_BELOW, Number, TWO_TO_32};
-use crate::lint::reach;
 
 pub fn multiplies(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     // A product is often stored first and cut down in a later statement.
@@ -33,7 +32,7 @@ pub fn multiplies(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
             span: code.span(node),
             message: "this product can pass 2^53, so its low bits are lost before they are taken"
                 .into(),
-            reach: reach::of_value(code, product),
+            value: node,
         })
     };
     code.nodes().filter_map(possible).collect()

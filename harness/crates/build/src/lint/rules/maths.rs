@@ -7,7 +7,6 @@ use oxc_semantic::NodeId;
 use super::{PossibleHazard, Rule};
 use crate::lint::code::{LintedFile, argument, id};
 use crate::lint::numbers::{self, Number};
-use crate::lint::reach;
 
 const APPROXIMATE: [&str; 22] = [
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "exp",
@@ -46,21 +45,16 @@ fn is_fixed(function: &str, arguments: &[Number]) -> bool {
 }
 
 pub fn power(code: &LintedFile<'_, '_>, node: NodeId) -> Option<PossibleHazard> {
-    let (base, exponent, reach) = match code.kind(node) {
+    let (base, exponent) = match code.kind(node) {
         AstKind::BinaryExpression(it) if it.operator == BinaryOperator::Exponential => {
-            (numbers::of(code, id(&it.left)), &it.right, reach::of_value(code, node))
+            (numbers::of(code, id(&it.left)), &it.right)
         }
         AstKind::AssignmentExpression(it) if it.operator == AssignmentOperator::Exponential => {
-            (Number::Unknown, &it.right, reach::of_value(code, id(&it.right)))
+            (Number::Unknown, &it.right)
         }
         _ => return None,
     };
     let message = "`**` is `Math.pow`, which engines may round differently".into();
     let is_exact = base.has_exact_power(numbers::of(code, id(exponent)));
-    (!is_exact).then(|| PossibleHazard {
-        rule: Rule::ApproximateMath,
-        span: code.span(node),
-        message,
-        reach,
-    })
+    (!is_exact).then(|| PossibleHazard::of_value(code, Rule::ApproximateMath, node, message))
 }

@@ -4,7 +4,6 @@ mod ambient;
 mod comparator;
 mod lost_bits;
 mod maths;
-mod module_state;
 
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
@@ -12,7 +11,8 @@ use oxc_span::Span;
 use serde::{Serialize, Serializer};
 
 use super::code::LintedFile;
-use super::reach::{self, Flow};
+
+pub use ambient::TIMERS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
@@ -114,23 +114,21 @@ pub struct PossibleHazard {
     pub rule: Rule,
     pub span: Span,
     pub message: String,
-    pub reach: Flow,
+    /// The expression that may differ.
+    pub value: NodeId,
 }
 
 impl PossibleHazard {
     fn of_value(code: &LintedFile<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
-        Self { rule, span: code.span(node), message, reach: reach::of_value(code, node) }
-    }
-
-    fn of_effect(code: &LintedFile<'_, '_>, rule: Rule, node: NodeId, message: String) -> Self {
-        Self { rule, span: code.span(node), message, reach: reach::of_effect(code, node) }
+        Self { rule, span: code.span(node), message, value: node }
     }
 }
 
-pub fn possible_hazards(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
+/// `steadied` names the built-ins that samerun makes repeatable for this code.
+pub fn possible_hazards(code: &LintedFile<'_, '_>, steadied: &[&str]) -> Vec<PossibleHazard> {
     let mut found = Vec::new();
     for node in code.nodes() {
-        if let Some(name) = built_in_used(code, node) {
+        if let Some(name) = built_in_used(code, node).filter(|name| !steadied.contains(&&**name)) {
             found.extend(
                 maths::function(code, node, &name).or_else(|| ambient::built_in(code, node, &name)),
             );
@@ -140,7 +138,6 @@ pub fn possible_hazards(code: &LintedFile<'_, '_>) -> Vec<PossibleHazard> {
     }
     found.extend(ambient::methods(code));
     found.extend(lost_bits::multiplies(code));
-    found.extend(module_state::variables(code));
     found
 }
 
