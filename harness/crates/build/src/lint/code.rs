@@ -88,15 +88,6 @@ impl<'s, 'a> LintedFile<'s, 'a> {
         }
     }
 
-    /// For `a.b.c`, the `a` and the name `b`.
-    pub fn root(&self, mut node: NodeId) -> (NodeId, Option<&'a str>) {
-        let mut field = None;
-        while let Some(member) = self.member(node) {
-            (node, field) = member;
-        }
-        (node, field)
-    }
-
     /// Whether a value is put here by a plain or compound assignment.
     pub fn is_assigned_to(&self, node: NodeId) -> bool {
         matches!(self.kind(self.user(node)), AstKind::AssignmentExpression(it) if self.is_inside(node, &it.left))
@@ -109,11 +100,6 @@ impl<'s, 'a> LintedFile<'s, 'a> {
 
     pub fn declaration(&self, symbol: SymbolId) -> NodeId {
         self.semantic.scoping().symbol_declaration(symbol)
-    }
-
-    pub fn reads(&self, symbol: SymbolId) -> impl Iterator<Item = NodeId> {
-        let references = self.semantic.symbol_references(symbol);
-        references.filter(|reference| reference.is_read()).map(|reference| reference.node_id())
     }
 
     /// What a variable starts as, or the function or class that a name declares.
@@ -233,4 +219,20 @@ pub fn is_global_object(name: &str) -> bool {
 
 fn joined(object: &str, property: &str) -> String {
     if is_global_object(object) { property.into() } else { format!("{object}.{property}") }
+}
+
+/// The file that a node brings in.
+pub fn request(node: AstKind<'_>) -> Option<(&str, Span)> {
+    let literal = match node {
+        AstKind::ImportDeclaration(it) if it.import_kind.is_value() => &it.source,
+        AstKind::ExportFromDeclaration(it) if it.export_kind.is_value() => &it.source,
+        AstKind::ExportAllDeclaration(it) if it.export_kind.is_value() => &it.source,
+        AstKind::CallExpression(call) => call.common_js_require()?,
+        AstKind::ImportExpression(import) => match &import.source {
+            Expression::StringLiteral(literal) => &**literal,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some((literal.value.as_str(), literal.span))
 }

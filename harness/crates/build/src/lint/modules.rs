@@ -3,11 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use oxc_ast::AstKind;
-use oxc_ast::ast::Expression;
-use oxc_span::{SourceType, Span};
+use oxc_span::SourceType;
 
-use super::code::LintedFile;
+use super::code::{LintedFile, request};
 use super::flow::{self, Content, Leak, Linking, ModuleId, Program};
 use super::rules::Rule;
 use super::scan::Scan;
@@ -117,20 +115,4 @@ impl Reader<'_> {
             Scan::new(source, &code, &slots, &[])
         })
     }
-}
-
-/// The file that a node brings in.
-pub fn request(node: AstKind<'_>) -> Option<(&str, Span)> {
-    let literal = match node {
-        AstKind::ImportDeclaration(it) if it.import_kind.is_value() => &it.source,
-        AstKind::ExportFromDeclaration(it) if it.export_kind.is_value() => &it.source,
-        AstKind::ExportAllDeclaration(it) if it.export_kind.is_value() => &it.source,
-        AstKind::CallExpression(call) => call.common_js_require()?,
-        AstKind::ImportExpression(import) => match &import.source {
-            Expression::StringLiteral(literal) => &**literal,
-            _ => return None,
-        },
-        _ => return None,
-    };
-    Some((literal.value.as_str(), literal.span))
 }

@@ -45,14 +45,21 @@ pub fn find(solver: &Solver<'_>, slice: &Slice, init: Hook, later: &[Hook]) -> V
             && let Some(change) = uses.first_change(solver, place)
         {
             is_covered[index] = true;
-            leaks.entry(&place.name).or_insert_with(BTreeSet::new).insert(change);
+            leaks.entry(part_of(&place.name)).or_insert_with(Vec::new).push((change, &place.name));
         }
     }
-    let leak = |(name, place): (&String, Place)| Leak { name: name.clone(), place };
-    leaks
-        .into_iter()
-        .flat_map(|(name, all)| all.into_iter().map(move |it| leak((name, it))))
-        .collect()
+    // The fields of one thing mostly have one cure, so they are one hazard.
+    let leak = |(part, changes): (&str, Vec<(Place, &String)>)| {
+        let (place, name) = changes.iter().min()?;
+        let is_alone = changes.iter().all(|(_, other)| other == name);
+        Some(Leak { name: if is_alone { name } else { part }.into(), place: *place })
+    };
+    leaks.into_iter().filter_map(leak).collect()
+}
+
+/// The `a.b` of `a.b.c`.
+fn part_of(name: &str) -> &str {
+    name.match_indices('.').nth(1).map_or(name, |(dot, _)| &name[..dot])
 }
 
 /// A variable or a property that outlives a run.
@@ -87,7 +94,7 @@ fn lasting(solver: &Solver<'_>, hooks: &[Value], is_read: impl Fn(Value) -> bool
             continue;
         }
         let holder = Some(places.len());
-        for &id in solver.objects_in(place.value).iter().filter(|id| opened.insert(**id)) {
+        for id in solver.objects_in(place.value).filter(|id| opened.insert(*id)) {
             let object = &solver.objects[id];
             if matches!(object.kind, Kind::Host | Kind::Global | Kind::Library { .. }) {
                 continue;

@@ -19,16 +19,19 @@ pub use self::leaks::Leak;
 pub use self::lower::{Linking, lower};
 pub use self::program::{Content, ModuleId, Program, Slot};
 use self::slice::Slice;
-use self::solve::{Phase, Solver};
+use self::solve::{Effort, Phase, Solver};
 use super::code::LintedFile;
 use crate::error::{Result, Source};
 use crate::project::Game;
 use crate::state::Path as StatePath;
 use crate::syntax;
 
-/// How many callers tell the calls of a function apart. A program that is too much work at one
-/// depth is tried at the next, which can only add hazards.
-const DEPTHS: [usize; 3] = [3, 1, 0];
+/// A program that is too much work at one depth is tried at the next, which tells less apart.
+const EFFORTS: [Effort; 3] = [
+    Effort { depth: 3, most_steps: 4_000_000 },
+    Effort { depth: 1, most_steps: 6_000_000 },
+    Effort { depth: 0, most_steps: 10_000_000 },
+];
 
 /// The hooks that are given the game, and whether what they return is compared or played.
 const HOOKS: [(&str, Phase, bool); 12] = [
@@ -86,8 +89,8 @@ pub fn ignored_paths(game: &Game) -> Vec<StatePath> {
 
 /// `None` if the program is too large to follow, or its hooks are not to be found.
 pub fn of_adapter(program: &Program, adapter: ModuleId, ignored: &[StatePath]) -> Option<Reach> {
-    DEPTHS.into_iter().find_map(|depth| {
-        let mut solver = Solver::new(program, depth);
+    EFFORTS.into_iter().find_map(|effort| {
+        let mut solver = Solver::new(program, effort);
         let (game, outside) = (solver.value(), solver.unseen_data(Phase::Init));
         let init = solver.call_hook(adapter, "init", Phase::Init, vec![outside]);
         let load = solver.call_hook(adapter, "load", Phase::Play, vec![outside]);
@@ -98,7 +101,8 @@ pub fn of_adapter(program: &Program, adapter: ModuleId, ignored: &[StatePath]) -
         let hooks =
             HOOKS.map(|(name, phase, _)| solver.call_hook(adapter, name, phase, vec![game, input]));
         solver.solve()?;
-        let ([step, .., state], is_there) = (hooks, |value| !solver.objects_in(value).is_empty());
+        let ([step, .., state], is_there) =
+            (hooks, |value| solver.objects_in(value).next().is_some());
         let state = if is_there(state.function) { state.result } else { game };
         if !is_there(init.function) && !is_there(step.function) {
             return None;
@@ -118,8 +122,8 @@ pub fn of_adapter(program: &Program, adapter: ModuleId, ignored: &[StatePath]) -
 
 /// `None` if the program is too large to follow.
 pub fn of_page(program: &Program, state: Slot, ignored: &[StatePath]) -> Option<Reach> {
-    DEPTHS.into_iter().find_map(|depth| {
-        let mut solver = Solver::new(program, depth);
+    EFFORTS.into_iter().find_map(|effort| {
+        let mut solver = Solver::new(program, effort);
         let state = solver.resolve(None, state);
         solver.solve()?;
         let slice = Slice::new(&solver, state, ignored, []);

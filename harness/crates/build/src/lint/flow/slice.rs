@@ -57,7 +57,7 @@ fn contents(solver: &Solver<'_>, mut pending: Vec<(Value, Vec<&[Step]>)>) -> Has
             continue;
         }
         places.insert(value);
-        for &id in solver.objects_in(value) {
+        for id in solver.objects_in(value) {
             let object = &solver.objects[id];
             match object.kind {
                 Kind::Library { contents, .. } => drop(places.insert(contents)),

@@ -153,7 +153,7 @@ impl Solver<'_> {
         let mut context = call.context;
         context.callers.extend(call.place);
         // A built-in always knows its caller, so that two lists never meet in it.
-        let kept = self.depth + usize::from(code.is_model);
+        let kept = self.effort.depth + usize::from(code.is_model);
         context.callers.drain(..context.callers.len().saturating_sub(kept));
         let key = (closure, context);
         let frame = self.known_frames.get(&key).copied();

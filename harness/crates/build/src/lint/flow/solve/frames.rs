@@ -41,7 +41,7 @@ impl Solver<'_> {
             self.exports.push(exports);
         }
         for (id, module) in modules.iter().enumerate() {
-            let namespace = self.objects_in(self.exports[id])[0];
+            let Some(namespace) = self.objects_in(self.exports[id]).next() else { continue };
             for &(name, slot) in &module.exports {
                 let value = self.resolve(None, slot);
                 self.objects[namespace].fields.insert(name, Field { value, is_written: true });

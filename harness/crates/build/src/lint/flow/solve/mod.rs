@@ -6,6 +6,7 @@
 
 mod calls;
 mod frames;
+mod object_set;
 mod outside;
 mod properties;
 
@@ -13,11 +14,19 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 pub use self::calls::Hook;
 use self::calls::Invocation;
+use self::object_set::ObjectSet;
 use self::properties::{Loading, Reader, Storing};
 use super::program::{FunctionId, ModuleId, Name, Place, Program, Write};
 
-/// The most values and steps that are spent on one attempt: about a second, and 200 MiB.
-const MOST_WORK: usize = 4_000_000;
+/// A value takes about as much memory as this many steps do.
+const STEPS_PER_VALUE: usize = 10;
+
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// How many callers tell the calls of a function apart.
+    pub depth: usize,
+    pub most_steps: usize,
+}
 
 pub type Value = usize;
 pub type ObjectId = usize;
@@ -45,8 +54,10 @@ pub struct Context {
 
 #[derive(Default)]
 pub struct Cell {
-    /// In order.
-    objects: Vec<ObjectId>,
+    objects: ObjectSet,
+    /// Those of them that its copies and tasks have yet to see.
+    news: ObjectSet,
+    copies: Vec<Value>,
     /// What is done with each of them.
     tasks: Vec<TaskId>,
     /// The values that it depends on.
@@ -121,7 +132,6 @@ type At = Option<(FrameId, usize)>;
 
 #[derive(Clone, Copy)]
 enum Task {
-    CopyTo(Value),
     Load(Loading),
     Store(Name, Storing),
     /// The object takes the properties of the storing's value.
@@ -135,7 +145,7 @@ enum Task {
 
 pub struct Solver<'p> {
     pub program: &'p Program,
-    depth: usize,
+    effort: Effort,
     pub cells: Vec<Cell>,
     pub objects: Vec<Object>,
     pub frames: Vec<Frame>,
@@ -151,16 +161,18 @@ pub struct Solver<'p> {
     invocations: Vec<Invocation>,
     tasks: Vec<Task>,
     pending: VecDeque<(TaskId, ObjectId)>,
+    /// The values that have news.
+    changed: VecDeque<Value>,
     started_frames: usize,
     settled_invocations: usize,
     steps: usize,
 }
 
 impl<'p> Solver<'p> {
-    pub fn new(program: &'p Program, depth: usize) -> Self {
+    pub fn new(program: &'p Program, effort: Effort) -> Self {
         let mut solver = Self {
             program,
-            depth,
+            effort,
             cells: Vec::new(),
             objects: Vec::new(),
             frames: Vec::new(),
@@ -173,6 +185,7 @@ impl<'p> Solver<'p> {
             invocations: Vec::new(),
             tasks: Vec::new(),
             pending: VecDeque::new(),
+            changed: VecDeque::new(),
             started_frames: 0,
             settled_invocations: 0,
             steps: 0,
@@ -185,13 +198,17 @@ impl<'p> Solver<'p> {
 
     /// `None` if it is too much work.
     pub fn solve(&mut self) -> Option<()> {
-        while self.steps + self.cells.len() + self.tasks.len() + self.pending.len() < MOST_WORK {
+        while self.steps + self.pending.len() + self.cells.len() * STEPS_PER_VALUE
+            < self.effort.most_steps
+        {
             if self.started_frames < self.frames.len() {
                 self.started_frames += 1;
                 self.start(self.started_frames - 1);
             } else if let Some((task, object)) = self.pending.pop_front() {
                 self.steps += 1;
                 self.run(task, object);
+            } else if let Some(value) = self.changed.pop_front() {
+                self.pass_on(value);
             } else if self.settled_invocations < self.invocations.len() {
                 self.settled_invocations += 1;
                 self.settle(self.settled_invocations - 1);
@@ -204,7 +221,6 @@ impl<'p> Solver<'p> {
 
     fn run(&mut self, task: TaskId, object: ObjectId) {
         match self.tasks[task] {
-            Task::CopyTo(value) => self.add(value, object),
             Task::Load(loading) => self.load(task, object, loading),
             Task::Store(name, storing) => self.store(object, name, storing),
             Task::SpreadInto(storing) => {
@@ -248,15 +264,33 @@ impl<'p> Solver<'p> {
         self.holding(object)
     }
 
-    pub fn objects_in(&self, value: Value) -> &[ObjectId] {
-        &self.cells[value].objects
+    pub fn objects_in(&self, value: Value) -> impl Iterator<Item = ObjectId> {
+        self.cells[value].objects.iter()
     }
 
     fn add(&mut self, value: Value, object: ObjectId) {
+        self.gain(value, ObjectSet::of(object).without(&self.cells[value].objects));
+    }
+
+    fn gain(&mut self, value: Value, new: ObjectSet) {
         let cell = &mut self.cells[value];
-        if let Err(position) = cell.objects.binary_search(&object) {
-            cell.objects.insert(position, object);
-            self.pending.extend(cell.tasks.iter().map(|task| (*task, object)));
+        if cell.news.is_empty() && !new.is_empty() {
+            self.changed.push_back(value);
+        }
+        cell.objects.extend(&new);
+        cell.news.extend(&new);
+    }
+
+    fn pass_on(&mut self, value: Value) {
+        let cell = &mut self.cells[value];
+        let news = std::mem::take(&mut cell.news);
+        for &task in &cell.tasks {
+            self.pending.extend(news.iter().map(|object| (task, object)));
+        }
+        for index in 0..cell.copies.len() {
+            let to = self.cells[value].copies[index];
+            self.steps += 1;
+            self.gain(to, news.without(&self.cells[to].objects));
         }
     }
 
@@ -269,7 +303,7 @@ impl<'p> Solver<'p> {
     fn watch_again(&mut self, value: Value, task: TaskId) {
         let cell = &mut self.cells[value];
         cell.tasks.push(task);
-        self.pending.extend(cell.objects.iter().map(|object| (task, *object)));
+        self.pending.extend(cell.objects.without(&cell.news).iter().map(|object| (task, object)));
     }
 
     fn derive(&mut self, to: Value, from: Value) {
@@ -278,7 +312,9 @@ impl<'p> Solver<'p> {
 
     pub fn copy(&mut self, to: Value, from: Value) {
         self.derive(to, from);
-        self.watch(from, Task::CopyTo(to));
+        self.steps += 1;
+        self.cells[from].copies.push(to);
+        self.gain(to, self.cells[from].objects.without(&self.cells[to].objects));
     }
 
     fn phase(&self, at: At) -> Phase {

@@ -97,6 +97,8 @@ impl Solver<'_> {
                 self.add(to, object);
                 return self.derive(to, contents);
             }
+            // `window[name]` mostly picks a browser's prefixed function, and not one of the game's.
+            Kind::Global if name == Name::ANY => return self.add(to, HOST),
             Kind::Host => {
                 let field = self.field(HOST, name);
                 self.copy(to, field);
@@ -123,6 +125,7 @@ impl Solver<'_> {
                     Kind::Unseen { .. } => {
                         self.program.is_index(name) || !self.is_list_member(name)
                     }
+                    Kind::Global => false,
                     _ => name != Name::PROTOTYPE,
                 };
                 for name in [Some(name), may_be_any.then_some(Name::ANY)].into_iter().flatten() {
@@ -143,9 +146,8 @@ impl Solver<'_> {
 
     fn is_list_member(&mut self, name: Name) -> bool {
         let methods = self.imported(BUILT_INS, Name::LIST_METHODS);
-        let has =
-            |id: &ObjectId| self.objects[*id].fields.get(&name).is_some_and(|it| it.is_written);
-        name == Name::LENGTH || self.objects_in(methods).iter().any(has)
+        let has = |id: ObjectId| self.objects[id].fields.get(&name).is_some_and(|it| it.is_written);
+        name == Name::LENGTH || self.objects_in(methods).any(has)
     }
 
     fn make_up_part(&mut self, object: ObjectId, root: ObjectId, name: Name) {
