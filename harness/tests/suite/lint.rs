@@ -14,7 +14,8 @@ fn finds_the_marked(file: &str, code: &str) {
 /// The same for several files, of which the first is the adapter.
 #[track_caller]
 fn finds_the_marked_in(files: &[(&str, &str)]) {
-    let config = format!("[game.g]\njs = \"{}\"\nignore = [\"sparks\", \"ships[*].glow\"]\n", files[0].0);
+    let config =
+        format!("[game.g]\njs = \"{}\"\nignore = [\"sparks\", \"ships[*].glow\"]\n", files[0].0);
     let ran = Project::new(&[files, &[("samerun.toml", &config)]].concat()).run("lint --json");
     let marked = files.iter().flat_map(|(file, code)| {
         let lines = code.lines().zip(1..);
@@ -353,6 +354,34 @@ fn drawing_text_sound_and_dead_code_are_no_hazard_even_inside_step() {
         exports.clamp = (value) => Math.min(Math.max(value, -1), 1);
         module.exports.say = (text) => { document.title = text; };"#;
     finds_the_marked_in(&[("game.js", adapter), ("world.ts", world), ("util.cjs", util)]);
+}
+
+#[test]
+fn values_are_followed_through_the_languages_own_machinery() {
+    finds_the_marked(
+        "game.js",
+        r#"
+        const view = new DataView(new ArrayBuffer(8)), MAP = [[0]], SHARED = [[0]], listeners = {};
+        const copy = (value) => (Array.isArray(value) ? value.map(copy) : value);
+        class Dice { *[Symbol.iterator]() { yield Math.random(); } } //! random
+        class Pile extends Array {}
+        function risk() { if (Math.random() < 0.5) throw new Error(); } //! random
+        Number.prototype.wobble = function () { return Math.sin(this); }; //! approximate-math
+        (listeners.hit ??= []).push((g, by) => (g.hp -= by));
+        export const init = () => ({ hp: 9, map: copy(MAP), shared: [...SHARED], pile: new Pile() });
+        export function step(g, { x, y, event }) {
+          g.map[y][x] = 1;
+          g.shared[y][x] = 1; //! module-state
+          for (const roll of new Dice()) g.hp += roll.wobble();
+          try { risk(); g.hp++; } catch {}
+          g.pile.push(Date.now()); //! clock
+          g.name = `${[performance.now()]}`; //! clock
+          g.map.some(() => g.hp++ < Math.random()); //! random
+          listeners[event].forEach((listener) => listener(g, Math.exp(x))); //! approximate-math
+          view.setFloat64(0, Math.cos(x)); //! approximate-math
+          g.bits = view.getUint32(0);
+        }"#,
+    );
 }
 
 #[test]

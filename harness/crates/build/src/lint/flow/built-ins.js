@@ -54,14 +54,12 @@ function search(...wanted) {
 
 /** @type {Model} */
 function test(visit, self) {
-  const [item] = this;
-  return !visit.call(self, item, this.length, this);
+  for (const item of this) if (visit.call(self, item, this.length, this)) return true;
 }
 
 /** @type {Model} */
 function find(visit, self) {
-  const [item] = this;
-  return visit.call(self, item, this.length, this) ? item : item;
+  for (const item of this) if (visit.call(self, item, this.length, this)) return item;
 }
 
 /** @type {Model} */
@@ -192,6 +190,9 @@ function mapFrom(entries) {
   return [entry, ...entry];
 }
 
+// For the classes that extend them.
+for (const list of [listOf, listFrom, mapFrom]) list.prototype = listMethods;
+
 /** Views of one buffer see each other's writes.
  * @type {Model} */
 function numbers(source) {
@@ -238,7 +239,19 @@ function promise(start) {
   return promised;
 }
 
+/** @type {Model} */
+const get = (object, key) => object[key];
+
+/** @type {Model} */
+const set = (object, key, value) => (object[key] = value);
+
+/** @type {Model} */
+const apply = (target, self, given) => target.apply(self, given);
+
 export {
+  get as "Reflect.get",
+  set as "Reflect.set",
+  apply as "Reflect.apply",
   listMethods as "Array.prototype",
   listOf as Array,
   listOf as "Array.of",

@@ -10,6 +10,9 @@ pub type ModuleId = usize;
 /// The module that holds `built-ins.js`.
 pub const BUILT_INS: ModuleId = 0;
 
+/// The name under which an object's own way of iterating is kept.
+pub const ITERATOR: &str = "Symbol.iterator";
+
 /// The name of a property, a global or an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(usize);

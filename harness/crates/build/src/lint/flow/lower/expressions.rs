@@ -2,14 +2,15 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    Expression, ObjectExpression, ObjectPropertyKind, PropertyKey, PropertyKind, UnaryOperator,
+    BinaryOperator, Expression, ObjectExpression, ObjectPropertyKind, PropertyKey, PropertyKind,
+    UnaryOperator,
 };
 use oxc_ast_visit::Visit;
 use oxc_semantic::NodeId;
 
 use super::{Linking, Lowering};
 use crate::lint::code::id;
-use crate::lint::flow::program::{Key, Name, Op, Shape, Slot, Write, local};
+use crate::lint::flow::program::{ITERATOR, Key, Name, Op, Shape, Slot, Write, local};
 
 /// A property's name, or `Name::ANY` and the value that chooses it.
 #[derive(Clone, Copy)]
@@ -74,14 +75,29 @@ impl<'a> Lowering<'_, 'a> {
                     self.expression(&it.argument);
                     self.temporary()
                 }
-                _ => self.operands([&it.argument]),
+                _ => {
+                    let operand = self.expression(&it.argument);
+                    self.derived([operand])
+                }
             },
             AstKind::BinaryExpression(it) => {
                 let (left, right) = (self.expression(&it.left), self.expression(&it.right));
-                let keys = it.operator.is_in().then(|| self.load(right, Key::Count));
+                // `in` looks at keys, and a list that is added to text gives its items.
+                let opened = match (&it.left, &it.right) {
+                    _ if it.operator.is_in() => Some(right),
+                    _ if it.operator != BinaryOperator::Addition => None,
+                    (Expression::StringLiteral(_), _) => Some(right),
+                    (_, other) => other.is_string_literal().then_some(left),
+                };
+                let keys = opened.map(|it| self.load(it, Key::Count));
                 self.derived([left, right].into_iter().chain(keys))
             }
-            AstKind::TemplateLiteral(it) => self.operands(&it.expressions),
+            AstKind::TemplateLiteral(it) => {
+                let parts: Vec<Slot> =
+                    it.expressions.iter().map(|it| self.expression(it)).collect();
+                let whole = self.either(parts);
+                self.load(whole, Key::Count)
+            }
             AstKind::LogicalExpression(it) => {
                 let left = self.expression(&it.left);
                 let (right, ()) = self.branches(left, |this| this.expression(&it.right), |_| ());
@@ -134,7 +150,33 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let variable = self.named(node);
-        self.read(variable)
+        let value = self.read(variable);
+        if self.ends_deep_copy(node, name) { self.derived([value]) } else { value }
+    }
+
+    /// A function that calls itself and asks for its parameter's type gives it back only if it is no object.
+    fn ends_deep_copy(&self, node: NodeId, name: &str) -> bool {
+        let code = self.code;
+        let is_result = matches!(
+            code.kind(code.user(node)),
+            AstKind::ReturnStatement(_) | AstKind::ConditionalExpression(_)
+        );
+        let Some(function) = code.functions(node).next().filter(|_| is_result) else {
+            return false;
+        };
+        let own_name = match (code.kind(function), code.kind(code.user(function))) {
+            (_, AstKind::VariableDeclarator(it)) => it.id.get_binding_identifier(),
+            (AstKind::Function(it), _) => it.id.as_ref(),
+            _ => None,
+        };
+        let parameter = code.first_parameter(function).and_then(|it| it.get_binding_identifier());
+        let mut uses =
+            own_name.into_iter().flat_map(|it| code.semantic.symbol_references(it.symbol_id()));
+        parameter.is_some_and(|it| it.name == name)
+            && uses.any(|it| code.is_inside(it.node_id(), &code.span(function)))
+            && [format!("typeof {name}"), format!("isArray({name})")]
+                .iter()
+                .any(|test| code.text(function).contains(test))
     }
 
     pub(super) fn read(&mut self, variable: Slot) -> Slot {
@@ -144,14 +186,6 @@ impl<'a> Lowering<'_, 'a> {
         let to = self.temporary();
         self.emit(Op::Read { to, variable });
         to
-    }
-
-    fn operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expression<'a>>) -> Slot
-    where
-        'a: 'e,
-    {
-        let operands: Vec<Slot> = operands.into_iter().map(|it| self.expression(it)).collect();
-        self.derived(operands)
     }
 
     fn markup(&mut self, visit: impl FnOnce(&mut Outermost)) -> Slot {
@@ -190,6 +224,7 @@ impl<'a> Lowering<'_, 'a> {
         match self.code.kind(self.code.resolved(id(key))) {
             AstKind::StringLiteral(text) => self.fixed(text.value.as_str()),
             AstKind::NumericLiteral(number) => self.fixed(&number.value.to_string()),
+            _ if self.code.global(id(key)).as_deref() == Some(ITERATOR) => self.fixed(ITERATOR),
             _ => Property { name: Name::ANY, chooser: Some(self.expression(key)) },
         }
     }

@@ -200,9 +200,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn attempt(&mut self, attempt: &TryStatement<'a>) {
-        self.statements(&attempt.block.body);
+        let thrown = self.thrown();
+        self.guarded(thrown, |this| this.statements(&attempt.block.body));
         if let Some(handler) = &attempt.handler {
-            let thrown = self.thrown();
             let catch = |this: &mut Self| {
                 if let Some(parameter) = &handler.param {
                     this.bind(parameter.pattern.node_id(), thrown, Write::Builds);

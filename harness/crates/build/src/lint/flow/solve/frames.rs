@@ -6,7 +6,8 @@ use super::properties::{Loading, Storing};
 use super::{Access, At, Context, Field, Frame, FrameId, GLOBAL, Kind, Phase, Solver, Task, Value};
 use crate::lint::code::MOST_HOPS;
 use crate::lint::flow::program::{
-    BUILT_INS, Content, Effect, FunctionId, Key, ModuleId, Name, Op, Shape, Slot, Write, local,
+    BUILT_INS, Content, Effect, FunctionId, ITERATOR, Key, ModuleId, Name, Op, Shape, Slot, Write,
+    local,
 };
 
 impl Solver<'_> {
@@ -153,6 +154,11 @@ impl Solver<'_> {
                 {
                     let result = self.call_accessor(at, object, *getter, None);
                     self.copy(to, result);
+                } else if *key == Key::Items
+                    && let Some(iterator) = self.program.known_name(ITERATOR)
+                {
+                    let items = self.call_accessor(at, object, iterator, None);
+                    self.watch(items, Task::Load(Loading { to, key: Key::Items, at }));
                 }
             }
             Op::Store { object, name, value: stored, effect } => {

@@ -55,16 +55,22 @@ impl Solver<'_> {
         let method = call.method.map_or("", |name| self.program.text(name));
         if let Some(this) = call.this {
             let (to, at) = (call.result, call.at);
-            self.watch(this, Task::Load(Loading { to, key: Key::Count, at }));
             if method == "then" {
                 self.copy(given, this);
-            } else if method.starts_with("set") {
+            } else if !method.starts_with("set") {
+                self.watch(this, Task::Load(Loading { to, key: Key::Count, at }));
+            } else {
                 // As `setHours` does to a date, and `setFloat32` to a view.
                 let (value, guard) = (self.derived([call.result]), Some(call.entry));
                 let (write, place) = (Write::Sweeps, call.place);
                 let storing = Storing { value, guard, through: this, write, place, at };
                 self.watch(this, Task::Store(Name::ANY, storing));
             }
+        }
+        if let Some(name) = call.method.filter(|name| self.program.defined.contains(name)) {
+            // The game may have added it to `String.prototype` or the like.
+            let added = self.field(HOST, name);
+            self.watch(added, Task::Call(id));
         }
         self.leave(id, given);
     }
