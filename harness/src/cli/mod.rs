@@ -47,7 +47,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a small working project
+    /// Set up the project that is here, or write a small working one
     Init(init::Args),
     /// Replay the repros, then search a fixed number of cases
     Check(check::Args),

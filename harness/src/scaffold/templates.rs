@@ -2,6 +2,8 @@
 
 use samerun_sdk::sources;
 
+use super::Plan;
+
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Template {
     /// Plain ES modules, which need no other tool
@@ -24,7 +26,12 @@ macro_rules! embed {
 }
 
 impl Template {
-    pub(super) fn files(self) -> Vec<(&'static str, &'static str)> {
+    pub fn plan(self) -> Plan {
+        let files = self.files().into_iter().map(|(name, text)| (name.into(), text.into()));
+        Plan { files: files.collect(), gitignore: self.gitignore(), ..Plan::default() }
+    }
+
+    fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
             Self::Js => [
                 embed!("templates/js/": "samerun.toml", "game.js"),

@@ -13,6 +13,7 @@ mod evidence;
 mod exploring;
 mod formats;
 mod gate;
+mod init;
 mod input;
 mod languages;
 mod layers;

@@ -4,6 +4,7 @@ pub mod build;
 pub mod corpus;
 pub mod instrument;
 pub mod lint;
+pub mod outline;
 pub mod syntax;
 
 use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys};
