@@ -338,7 +338,7 @@ fn drawing_text_sound_and_dead_code_are_no_hazard_even_inside_step() {
             best = Math.max(best, this.score);
             this.paint();
             if (Date.now() % 2) return; //! clock
-            this.score++;
+            this.score += `${pen.canvas.width}`.length;
           }
           fly(ship: Ship) { ship.steer(); ship.glow *= Math.sin(frames); }
           paint() {
@@ -346,6 +346,7 @@ fn drawing_text_sound_and_dead_code_are_no_hazard_even_inside_step() {
             sound.createOscillator().frequency.value = 440 * 2 ** (this.score / 12);
             say(best.toLocaleString());
             setTimeout(() => say(""), 500);
+            pen.canvas.dataset[this.score] = Math.random();
           }
           cheat() { this.score = Math.random(); }
         }"#;

@@ -279,7 +279,7 @@ fn given(code: &LintedFile<'_, '_>, node: NodeId, depth: usize) -> Given {
     }
     match code.kind(node) {
         AstKind::IdentifierReference(name) => {
-            let value = code.symbol(node).and_then(|symbol| code.initial_value(symbol));
+            let value = code.constant(node);
             value.map_or(Given::Parameter(name.name.to_string()), |value| given(code, value, depth))
         }
         AstKind::Function(_)

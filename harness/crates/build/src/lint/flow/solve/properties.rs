@@ -93,12 +93,16 @@ impl Solver<'_> {
         let is_list = matches!(kind, Kind::List | Kind::Unseen { .. });
         let name = if let Key::Named(name) = key { name } else { Name::ANY };
         match kind {
+            Kind::Host if key == Key::Count => return,
+            Kind::Library { contents, .. } if key == Key::Count => {
+                return self.derive(to, contents);
+            }
             Kind::Library { contents, .. } => {
                 self.add(to, object);
                 return self.derive(to, contents);
             }
             // `window[name]` mostly picks a browser's prefixed function, and not one of the game's.
-            Kind::Global if name == Name::ANY => return self.add(to, HOST),
+            Kind::Global if key == Key::Computed => return self.add(to, HOST),
             Kind::Host => {
                 let field = self.field(HOST, name);
                 self.copy(to, field);
