@@ -217,3 +217,20 @@ pub fn resolve(importer: &Path, specifier: &str) -> Option<PathBuf> {
     names.extend(ENDINGS.map(|ending| format!("{specifier}/index{ending}")));
     names.iter().map(|name| importer.with_file_name(name)).find(|path| path.is_file())
 }
+
+/// Whether a script is someone else's, by its path within the project and by its look.
+pub fn looks_like_library(path: &Path, text: &str) -> bool {
+    const FOLDERS: [&str; 5] =
+        ["node_modules", "bower_components", "vendor", "third_party", "third-party"];
+    const NAMES: [&str; 9] =
+        ["jquery", "phaser", "pixi", "three", "p5", "matter", "howler", "lodash", "underscore"];
+    /// People write lines that are far shorter, and files that are smaller.
+    const MINIFIED_LINE: usize = 200;
+    const BUNDLE_BYTES: usize = 500_000;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+        || name.contains(".min.")
+        || name.split(['.', '-']).next().is_some_and(|stem| NAMES.contains(&stem))
+        || text.len() > BUNDLE_BYTES
+        || text.len() > 5 * MINIFIED_LINE && text.len() > text.lines().count() * MINIFIED_LINE
+}

@@ -2,7 +2,6 @@
 
 mod c;
 mod c_text;
-mod html;
 mod package;
 mod page;
 mod rust;

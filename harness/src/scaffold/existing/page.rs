@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use samerun_build::build::{CodeKind, Element, PageContents};
 use samerun_build::outline::{self, Outline};
 
-use super::html::{self, Tag};
-use super::{CONFIGURATION, name_of_folder, read_lossily, relative};
+use super::{CONFIGURATION, name_of_folder, relative};
 use crate::error::Result;
 use crate::scaffold::text::{plain_name, quoted};
 use crate::scaffold::{Found, Plan, Template};
@@ -18,10 +18,15 @@ const DEFAULT_CANVAS: [u32; 2] = [300, 150];
 pub fn plan(folder: &Path, subfolders: &[&str]) -> Result<Option<Plan>> {
     let pages = subfolders.iter().map(|subfolder| folder.join(subfolder).join("index.html"));
     for page in pages.filter(|page| page.is_file()) {
-        let (scripts, text) = (html::page_scripts(&page)?, read_lossily(&page)?);
-        let Some(name) = relative(folder, &page).filter(|_| !scripts.is_empty()) else { continue };
+        let Some(name) = relative(folder, &page) else { continue };
+        let PageContents { code, remote_scripts, elements } = PageContents::read(&page, &name)?;
+        let scripts = code.into_iter().filter(|own| own.kind != CodeKind::Handler);
+        let scripts: Vec<_> = scripts.map(|own| (own.file, own.text)).collect();
+        if scripts.is_empty() {
+            continue;
+        }
         let count = crate::report::count(scripts.len() as u64, "script");
-        let (outline, tags) = (outline::outline(folder, scripts), html::tags(&text));
+        let outline = outline::outline(folder, scripts);
         return Ok(Some(Plan {
             found: Some(Found {
                 kind: "page",
@@ -29,19 +34,19 @@ pub fn plan(folder: &Path, subfolders: &[&str]) -> Result<Option<Plan>> {
             }),
             files: vec![(
                 CONFIGURATION.into(),
-                configuration(&name_of_folder(folder), &name, &outline, &tags),
+                configuration(&name_of_folder(folder), &name, &outline, &elements),
             )],
             gitignore: match folder.join("package.json").exists() {
                 true => Template::Js.gitignore(),
                 false => Template::C.gitignore(),
             },
-            steps: steps(folder, &outline, &tags),
+            steps: steps(folder, &outline, &remote_scripts),
         }));
     }
     Ok(None)
 }
 
-fn steps(folder: &Path, outline: &Outline, tags: &[Tag<'_>]) -> Vec<String> {
+fn steps(folder: &Path, outline: &Outline, remote: &[String]) -> Vec<String> {
     let mut steps =
         vec![format!("read `state` and the inputs in {CONFIGURATION}, which are guesses")];
     let unread: Vec<String> = outline.unread.iter().filter_map(|it| relative(folder, it)).collect();
@@ -51,7 +56,6 @@ fn steps(folder: &Path, outline: &Outline, tags: &[Tag<'_>]) -> Vec<String> {
             unread.join(", ")
         ));
     }
-    let remote: Vec<&str> = tags.iter().filter_map(Tag::remote_script).collect();
     if !remote.is_empty() {
         steps.push(format!(
             "samerun reaches no network, so if the game needs {}, load a copy from the project",
@@ -61,7 +65,7 @@ fn steps(folder: &Path, outline: &Outline, tags: &[Tag<'_>]) -> Vec<String> {
     steps
 }
 
-fn configuration(game: &str, page: &str, outline: &Outline, tags: &[Tag<'_>]) -> String {
+fn configuration(game: &str, page: &str, outline: &Outline, elements: &[Element]) -> String {
     let mut lines =
         vec![format!("[game.{game}]"), format!("page = {}", quoted(page)), String::new()];
     lines.extend(state(&outline.state));
@@ -73,7 +77,7 @@ fn configuration(game: &str, page: &str, outline: &Outline, tags: &[Tag<'_>]) ->
         );
         lines.push("seed_random = \"seed\"".into());
     }
-    let inputs = inputs(outline, tags);
+    let inputs = inputs(outline, elements);
     lines.push(match inputs.is_empty() {
         true => "\n# No keys or pointer events were found in the scripts. Declare what the player can do.",
         false => "\n# Guesses, from the keys and events that the scripts look for. Delete those that are not play.",
@@ -114,16 +118,16 @@ fn state(members: &[String]) -> [String; 2] {
 }
 
 /// Each input's name, and the inside of its table.
-fn inputs(outline: &Outline, tags: &[Tag<'_>]) -> Vec<(String, String)> {
+fn inputs(outline: &Outline, elements: &[Element]) -> Vec<(String, String)> {
     let mut inputs = Vec::new();
     for code in &outline.keys {
         let name = code.strip_prefix("Arrow").map_or(code.replace("Key", "key_"), String::from);
         inputs.push((name.to_lowercase(), format!("type = \"bool\", key = {}", quoted(code))));
     }
-    let (pointer, canvas) = (&outline.pointer, tags.iter().find(|tag| tag.name == "canvas"));
+    let (pointer, canvas) = (&outline.pointer, elements.iter().find(|own| own.tag == "canvas"));
     for (axis, (name, side)) in [("x", "width"), ("y", "height")].into_iter().enumerate() {
-        let in_page =
-            canvas.and_then(|canvas| canvas.attribute(side)?.trim_end_matches("px").parse().ok());
+        let in_page = canvas
+            .and_then(|canvas| canvas.attributes.get(side)?.trim_end_matches("px").parse().ok());
         let size = pointer.canvas_size[axis].or(in_page).unwrap_or(DEFAULT_CANVAS[axis]);
         if pointer.axes()[axis] {
             inputs.push((
@@ -135,8 +139,9 @@ fn inputs(outline: &Outline, tags: &[Tag<'_>]) -> Vec<(String, String)> {
     if pointer.presses {
         inputs.push(("press".into(), "type = \"bool\", pointer = \"down\"".into()));
     }
-    let with_handlers = tags.iter().filter(|tag| tag.attribute("onclick").is_some());
-    let in_page = with_handlers.filter_map(|tag| tag.attribute("id")).map(outline::selector_of_id);
+    let with_handlers = elements.iter().filter(|own| own.attributes.contains_key("onclick"));
+    let in_page =
+        with_handlers.filter_map(|own| Some(outline::selector_of_id(own.attributes.get("id")?)));
     let in_page = in_page.filter(|selector| !pointer.clicked.contains(selector));
     for selector in pointer.clicked.iter().cloned().chain(in_page) {
         let field = format!("type = \"bool\", pulse = true, click = {}", quoted(&selector));

@@ -1,6 +1,7 @@
 //! Pages as games, and the DOM around an adapter.
 
 mod findings;
+mod lint;
 mod loading;
 mod mistakes;
 mod releases;

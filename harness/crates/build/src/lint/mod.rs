@@ -3,12 +3,13 @@
 //! A *hazard* is code that may differ between runs or engines. Whether it does is for `check` to
 //! say. The pass reads the game's own files, and no installed package.
 
+mod adapter;
 pub(crate) mod code;
 mod flow;
-mod modules;
 mod numbers;
 pub mod output;
 mod page;
+mod reader;
 mod rules;
 mod scan;
 mod suppress;
@@ -17,7 +18,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use self::page::{PageScripts, page_hazards};
 use self::rules::Rule;
 use crate::error::{Error, Result};
 use crate::project::{Game, Project};
@@ -61,7 +61,11 @@ pub fn lint(project: &Project, games: &[&Game]) -> Result<Linted> {
             linted.skipped.push(game.name.clone());
         }
         for entry in &game.sources.js {
-            for hazard in modules::hazards(project, game, entry, &mut linted)? {
+            let hazards = match game.sources.page.as_ref().filter(|page| page.file == *entry) {
+                Some(page) => page::hazards(project, game, page, &mut linted)?,
+                None => adapter::hazards(project, game, entry, &mut linted)?,
+            };
+            for hazard in hazards {
                 let place = (hazard.file.clone(), hazard.line, hazard.column, hazard.rule);
                 let games = &mut found.entry(place).or_insert(hazard).games;
                 if !games.contains(&game.name) {

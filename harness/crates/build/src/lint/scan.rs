@@ -13,10 +13,8 @@ use super::suppress::{self, Suppression};
 use crate::error::{Result, Source};
 use crate::syntax::{Lines, range};
 
-/// For a line of a text, the user's file and the line in it.
-pub type Locate<'l> = &'l (dyn Fn(u32) -> Option<(String, u32)> + Sync);
-
 pub struct Scan {
+    pub file: String,
     text: String,
     lines: Lines,
     suppressions: Vec<Suppression>,
@@ -35,6 +33,7 @@ impl Scan {
         let possible = rules::possible_hazards(code, steadied).into_iter();
         let possible = possible.filter_map(|it| slots.get(&it.value).map(|slot| (it, *slot)));
         Ok(Self {
+            file: source.name.into(),
             text: source.text.into(),
             suppressions: suppress::read(source, code.semantic, &lines)?,
             lines,
@@ -43,36 +42,25 @@ impl Scan {
     }
 
     /// Those that reach the state or, where that is not known, all.
-    pub fn hazards(&self, reach: Option<&Reach>, locate: Locate<'_>) -> Vec<Hazard> {
+    pub fn hazards(&self, reach: Option<&Reach>) -> Vec<Hazard> {
         let matters = |slot| reach.is_none_or(|reach| reach.includes(slot));
         let possible = self.possible.iter().filter(|(_, slot)| matters(*slot));
-        possible.filter_map(|(it, _)| self.hazard(it.rule, it.span, &it.message, locate)).collect()
+        possible.map(|(it, _)| self.hazard(it.rule, it.span, &it.message)).collect()
     }
 
-    pub fn hazard(
-        &self,
-        rule: Rule,
-        span: Span,
-        message: &str,
-        locate: Locate<'_>,
-    ) -> Option<Hazard> {
+    pub fn hazard(&self, rule: Rule, span: Span, message: &str) -> Hazard {
         /// Longer lines are minified code, and are not shown.
         const LONGEST_LINE: usize = 2000;
-        let line_in_text = self.lines.line(span.start);
-        let (file, line) = locate(line_in_text)?;
-        let is_same_file = |line| locate(line).is_some_and(|(other, _)| other == file);
+        let line = self.lines.line(span.start);
         let line_start = self.lines.start(span.start) as usize;
         let first_line = |text: &'_ str| text.find('\n').unwrap_or(text.len());
         let (rest, marked) = (&self.text[line_start..], &self.text[range(span)]);
         let column = self.text[line_start..span.start as usize].chars().count() + 1;
         let line_text = Some(&rest[..first_line(rest)]).filter(|line| line.len() <= LONGEST_LINE);
-        Some(Hazard {
-            is_suppressed: self
-                .suppressions
-                .iter()
-                .any(|it| it.covers(rule, line_in_text, is_same_file)),
+        Hazard {
+            is_suppressed: self.suppressions.iter().any(|it| it.covers(rule, line)),
             rule,
-            file,
+            file: self.file.clone(),
             line,
             column,
             end_column: column + marked[..first_line(marked)].chars().count(),
@@ -80,6 +68,6 @@ impl Scan {
             help: rule.help(),
             games: Vec::new(),
             line_text: line_text.unwrap_or_default().into(),
-        })
+        }
     }
 }

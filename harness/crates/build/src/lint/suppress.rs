@@ -11,15 +11,14 @@ const MARK: &str = "samerun-lint-ignore";
 pub struct Suppression {
     /// With none, it covers every rule.
     rules: Vec<Rule>,
-    line: u32,
-    covers_file: bool,
+    /// With none, it covers the file.
+    line: Option<u32>,
 }
 
 impl Suppression {
-    /// A page's text holds several files, so `is_same_file` says if a line is in the hazard's.
-    pub fn covers(&self, rule: Rule, line: u32, is_same_file: impl Fn(u32) -> bool) -> bool {
+    pub fn covers(&self, rule: Rule, line: u32) -> bool {
         (self.rules.is_empty() || self.rules.contains(&rule))
-            && if self.covers_file { is_same_file(self.line) } else { self.line == line }
+            && self.line.is_none_or(|own| own == line)
     }
 }
 
@@ -53,8 +52,7 @@ pub fn read(
         let line = if stands_alone { lines.line(span.end) + 1 } else { lines.line(span.start) };
         suppressions.push(Suppression {
             rules: names.map(rule).collect::<Result<_>>()?,
-            line: if whole_file.is_some() { lines.line(span.start) } else { line },
-            covers_file: whole_file.is_some(),
+            line: whole_file.is_none().then_some(line),
         });
     }
     Ok(suppressions)

@@ -34,7 +34,7 @@ pub fn outline(folder: &Path, scripts: Vec<(PathBuf, String)>) -> Outline {
     let mut seen: HashSet<PathBuf> = scripts.iter().flat_map(|it| it.0.canonicalize()).collect();
     let mut pending = VecDeque::from(scripts);
     while let Some((path, text)) = pending.pop_front() {
-        if is_library(path.strip_prefix(folder).unwrap_or(&path), &text) {
+        if syntax::looks_like_library(path.strip_prefix(folder).unwrap_or(&path), &text) {
             continue;
         }
         let typed = SourceType::from_path(&path).ok().filter(|it| it.is_typescript());
@@ -65,21 +65,4 @@ pub fn outline(folder: &Path, scripts: Vec<(PathBuf, String)>) -> Outline {
         }
     }
     Outline { state: state::members(&values), keys: keys.codes(), ..outline }
-}
-
-/// Whether a script is someone else's, by its path within the project and by its look.
-pub fn is_library(path: &Path, text: &str) -> bool {
-    const FOLDERS: [&str; 5] =
-        ["node_modules", "bower_components", "vendor", "third_party", "third-party"];
-    const NAMES: [&str; 9] =
-        ["jquery", "phaser", "pixi", "three", "p5", "matter", "howler", "lodash", "underscore"];
-    /// People write lines that are far shorter, and files that are smaller.
-    const MINIFIED_LINE: usize = 200;
-    const BUNDLE_BYTES: usize = 500_000;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
-        || name.contains(".min.")
-        || name.split(['.', '-']).next().is_some_and(|stem| NAMES.contains(&stem))
-        || text.len() > BUNDLE_BYTES
-        || text.len() > 5 * MINIFIED_LINE && text.len() > text.lines().count() * MINIFIED_LINE
 }

@@ -22,6 +22,18 @@ pub struct Page {
     pub controls: Vec<(String, Control)>,
 }
 
+impl Page {
+    /// Each with its key, `state` first.
+    pub fn expressions(&self) -> impl Iterator<Item = (&'static str, &Placed)> {
+        let all = [
+            ("state", Some(&self.state)),
+            ("over", self.over.as_ref()),
+            ("start", self.start.as_ref()),
+        ];
+        all.into_iter().filter_map(|(key, own)| Some((key, own?)))
+    }
+}
+
 /// What an input does to a page.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -122,6 +122,17 @@ impl Document {
         let is_quirky = !html.tree.root().children().any(|node| node.value().is_doctype());
         Ok(Self { text, nodes, scripts, imports, is_quirky })
     }
+
+    /// An inline script's code, at the line and the column that it has in the page.
+    pub fn padded(&self, script: &Script) -> String {
+        blanked(&self.text[..script.span.start]) + &self.text[script.span.clone()]
+    }
+}
+
+/// White space that ends where `text` does.
+pub fn blanked(text: &str) -> String {
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    "\n".repeat(text.matches('\n').count()) + &" ".repeat(last_line.chars().count())
 }
 
 #[derive(Clone, Copy, PartialEq)]

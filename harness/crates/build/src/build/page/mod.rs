@@ -3,6 +3,7 @@
 //! The script's value is the `PageScope` maker of `js/web/web.d.ts`.
 
 mod classic;
+mod contents;
 mod html;
 mod modules;
 
@@ -13,6 +14,7 @@ use oxc_span::SourceType;
 use serde_json::json;
 
 use self::classic::Classic;
+pub use self::contents::{CodeKind, Element, PageCode, PageContents};
 use self::html::{Document, Script as Tag};
 use super::link::{Loading, quoted};
 use super::script::Script;
@@ -40,23 +42,6 @@ struct Scripts {
     count: usize,
     lexical: BTreeSet<String>,
     named: BTreeSet<String>,
-}
-
-/// The file and the text of each script that a page has here, in order. An inline one is padded to its line.
-pub fn scripts(page: &Path) -> Result<Vec<(PathBuf, String)>> {
-    let document = Document::read(page, &page.to_string_lossy())?;
-    let read = |tag: &Tag| match &tag.src {
-        None => Some(Ok((page.into(), padded(&document, tag)))),
-        Some(url) => {
-            html::local_file(page, url).map(|path| syntax::read(&path).map(|text| (path, text)))
-        }
-    };
-    document.scripts.iter().filter_map(read).collect()
-}
-
-fn padded(document: &Document, tag: &Tag) -> String {
-    let lines = document.text[..tag.span.start].matches('\n').count();
-    "\n".repeat(lines) + &document.text[tag.span.clone()]
 }
 
 pub fn script(
@@ -107,13 +92,8 @@ pub fn script(
         return Err(Error::Build(format!("{} has no script that can be run here", reader.name)));
     }
     let added = reader.add_named(&mut scripts, loaded);
-    let expressions = [
-        ("state", Some(&page.state)),
-        ("over", page.over.as_ref()),
-        ("start", page.start.as_ref()),
-    ];
     let mut sought = BTreeSet::new();
-    for (key, expression) in expressions.iter().filter_map(|(key, own)| Some((*key, (*own)?))) {
+    for (key, expression) in page.expressions() {
         sought.extend(
             free_names(key, expression)?.into_iter().filter(|own| !scripts.lexical.contains(own)),
         );
@@ -130,9 +110,7 @@ pub fn script(
     let lent: String = exposed
         .map(|name| format!(" const {name} = __samerun$lent[{}]?.();", quoted(name)))
         .collect();
-    for (key, Placed { name: text, place }) in
-        expressions.iter().filter_map(|(key, own)| Some((*key, (*own)?)))
-    {
+    for (key, Placed { name: text, place }) in page.expressions() {
         let file = loading.project.config.as_deref().unwrap_or(FILE_NAME);
         code.push(&format!(
             "{key}: {} () => {{{lent} return (",
@@ -157,10 +135,6 @@ pub fn script(
 impl PageReader<'_> {
     fn source(&self) -> Source<'_> {
         Source { name: &self.name, text: &self.document.text }
-    }
-
-    fn padded(&self, tag: &Tag) -> String {
-        padded(&self.document, tag)
     }
 
     /// `None` for a script that only a network has.
@@ -206,7 +180,7 @@ impl PageReader<'_> {
     fn add_classic(&self, scripts: &mut Scripts, tag: &Tag, file: Option<&Path>) -> Result<()> {
         let (name, mapped) = match file {
             Some(path) => self.read(path)?,
-            None => (self.name.clone(), Mapped::of_file(&self.name, 1, self.padded(tag))),
+            None => (self.name.clone(), Mapped::of_file(&self.name, 1, self.document.padded(tag))),
         };
         let source = Source { name: &name, text: &mapped.text };
         let classic = classic::rewrite(source)?;
@@ -264,7 +238,7 @@ impl Scripts {
 }
 
 /// The names that an expression takes from around it. It is refused unless it is one expression.
-fn free_names(key: &str, Placed { name: text, place }: &Placed) -> Result<Vec<String>> {
+pub fn free_names(key: &str, Placed { name: text, place }: &Placed) -> Result<Vec<String>> {
     let kind = if key == "start" { "async " } else { "" };
     // In two kinds of bracket, so that the text cannot close either.
     let code = format!("{kind}() => [(\n{text}\n), [\n{text}\n]]");

@@ -70,7 +70,7 @@ impl PageReader<'_> {
 
     /// An inline module as a file in the cache, with its lines where they are in the page.
     fn movable(&self, script: &Script) -> Result<String> {
-        let module = EsModule::parse(self.name.clone(), self.padded(script))?;
+        let module = EsModule::parse(self.name.clone(), self.document.padded(script))?;
         let mut edits = Edits::default();
         let lazy = module.lazy_requests.iter().map(|request| (request, "import"));
         for ((specifier, span), keyword) in

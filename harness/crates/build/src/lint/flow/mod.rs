@@ -71,7 +71,7 @@ impl Program {
                 &mut program,
                 &LintedFile::new(semantic),
                 module,
-                Linking::Module(&HashMap::new()),
+                Linking::Module { imports: &HashMap::new(), lent: &[] },
             );
             Ok(())
         })?;
@@ -120,13 +120,14 @@ pub fn of_adapter(program: &Program, adapter: ModuleId, ignored: &[StatePath]) -
     })
 }
 
-/// `None` if the program is too large to follow.
-pub fn of_page(program: &Program, state: Slot, ignored: &[StatePath]) -> Option<Reach> {
+/// `compared` are the state, and then whatever else is compared. `None` if the program is too large to follow.
+pub fn of_page(program: &Program, compared: &[Slot], ignored: &[StatePath]) -> Option<Reach> {
     EFFORTS.into_iter().find_map(|effort| {
         let mut solver = Solver::new(program, effort);
-        let state = solver.resolve(None, state);
+        let values: Vec<_> = compared.iter().map(|slot| solver.resolve(None, *slot)).collect();
         solver.solve()?;
-        let slice = Slice::new(&solver, state, ignored, []);
+        let (state, more) = values.split_first()?;
+        let slice = Slice::new(&solver, *state, ignored, more.iter().copied());
         Some(Reach { slots: slice.slots(&solver), leaks: Vec::new() })
     })
 }

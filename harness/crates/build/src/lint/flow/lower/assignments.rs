@@ -193,7 +193,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn is_module_exports(&self, node: NodeId) -> bool {
-        matches!(self.linking, Linking::Module(_))
+        matches!(self.linking, Linking::Module { .. })
             && self.code.global(node).as_deref() == Some("module.exports")
     }
 

@@ -137,7 +137,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn identifier(&mut self, node: NodeId, name: &str) -> Slot {
-        let is_module = matches!(self.linking, Linking::Module(_));
+        let is_module = matches!(self.linking, Linking::Module { .. });
         match name {
             _ if self.code.symbol(node).is_some() => {}
             "undefined" | "NaN" | "Infinity" => return self.temporary(),

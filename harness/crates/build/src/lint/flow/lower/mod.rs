@@ -11,7 +11,6 @@ use std::collections::HashMap;
 
 use oxc_ast::AstKind;
 use oxc_semantic::{NodeId, SymbolId};
-use oxc_span::{GetSpan, Span};
 
 use super::program::{
     BUILT_INS, Content, Effect, Function, FunctionId, Key, ModuleId, Name, Op, Place, Program,
@@ -21,10 +20,14 @@ use crate::lint::code::LintedFile;
 
 /// How a file stands to the others.
 pub enum Linking<'l> {
-    /// The module that each of its specifiers names.
-    Module(&'l HashMap<String, ModuleId>),
-    /// Its top-level names are globals. Top-level statements that fail the test are not read.
-    Script(&'l dyn Fn(Span) -> bool),
+    Module {
+        /// The module that each of its specifiers names.
+        imports: &'l HashMap<String, ModuleId>,
+        /// The names of its top level, if it has them, that can be read as globals.
+        lent: &'l [String],
+    },
+    /// Its top-level names are globals.
+    Script,
 }
 
 /// Adds a file to the program as `module`, and gives the slot of each of its expressions.
@@ -38,8 +41,8 @@ pub fn lower(
     program.functions.push(Function { locals: local::FIRST_PARAMETER, ..Function::default() });
     program.modules[module].content = Content::Code(top);
     let this = match linking {
-        Linking::Module(_) => Slot::Exports(module),
-        Linking::Script(_) => Slot::Global(program.name("globalThis")),
+        Linking::Module { .. } => Slot::Exports(module),
+        Linking::Script => Slot::Global(program.name("globalThis")),
     };
     let mut lowering = Lowering {
         program,
@@ -54,11 +57,8 @@ pub fn lower(
     };
     let body = &code.semantic.nodes().program().body;
     body.iter().for_each(|statement| lowering.import(statement.node_id()));
-    for statement in body {
-        if !matches!(lowering.linking, Linking::Script(is_read) if !is_read(statement.span())) {
-            lowering.statement(statement.node_id());
-        }
-    }
+    body.iter().for_each(|statement| lowering.statement(statement.node_id()));
+    lowering.lend();
     lowering.slots
 }
 
@@ -188,7 +188,7 @@ impl Lowering<'_, '_> {
         let scoping = self.code.semantic.scoping();
         let name = self.program.name(scoping.symbol_name(symbol));
         let is_at_top = scoping.symbol_scope_id(symbol) == scoping.root_scope_id();
-        let slot = if is_at_top && matches!(self.linking, Linking::Script(_)) {
+        let slot = if is_at_top && matches!(self.linking, Linking::Script) {
             Slot::Global(name)
         } else {
             let mut around = self.code.functions(self.code.declaration(symbol));

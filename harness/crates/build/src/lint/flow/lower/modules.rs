@@ -10,8 +10,8 @@ use crate::lint::flow::program::{ModuleId, Name, Op, Shape, Slot, Write};
 impl<'a> Lowering<'_, 'a> {
     fn module_named(&self, specifier: &str) -> Option<ModuleId> {
         match self.linking {
-            Linking::Module(modules) => modules.get(specifier).copied(),
-            Linking::Script(_) => None,
+            Linking::Module { imports, .. } => imports.get(specifier).copied(),
+            Linking::Script => None,
         }
     }
 
@@ -34,6 +34,18 @@ impl<'a> Lowering<'_, 'a> {
                 Specifier::ImportNamespaceSpecifier(_) => Slot::Exports(module),
             };
             self.variables.insert(specifier.local().symbol_id(), slot);
+        }
+    }
+
+    pub(super) fn lend(&mut self) {
+        let Linking::Module { lent, .. } = self.linking else { return };
+        let scoping = self.code.semantic.scoping();
+        for symbol in scoping.iter_bindings_in(scoping.root_scope_id()) {
+            let name = scoping.symbol_name(symbol);
+            if lent.iter().any(|own| own == name) {
+                let (to, from) = (Slot::Global(self.program.name(name)), self.variable(symbol));
+                self.emit(Op::Copy { to, from });
+            }
         }
     }
 
