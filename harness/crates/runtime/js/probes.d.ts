@@ -7,7 +7,7 @@ type Substitution =
   | "wide-array" | "libm" | "ulp-up" | "ulp-down" | "whole-quotient" | "round-to-zero" | "round-down"
   | "round-nearest" | "round-up" | "unrounded" | "narrow"
   | "last-bit" | "engine" | "sort" | "clock" | "random" | "time-zone" | "locale"
-  | "screen" | "layout" | "frame-time" | "shared-draw" | "utf8"
+  | "screen" | "layout" | "frame-time" | "shared-draw" | "stored" | "utf8"
   | "boundary" | "absolute" | "opposite" | "dropped" | "constant" | "flipped" | "negated" | "shifted";
 
 /** `world.probes`. `src/probes/mod.rs` says what each part means. */

@@ -110,6 +110,7 @@ pub const PRELUDES: &[Prelude] = &[
     prelude!("web/layout.js", settings: DOM),
     prelude!("web/media.js", settings: DOM),
     prelude!("web/window.js", settings: DOM),
+    prelude!("web/storage.js", settings: DOM),
     prelude!("web/frames.js", settings: DOM),
     prelude!("web/document.js", settings: DOM),
     prelude!("web/controls.js", words: PAGE),

@@ -47,7 +47,7 @@ fn name_of_folder(folder: &Path) -> String {
 
 /// The configuration of a game with an adapter. `builds` are the lines that name its code.
 fn configuration(game: &str, builds: &[String]) -> (String, String) {
-    let template = include_str!("../../../templates/adapters/configuration.toml");
+    let template = include_str!("../../../templates/adapters/samerun.toml.in");
     (CONFIGURATION.into(), filled(template, game, builds))
 }
 

@@ -26,6 +26,7 @@ fn the_bundle_table_and_binary_imports_reach_the_game() {
         bundle = { alias = { '@' = 'src' }, loader = { '.frag' = 'text' }, define = { __LEVEL__ = 7 }, external = ['howler'] }\nengines";
     project.edit("samerun.toml", "engines", declared);
     project.run(CHECK).exits(0);
+    project.edit("samerun.toml", "must_reach", "# must_reach");
     project.edit("game.js", "${size}", "${new Howl().volume()}");
     project.run(CHECK).exits(1).says("`howler` is under `bundle.external`");
 }
@@ -64,7 +65,7 @@ fn wasm_packages_load_as_in_a_browser_on_node_too() {
 #[test]
 #[ignore = "needs esbuild, from `npm ci`"]
 fn the_output_of_build_is_not_bundled_again_and_its_map_is_followed() {
-    let rules = "export function value(): number {\n  const é = 'ü';\n  if (typeof require === 'function') require('fs');\n  throw new Error(é);\n}";
+    let rules = "export function value(): number {\n  const é = 'ü';\n  if (typeof process === 'object') require('fs');\n  throw new Error(é);\n}";
     let files = [
         ("src/game.js", &*format!("import {{ value }} from './rules';{HOOKS}")),
         ("src/rules.ts", rules),

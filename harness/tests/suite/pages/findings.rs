@@ -46,8 +46,9 @@ fn what_only_reaches_the_picture_is_no_finding() {
 fn the_pace_of_frames_varies_only_where_it_is_declared() {
     let by_frame_time = "x += (100 - x) * (now - last) / 1000; last = now;";
     looping("", by_frame_time).run(CHECK).exits(0);
-    let found = cause(&looping(RATES, by_frame_time));
-    assert_eq!((&found[0], &found[1]), (&json!("ambient"), &json!("clock")));
+    let paced = looping(RATES, by_frame_time);
+    assert_eq!(cause(&paced), json!(["ambient", "last-write", 5]));
+    paced.run("check --cases 12").says("frames a second").says("a step of a fixed length");
     assert_eq!(cause(&looping(RATES, "x = performance.now();")), json!(["ambient", "clock", 5]));
 }
 
@@ -60,8 +61,13 @@ fn fixed_steps_are_sound_until_the_drawing_shares_their_generator() {
 
 #[test]
 fn a_score_that_is_kept_in_storage_is_a_leak() {
-    let project = looping("", "x = localStorage.frames = Number(localStorage.frames ?? 0) + 1;");
-    assert_eq!(project.run(CHECK).only_finding()["kind"], "leak");
+    for kept in [
+        "x = localStorage.frames = Number(localStorage.frames ?? 0) + 1;",
+        "x = Number(sessionStorage.getItem('n')) + 1;\nsessionStorage.setItem('n', x);",
+        "x += document.cookie.length + 1;\ndocument.cookie = 'seen=1; path=/';",
+    ] {
+        assert_eq!(cause(&looping("", kept)), json!(["leak", "shared-state", 5]), "{kept}");
+    }
 }
 
 #[test]

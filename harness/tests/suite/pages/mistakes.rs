@@ -43,7 +43,10 @@ fn a_page_that_cannot_run_says_where() {
         .exits(2)
         .says("`state`")
         .says("scor");
-    page("state = '({ x })'", "var x = 0;").run("check --cases 2").exits(2).says("changed");
+    page("state = '({ x })'", "var x = 0;")
+        .run("check --cases 2")
+        .exits(2)
+        .says("`start` or an input");
 }
 
 #[test]

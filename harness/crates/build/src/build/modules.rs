@@ -33,14 +33,11 @@ impl Modules {
         let project = loading.project;
         let mut esbuild = Esbuild::near(project, near, loading.bundling, has_dom, &reason)?;
         let mut output = esbuild.bundle(entry)?;
-        let mut wasm = Vec::new();
-        if output.text.contains(".wasm") {
-            let mut sources: BTreeSet<&str> =
-                output.places.iter().flatten().map(|place| place.file.as_str()).collect();
-            // esbuild heads each file's code with its name, even where no mapped line is left of it.
-            sources.extend(output.text.lines().filter_map(|line| line.strip_prefix("// ")));
-            wasm = WasmImport::all(project, sources)?;
-        }
+        let mut sources: BTreeSet<&str> =
+            output.places.iter().flatten().map(|place| place.file.as_str()).collect();
+        // esbuild heads each file's code with its name, even where no mapped line is left of it.
+        sources.extend(output.text.lines().filter_map(|line| line.strip_prefix("// ")));
+        let wasm = WasmImport::all(project, sources)?;
         if !wasm.is_empty() {
             wasm.iter().for_each(|own| esbuild.leave_out(&own.path));
             output = esbuild.bundle(&entry_with_glue(loading, entry, &wasm)?)?;

@@ -12,7 +12,7 @@ use crate::event::Cause;
 use crate::oracle::conditions::Exposes;
 use crate::oracle::{Choices, Side, Variation};
 use crate::runtime::World;
-use crate::runtime::probes::{Filter, Intervention, SortAlgorithm, Substitution};
+use crate::runtime::probes::{Filter, Interval, Intervention, SortAlgorithm, Substitution};
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
@@ -37,15 +37,21 @@ struct CallSearch<'a> {
 
 /// The calls in a script whose results a condition changes.
 pub fn under_condition(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
-    let Some((varied, Exposes::Calls)) = facts.exposed() else { return Ok(()) };
-    if varied.runtime.about().bundle().is_none() {
-        return Ok(());
+    let Some((varied, exposes)) = facts.exposed() else { return Ok(()) };
+    match (exposes, varied.runtime.about().bundle()) {
+        (Exposes::Calls, Some(_)) => {}
+        // An earlier run changes what a page reads from storage.
+        (Exposes::SideEffects(Interval::EarlierRun), Some(bundle)) if bundle.has_dom() => {}
+        _ => return Ok(()),
     }
     let (prober, causes) = (&facts.prober, &mut found.causes);
     let search_in = |prober| CallSearch::new(prober, varied, prober.oracle.world.clone());
     let search = search_in(prober)?;
     causes.extend(search.causes(&varied.name())?);
-    found.help = search.first.get().and_then(|own| wording::help_for_page(*own)).map(Into::into);
+    // More frames in a tick are no single call, so the search cannot name them.
+    let has_frames = varied.variation.is_some_and(|own| own.choices.option("frames").is_some());
+    let first = search.first.get().copied().or(has_frames.then_some(Substitution::FrameTime));
+    found.help = first.and_then(wording::help_for_page).map(Into::into);
     let longer = Case { ticks: prober.case.ticks + LIBRARY_TICKS, ..prober.case.clone() };
     let later = Prober { case: &longer, ..prober.clone() };
     if prober.path.is_some() && causes.iter().any(|cause| cause.caller.is_some()) {

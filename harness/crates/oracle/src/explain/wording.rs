@@ -10,7 +10,7 @@ pub fn call(Intervention { substitution, name, inputs, .. }: &Intervention) -> S
     match inputs.as_slice() {
         [left, right] if !name.contains(char::is_alphabetic) => format!("{left} {name} {right}"),
         _ if substitution.class() == Class::Rule || name.ends_with(".length") => name.clone(),
-        [] if substitution.class() == Class::Screen => name.clone(),
+        [] if matches!(substitution.class(), Class::Screen | Class::SharedState) => name.clone(),
         inputs => format!("{name}({})", inputs.join(", ")),
     }
 }
@@ -40,6 +40,9 @@ pub fn help_for_page(substitution: Substitution) -> Option<&'static str> {
             "add up the time of the frames, and play a step of a fixed length whenever one is due"
         }
         Substitution::SharedDraw => "give the drawing a generator of its own",
+        Substitution::Stored => {
+            "a returning player gets another run; keep what is stored out of the rules and out of `state`"
+        }
         _ => return None,
     })
 }

@@ -1,4 +1,4 @@
-// The rest of `window`: storage, dialogs, messages, observers and the address.
+// The rest of `window`: dialogs, messages, observers and the address.
 (() => {
   "use strict";
 
@@ -7,57 +7,10 @@
   const global = /** @type {any} */ (globalThis);
   const ignore = () => {};
 
-  class Storage {
-    get length() {
-      return Object.keys(this).length;
-    }
-
-    /** @param {number} at */
-    key(at) {
-      return Object.keys(this)[at] ?? null;
-    }
-
-    /** @param {string} name */
-    getItem(name) {
-      return Object.hasOwn(this, name) ? Reflect.get(this, name) : null;
-    }
-
-    /** @type {(name: string, value: unknown) => void} */
-    setItem(name, value) {
-      Reflect.set(this, name, value);
-    }
-
-    /** @param {string} name */
-    removeItem(name) {
-      Reflect.deleteProperty(this, name);
-    }
-
-    clear() {
-      for (const name of Object.keys(this)) this.removeItem(name);
-    }
-  }
-
-  // What is stored outlives a page, as it does a reload, and so `leak` finds rules that rest on it.
-  /** @type {Map<string, string>} */
-  let cookies = new Map();
-  samerun.onOpen.push(() => {
-    cookies = new Map();
-    for (const name of ["localStorage", "sessionStorage"]) {
-      samerun.patch(global, name, new Proxy(new Storage(), { set: (own, key, value) => Reflect.set(own, key, `${value}`) }));
-    }
-  });
-
   web.onDocument.push(() => {
     [web.hasLeft, global.name, global.status] = [false, "", ""];
     web.define(global.document, {
       hidden: false, visibilityState: "visible", hasFocus: () => true, fullscreenElement: null, pointerLockElement: null, exitFullscreen: async () => {}, exitPointerLock: ignore,
-      get cookie() {
-        return Array.from(cookies, (pair) => pair.join("=")).join("; ");
-      },
-      set cookie(text) {
-        const [, name, value] = /^\s*([^=;]*)=?([^;]*)/.exec(text) ?? [];
-        cookies.set(name, value);
-      },
     });
   });
 
@@ -81,7 +34,7 @@
   }
 
   web.define(global, {
-    Storage, ResizeObserver: Observer, IntersectionObserver: Observer, parent: global, frameElement: null, isSecureContext: true,
+    ResizeObserver: Observer, IntersectionObserver: Observer, parent: global, frameElement: null, isSecureContext: true,
     alert: ignore, confirm: () => true, prompt: (/** @type {unknown} */ _, answer = "") => answer, open: () => null,
     focus: ignore, blur: ignore, close: ignore, scroll: ignore, scrollTo: ignore, scrollBy: ignore, scrollX: 0, scrollY: 0, pageXOffset: 0, pageYOffset: 0,
     history: { length: 1, state: null, pushState: ignore, replaceState: ignore, back: ignore, forward: ignore, go: ignore },
@@ -93,7 +46,6 @@
     requestFullscreen: async () => {}, requestPointerLock: ignore, setPointerCapture: ignore, releasePointerCapture: ignore, scrollIntoView: ignore, scrollTo: ignore,
     animate: () => Object.assign(new global.EventTarget(), { finished: Promise.resolve(), play: ignore, pause: ignore, cancel: ignore, finish: ignore }),
   });
-  web.shared.push(Storage.prototype);
 
   if (web.isReal) return;
   let hash = "";

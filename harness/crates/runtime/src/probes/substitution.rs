@@ -75,6 +75,7 @@ substitutions! {
         Layout: Screen, "{call} rests on how a browser lays out or draws the page: the light DOM guesses {usual}, and it may be {other}";
         FrameTime: Clock, "the time that {call} hands its callback is {usual}, and {other} at another frame rate";
         SharedDraw: Random, "{call} also draws in frames that play no tick, so the rules get other numbers at another frame rate";
+        Stored: SharedState, "{call} is {other}, which an earlier run has stored, and is read";
         Utf8: Text, "the field rests on {call}, which is {usual}; in UTF-8 that text has {other} here";
     }
     /// Small changes to a game's rules.

@@ -85,8 +85,12 @@ impl Tally {
                 "no tick of {name} was compared, since every case ended before its first; check that `over` is false at the start"
             )))
         } else if is_known && !self.state_changes && !audit.effects.ends_elsewhere() {
+            let suspects = match game.sources.page {
+                Some(_) => "`start` or an input begins the game, that `state` has what changes",
+                None => "`step` changes the game in place, that `state()` returns what changes",
+            };
             Err(Error::Refused(format!(
-                "every state of {name} was the same as its run's first, so nothing was compared; check that `step` changes the game in place, that `state()` returns what changes, and that `ignore` does not hide it, or search more cases"
+                "every state of {name} was the same as its run's first, so nothing was compared; check that {suspects}, and that `ignore` does not hide it, or search more cases"
             )))
         } else {
             Ok(())

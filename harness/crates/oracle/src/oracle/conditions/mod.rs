@@ -222,7 +222,7 @@ impl Choices {
     }
 
     /// The value of an option such as `seed=3`.
-    fn option(&self, name: &str) -> Option<&str> {
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
         self.options.iter().find_map(|option| option.strip_prefix(name)?.strip_prefix('='))
     }
 
