@@ -49,7 +49,8 @@ fn the_pace_of_frames_varies_only_where_it_is_declared() {
     let paced = looping(RATES, by_frame_time);
     assert_eq!(cause(&paced), json!(["ambient", "last-write", 5]));
     paced.run("check --cases 12").says("frames a second").says("a step of a fixed length");
-    assert_eq!(cause(&looping(RATES, "x = performance.now();")), json!(["ambient", "clock", 5]));
+    let timed = looping(RATES, "if (++last === 9) x = performance.now();");
+    assert_eq!(cause(&timed), json!(["ambient", "clock", 5]));
 }
 
 #[test]
@@ -93,7 +94,10 @@ fn a_real_browser_photographs_each_side() {
         assert_eq!(sides, [browser.into(), format!("{browser}+ambient")]);
         assert_ne!(shots[0]["png"], shots[1]["png"]);
         assert_eq!(
-            project.read("reports/index.html").matches("src=\"data:image/png;base64,iVBOR").count(),
+            project
+                .read("reports/report.html")
+                .matches("src=\"data:image/png;base64,iVBOR")
+                .count(),
             2
         );
     }

@@ -30,6 +30,8 @@ const LOAD_TIME: Duration = Duration::from_secs(20);
 const CAREFUL_AFTER_A_LOSS: u32 = 16;
 /// A page passes its worker's lines on by HTTP, which takes a while.
 const BROWSER_DELAY: Duration = Duration::from_millis(200);
+/// A browser goes on starting, and growing, after its page is ready.
+const BROWSER_START_BYTES: u64 = 256 * MIB;
 
 pub struct External {
     about: About,
@@ -152,7 +154,8 @@ impl External {
                 return Err(refuse(process.obituary(&who, lost)));
             }
         }
-        let own_bytes = process.usage().unwrap_or_default().resident_bytes;
+        let still_to_come = if bridge.is_some() { BROWSER_START_BYTES } else { 0 };
+        let own_bytes = process.usage().unwrap_or_default().resident_bytes + still_to_come;
         Ok(EngineWorker { process, own_bytes, bridge })
     }
 
