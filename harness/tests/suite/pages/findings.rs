@@ -102,3 +102,16 @@ fn a_real_browser_photographs_each_side() {
         );
     }
 }
+
+#[test]
+fn a_browser_that_disagrees_with_the_light_dom_is_traced_to_the_guess() {
+    if wants("chromium") {
+        let body = "const wide = innerWidth;\nconst text = pen.measureText('WWW').width;\nx += wide + text;";
+        let project = looping("conditions = []", body);
+        project.edit("samerun.toml", "'quickjs'", "'quickjs', 'chromium'");
+        let finding = project.run("check --cases 1 --json").only_finding();
+        let causes = finding["causes"].as_array().unwrap();
+        let lines: Vec<_> = causes.iter().map(|own| json!([own["class"], own["line"]])).collect();
+        assert_eq!(json!([finding["kind"], lines]), json!(["mismatch", [["screen", 6]]]));
+    }
+}

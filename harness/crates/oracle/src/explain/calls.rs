@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::bisect::{least, take_group};
-use super::{Explanation, Facts, wording};
+use super::{Explanation, Facts, SideState, wording};
 
 use super::prober::{self, Observation, Prober};
 use crate::case::Case;
@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::event::Cause;
 use crate::oracle::conditions::Exposes;
 use crate::oracle::{Choices, Side, Variation};
-use crate::runtime::World;
 use crate::runtime::probes::{Filter, Interval, Intervention, SortAlgorithm, Substitution};
+use crate::runtime::{Screen, World};
 use crate::state::State;
 
 const MOST_CAUSES: usize = 8;
@@ -90,6 +90,25 @@ pub fn between_engines(facts: &Facts<'_>, found: &mut Explanation) -> Result<()>
     Ok(())
 }
 
+/// The light DOM's guesses at the layout on which the field rests, where a real browser disagrees.
+pub fn between_doms(facts: &Facts<'_>, found: &mut Explanation) -> Result<()> {
+    let is_real = |end: &SideState<'_>| end.side.runtime.about().can.take_screenshots;
+    let pair = facts.disagreeing().iter().find(|[light, real]| !is_real(light) && is_real(real));
+    let Some([light, real]) = pair.filter(|[a, b]| prober::share_script(a.side, b.side)) else {
+        return Ok(());
+    };
+    if found.causes.is_empty() {
+        // The guesses vary on any screen but the usual one.
+        let mut world = facts.prober.oracle.world.clone();
+        world.screen.size = Some(Screen::USUAL_SIZE.map(|side| side + 1));
+        let search = CallSearch::new(&facts.prober, light.side, world)?;
+        found.causes = search.causes_among(|own| own == Substitution::Layout, &real.side.name())?;
+        found.help =
+            search.first.get().and_then(|own| wording::help_for_page(*own)).map(Into::into);
+    }
+    Ok(())
+}
+
 /// The sorts and reads of the surroundings on which a script's field rests. A port has others.
 pub fn of_port(prober: &Prober<'_>, side: Side<'_>, state: &State) -> Result<Vec<Cause>> {
     let usual = prober.oracle.world.clone();
@@ -156,13 +175,18 @@ impl<'a> CallSearch<'a> {
             || anywhere && state != self.usual)
     }
 
-    /// Those of the field at issue come first, and then those of the others that differ.
     fn causes(&self, peer: &str) -> Result<Vec<Cause>> {
+        self.causes_among(|_| true, peer)
+    }
+
+    /// Those of the field at issue come first, and then those of the others that differ.
+    fn causes_among(&self, wanted: fn(Substitution) -> bool, peer: &str) -> Result<Vec<Cause>> {
         let mut causes = Vec::new();
         if self.differs(&Filter::only(&[]), true)? {
             return Ok(causes);
         }
         let mut pool = self.run(&Filter::all())?.report.interventions.firsts;
+        pool.retain(|own| wanted(own.substitution));
         for anywhere in [false, true] {
             while causes.is_empty() || causes.len() < MOST_CAUSES && !self.prober.is_spent() {
                 let group =

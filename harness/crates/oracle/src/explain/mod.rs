@@ -79,6 +79,7 @@ const EXPLAINERS: &[Explainer] = &[
     hidden::explain,
     recording::explain,
     calls::between_engines,
+    calls::between_doms,
     ports::explain,
     compiled::explain,
     builds::explain,
