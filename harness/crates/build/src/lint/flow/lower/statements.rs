@@ -174,7 +174,8 @@ impl<'a> Lowering<'_, 'a> {
         self.guarded(goes_on, round);
         self.scope.repeats = outer;
         self.land(earlier, &[Jump::Continue]);
-        for (_, from) in self.scope.jumps[earlier..].to_vec() {
+        let jumps = self.scope.jumps[earlier..].to_vec();
+        for (_, from) in jumps {
             self.emit(Op::Derive { to: goes_on, from });
         }
         self.land(earlier, &[Jump::Break]);
