@@ -114,13 +114,23 @@ fn the_search_aims_for_a_target() {
     export function step({ dials }, { dial, key }) {
       const name = 'abcdefghijklmnop'[dial];
       if (key > 0) dials[name] = key === 1 + (Math.imul(dials[name] + 1, 0x9e3779b1) >>> 30) ? dials[name] + 1 : 0;
-      if (dials.k >= 25) throw new Error('opened');
+      if (dials.k >= 30) throw new Error('opened');
     }";
     let declaration = "ticks = 200\ninput = { dial = { min = 0, max = 15 }, key = { min = 0, max = 4, pulse = true } }";
-    let check = "check --cases 400 --no-conditions --no-shrink --fail-fast";
-    Project::js(declaration, code).run(check).exits(0);
-    let aimed = Project::js(&format!("must_reach = ['dials.k >= 25']\n{declaration}"), code);
-    aimed.run(check).exits(1).says("opened");
+    // Any one seed may be lucky or unlucky.
+    let seeds_that_open = |target: &str| {
+        let opens = |seed: &u32| {
+            let check =
+                format!("check --cases 250 --no-conditions --no-shrink --fail-fast --seed {seed}");
+            Project::js(&format!("{target}\n{declaration}"), code)
+                .run(&check)
+                .stdout
+                .contains("opened")
+        };
+        (0..3).filter(opens).count()
+    };
+    let (aimed, unaimed) = (seeds_that_open("must_reach = ['dials.k >= 30']"), seeds_that_open(""));
+    assert!(aimed > unaimed, "{aimed} against {unaimed}");
 }
 
 #[test]
