@@ -20,10 +20,14 @@ const { values: options } = parseArgs({
 const FILES = new Map([
   ["/", ["index.html", "text/html"]],
   ["/page.js", ["page.js", "text/javascript"]],
+  ["/play.js", ["play.js", "text/javascript"]],
+  ["/referee.js", ["referee.js", "text/javascript"]],
+  ["/stored.js", ["stored.js", "text/javascript"]],
   ["/sdk/js/recorder.js", ["../../sdk/js/recorder.js", "text/javascript"]],
   ["/sim/js/snake.js", ["../../sim/js/snake.js", "text/javascript"]],
   ["/sim/js/generators.js", ["../../sim/js/generators.js", "text/javascript"]],
 ]);
+const PATIENCE_MS = 5000;
 
 /** The secret stays here. The page gets a pass, which speaks for one player alone.
  * @param {string} session */
@@ -33,18 +37,23 @@ async function passFor(session) {
     method: "POST",
     headers: { authorization: `Bearer ${secret}` },
     body: JSON.stringify({ player: createHash("sha256").update(session).digest("hex") }),
+    signal: AbortSignal.timeout(PATIENCE_MS),
   });
   if (!answer.ok) throw new Error(await answer.text());
   return (await answer.json()).pass;
 }
 
 const server = createServer(async (request, response) => {
-  const file = FILES.get(request.url ?? "");
+  const [path] = (request.url ?? "").split("?");
+  const file = FILES.get(path);
   try {
-    if (file) {
+    if (request.headers.host !== host()) {
+      // To a browser `localhost` is another origin, which has other cookies and which the referee does not allow.
+      response.writeHead(307, { location: `http://${host()}${file ? request.url : "/"}` }).end();
+    } else if (file) {
       const contents = await readFile(beside(file[0]));
       response.writeHead(200, { "content-type": `${file[1]}; charset=utf-8` }).end(contents);
-    } else if (request.url === "/login" && request.method === "POST") {
+    } else if (path === "/login" && request.method === "POST") {
       const session = /\bsnake=([\w-]{36})/.exec(request.headers.cookie ?? "")?.[1] ?? randomUUID();
       const login = JSON.stringify({ referee: options.referee, pass: await passFor(session) });
       response.setHeader("set-cookie", `snake=${session}; HttpOnly; SameSite=Strict; Max-Age=31536000`);
@@ -54,11 +63,14 @@ const server = createServer(async (request, response) => {
     }
   } catch (error) {
     console.error(error);
-    response.writeHead(502).end(JSON.stringify({ message: "the referee cannot be reached; is `samerun serve` running?" }));
+    response.writeHead(502).end(JSON.stringify({ error: "unreachable", message: "is `samerun serve` running?" }));
   }
 });
 
-server.listen(Number(options.port), "127.0.0.1", () => {
+/** @returns {string} */
+function host() {
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  console.log(`http://127.0.0.1:${port}`);
-});
+  return new URL(`http://127.0.0.1:${port}`).host;
+}
+
+server.listen(Number(options.port), "127.0.0.1", () => console.log(`http://${host()}`));

@@ -1,162 +1,154 @@
 // A client of `samerun serve`: take a token, play, submit the receipt, show the board, race a ghost.
 
-import { Recorder, inputsOf, transcriptHash } from "../../sdk/js/recorder.js";
-import * as snake from "../../sim/js/snake.js";
+import { GAME, element, play } from "./play.js";
+import { Failure, ask } from "./referee.js";
+import { forgetRun, keepName, keepRun, storedName, unsentRuns } from "./stored.js";
 
-/** The rules that this page plays by, as samerun.toml declares them. */
-const GAME = {
-  name: "snake",
-  version: 1,
-  ticks: 4000,
-  tick_rate: 10,
-  input: { turn: { one_of: ["none", "up", "down", "left", "right"], pulse: true } },
-};
+/** @typedef {import("./stored.js").Receipt} Receipt */
+
 const BOARD = `/v1/games/${GAME.name}/boards/daily`;
-const PIXELS_PER_UNIT = 4;
-const GET_READY_MS = 1000;
+const [FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS] = [2, 60];
 
-/** @typedef {{ name: string, game: snake.Game, inputs: Generator<any, void> }} Ghost */
+/** For the referee's error codes and flags. @type {Record<string, string>} */
+const PLAIN_WORDS = {
+  unreachable: "The referee is not answering.",
+  busy: "The referee is busy.",
+  refresh: "The game has been updated. Reload the page.",
+  token_expired: "The run is too old to be sent.",
+  rate_limited: "That was too many runs at once.",
+  burst_limited: "That was too many runs at once.",
+  daily_limit: "You have played all of today's runs.",
+  slow: "It came too late to be ranked.",
+  copied_tape: "Someone has already played exactly that run, so it is not ranked.",
+};
 
-/** @param {string} selector @returns {any} */
-const element = (selector) => document.querySelector(selector);
+const [nameField, button] = [element("input"), element("form button")];
+/** What the button does now. Nothing, while the page is busy. @type {(() => void) | undefined} */
+let onPress;
 
-/** Players' names only ever reach the page as `textContent`. @param {string} text */
+/** Writes over the field, where the player is looking. Names only ever reach the page as `textContent`.
+ * @param {string} text */
 const say = (text) => (element("#status").textContent = text);
 
-/** Turns that were pressed and not yet played, while a run is on. @type {string[] | undefined} */
-let turns;
-let isBusy = false;
-let login = { referee: "", pass: "" };
+/** @param {number} seconds @returns {Promise<void>} */
+const sleep = (seconds) => new Promise((wake) => void setTimeout(wake, 1000 * seconds));
 
-/** @param {string} address @param {RequestInit} [request] */
-async function fetchJson(address, request) {
-  const answer = await fetch(address, request);
-  const body = await answer.json();
-  if (!answer.ok) throw new Error(body.message);
-  return body;
+/** @param {string} label @param {() => void} [action] Without one, the button is off. */
+function offer(label, action) {
+  [onPress, button.textContent, button.disabled] = [action, label, !action];
+  for (const race of element("tbody").querySelectorAll("button")) race.disabled = action !== startAlone;
 }
 
-/** @param {string} path @param {object} [body] */
-function ask(path, body) {
-  const post = { method: "POST", headers: { authorization: `Bearer ${login.pass}` }, body: JSON.stringify(body) };
-  return fetchJson(login.referee + path, body && post);
+/** @param {string} label @returns {Promise<void>} */
+const pressed = (label) => new Promise((go) => offer(label, go));
+
+/** @param {unknown} error */
+function explain(error) {
+  if (!(error instanceof Failure)) return `Something went wrong: ${error}`;
+  if (error.code === "bad_name") return `That name was refused: ${error.message}. Choose another.`;
+  return PLAIN_WORDS[error.code] ?? `The referee says: ${error.message}.`;
 }
 
-async function logIn() {
-  login = await fetchJson("/login", { method: "POST" });
-}
-
-/** Does one thing at a time, and shows why it failed. @param {() => Promise<void>} work */
+/** Does one thing, shows why it failed, and offers the next run. @param {() => Promise<void>} work */
 async function attempt(work) {
-  if (isBusy) return;
-  isBusy = true;
+  offer("Play");
   try {
     await work();
   } catch (error) {
-    say(`Sorry: ${error instanceof Error ? error.message : error}`);
+    say(error instanceof Failure && error.code === "unreachable" ? `${explain(error)} Press Play to try again.` : explain(error));
   }
-  isBusy = false;
+  offer("Play", startAlone);
 }
 
-async function showBoard() {
-  const { period, entries } = await ask(`${BOARD}?limit=10`);
+function startAlone() {
+  void attempt(start);
+}
+
+/** @param {string} [day] Left out, it is today. */
+async function showBoard(day) {
+  const { period, entries } = await ask(`${BOARD}?limit=10${day ? `&period=${day}` : ""}`);
   element("h2").textContent = `Board of ${period}`;
   element("tbody").replaceChildren();
   for (const { rank, name, score, run } of entries) {
     const row = element("tbody").insertRow();
     for (const text of [rank, name, score]) row.insertCell().textContent = text;
-    const race = Object.assign(document.createElement("button"), { textContent: "Race", ariaLabel: `Race ${name}` });
-    race.addEventListener("click", () => attempt(() => start(run)));
+    const race = Object.assign(document.createElement("button"), { textContent: "Race", ariaLabel: `Race ${name}`, disabled: true });
+    race.addEventListener("click", () => nameField.reportValidity() && attempt(() => start(run)));
     row.insertCell().append(race);
   }
 }
 
-/** @param {number} run @returns {Promise<Ghost>} */
-async function fetchGhost(run) {
-  const receipt = await ask(`/v1/ghosts/${run}`);
-  if (receipt.version !== GAME.version) throw new Error("that run was played under other rules");
-  return { name: receipt.name, game: snake.init(receipt.setup), inputs: inputsOf(GAME, receipt) };
-}
-
 /** @param {number} [ghostRun] */
 async function start(ghostRun) {
-  element("#resend").hidden = true;
-  await logIn();
-  const ghost = ghostRun === undefined ? undefined : await fetchGhost(ghostRun);
-  const { token, setup } = await ask(`${BOARD}/tokens`, { version: GAME.version });
-  const [game, recorder] = [snake.init(setup), new Recorder(GAME, setup)];
-  say(ghost ? `Racing ${ghost.name}.` : "Playing.");
-  element("canvas").focus();
-  await play(game, recorder, ghost);
-  const receipt = recorder.receipt({ token, claimed_score: game.score }, "tuples");
-  await submit({ ...receipt, transcript_sha256: await transcriptHash(receipt.tape) });
-}
-
-/** @param {snake.Game} game @param {Recorder} recorder @param {Ghost} [ghost] @returns {Promise<void>} */
-async function play(game, recorder, ghost) {
-  let ticks = 0;
-  turns = [];
-  draw(game, ghost);
-  await new Promise((go) => setTimeout(go, GET_READY_MS));
-  return new Promise((finish) => {
-    const timer = setInterval(() => {
-      snake.step(game, recorder.tick({ turn: turns?.shift() }));
-      const next = ghost?.inputs.next();
-      if (ghost && next?.done === false) snake.step(ghost.game, next.value);
-      draw(game, ghost);
-      if (snake.over(game) || ++ticks === GAME.ticks) {
-        clearInterval(timer);
-        turns = undefined;
-        finish();
-      }
-    }, 1000 / GAME.tick_rate);
+  const name = nameField.value.trim();
+  say("Asking the referee for a run…");
+  const ghost = ghostRun === undefined ? undefined : await ask(`/v1/ghosts/${ghostRun}`);
+  const started = await ask(`${BOARD}/tokens`, { version: GAME.version, name });
+  keepName(name);
+  await showBoard(started.period);
+  if (ghost && ghost.period !== started.period) return void say("That run is from an earlier day. Press Play for today's game.");
+  if (ghost && ghost.version !== GAME.version) return void say("That run was played under other rules, so it cannot be raced.");
+  element("#stage").scrollIntoView({ block: "nearest" });
+  element("canvas").focus({ preventScroll: true });
+  const receipt = await play(started, ghost, async () => {
+    for (const count of [3, 2, 1]) {
+      say(ghost ? `Racing ${ghost.name} in ${count}` : `Starting in ${count}`);
+      await sleep(1);
+    }
+    say("");
   });
+  await submit({ ...receipt, name });
 }
 
-/** Sending a run twice is safe. If its name was refused, it may be sent under another.
- * @param {object} receipt */
+/** Keeps the run until the referee has taken it or has refused it for good. @param {Receipt} receipt */
 async function submit(receipt) {
-  const resend = element("#resend");
-  resend.onclick = () => attempt(() => submit(receipt));
-  const sent = ask(`${BOARD}/runs`, { ...receipt, name: element("input").value });
-  resend.hidden = await sent.then(() => true, () => false);
-  const { score, status, rank, flags } = await sent;
-  await showBoard();
-  const accepted = rank === null ? "Your best still stands." : `You are number ${rank}.`;
-  say(`The replay scored ${score}. ${status === "accepted" ? accepted : `It is ${status}: ${flags.join(", ")}.`}`);
-}
-
-/** @param {snake.Game} game @param {Ghost} [ghost] */
-function draw(game, ghost) {
-  const pen = element("canvas").getContext("2d");
-  pen.setTransform(PIXELS_PER_UNIT, 0, 0, PIXELS_PER_UNIT, 0, 0);
-  const [ground, ...pieces] = snake.draw(game);
-  const shade = ghost ? snake.draw({ ...ghost.game, food: null }).slice(1) : [];
-  for (const { x, y, w, h, color } of [ground, ...shade.map((shape) => ({ ...shape, color: "#64748b" })), ...pieces]) {
-    pen.fillStyle = color;
-    pen.fillRect(x, y, w, h);
+  for (let pause = FIRST_RETRY_SECONDS; ; pause = Math.min(2 * pause, LONGEST_RETRY_SECONDS)) {
+    const kept = keepRun(receipt) ? "Your run is saved" : "Keep this page open. Your run is waiting";
+    offer("Play");
+    say("Sending your run…");
+    try {
+      const run = await ask(`${BOARD}/runs`, receipt);
+      forgetRun(receipt);
+      return announce(run);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.code === "bad_name") {
+        say(`${explain(error)} ${kept}.`);
+        await pressed("Send the run");
+        receipt = { ...receipt, name: nameField.value.trim() };
+      } else if (error.isFinal) {
+        forgetRun(receipt);
+        throw error;
+      } else {
+        const seconds = Math.max(pause, error.waitSeconds);
+        say(`${explain(error)} ${kept}, and will be sent again ${seconds > 120 ? "later" : `in ${seconds} seconds`}.`);
+        await Promise.race([sleep(seconds), pressed("Send now")]);
+      }
+    }
   }
-  element("#scores").textContent = `Score ${game.score}${ghost ? `, ghost ${ghost.game.score}` : ""}`;
 }
 
-/** A short queue, so that two quick presses make two turns. @param {string} direction */
-function turn(direction) {
-  if (turns && turns.length < 3) turns.push(direction);
+/** @param {{ name: string, score: number, status: string, rank: number | null, flags: string[], period: string, submitted_at: string }} run */
+async function announce({ name, score, status, rank, flags, period, submitted_at: submitted }) {
+  keepName(name);
+  // The run is safe by now, so a board that does not load is no failure of it.
+  await showBoard(period).catch(() => {});
+  const place = rank === null ? "Your best still stands." : `You are number ${rank}.`;
+  const verdict = status === "accepted" ? place : status === "unranked" ? flags.map((flag) => PLAIN_WORDS[flag]).join(" ") : "It will be ranked if it passes a review.";
+  const day = submitted.startsWith(period) ? "" : ` It counts for ${period}, when it began. A new day's game is ready.`;
+  say(`You scored ${score}. ${verdict}${day}`);
 }
 
-addEventListener("keydown", (event) => {
-  if (!turns || !event.key.startsWith("Arrow")) return;
-  event.preventDefault();
-  if (!event.repeat) turn(event.key.slice("Arrow".length).toLowerCase());
-});
-for (const button of element("#turns").children) button.addEventListener("click", () => turn(button.value));
 element("form").addEventListener("submit", (/** @type {Event} */ event) => {
   event.preventDefault();
-  attempt(start);
+  onPress?.();
 });
 
+nameField.value = storedName();
 await attempt(async () => {
-  await logIn();
+  const unsent = unsentRuns();
+  for (const receipt of unsent) await submit(receipt);
+  if (unsent.length > 0) return;
   await showBoard();
-  say("Ready.");
+  say(nameField.value ? "Press Play." : "Type a name, and press Play.");
 });

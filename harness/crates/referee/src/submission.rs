@@ -90,6 +90,7 @@ impl Referee {
                 seconds: pace.clamp(reported_seconds, board.settings.max_seconds),
                 flags,
                 tape_sha256: tape_hash(schema, &played),
+                inputs: played.tape.len(),
                 ghost: file::to_json(&board.game.name, schema, &played),
                 judgement: &replayed.judgement,
                 payload,

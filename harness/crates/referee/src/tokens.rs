@@ -4,11 +4,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::Referee;
 use super::api_error::{ApiError, ApiResult};
 use super::clock::{parse_day, utc_day};
 use super::leaderboard::{Leaderboard, Seed, setup_json};
 use super::secrets::{self, Signed};
+use super::{Referee, names};
 use crate::case::{Case, Domain, Schema};
 use crate::files;
 use crate::project::leaderboard::LeaderboardKind;
@@ -38,6 +38,8 @@ pub struct TokenRequest {
     /// The rules version of the client.
     version: u32,
     level: Option<Json>,
+    /// The one that the run will have, so that it can be refused before any play.
+    name: Option<String>,
 }
 
 impl Referee {
@@ -53,6 +55,7 @@ impl Referee {
             let message = format!("the rules are at version {}; refresh the game", game.version);
             return Err(ApiError::conflict("refresh", message));
         }
+        names::filter(request.name.as_deref(), &board.settings)?;
         let schema = self.verifier.current_schema(&board.game)?;
         let seed = match (board.settings.kind, &request.level) {
             (LeaderboardKind::Open, None) => Seed::Random(u64::from_le_bytes(secrets::random()?)),

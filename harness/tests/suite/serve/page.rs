@@ -8,7 +8,7 @@ use crate::serve::referee::{Process, Referee};
 
 #[test]
 #[ignore = "needs node, `npm ci` and chromium"]
-fn a_person_plays_submits_sees_the_board_and_races_a_ghost_in_chromium() {
+fn people_play_race_ghosts_and_wait_out_an_outage_in_chromium() {
     let example = repository().join("examples/referee");
     let project = Project::new(&[("clock", "2026-03-08T12:00:00Z")]);
     project.write("samerun.toml", std::fs::read(example.join("samerun.toml")).unwrap());
@@ -26,5 +26,5 @@ fn a_person_plays_submits_sees_the_board_and_races_a_ghost_in_chromium() {
     let mut person = Command::new("node");
     person.arg(repository().join("harness/tests/suite/serve/page.js")).arg(backend.first_line());
     Ran::of(person.arg(referee.project.path("clock"))).exits(0);
-    assert_eq!(referee.stored_runs(), 2);
+    assert_eq!(referee.stored_runs(), 7);
 }

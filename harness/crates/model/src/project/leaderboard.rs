@@ -64,6 +64,8 @@ pub struct Settings {
     #[serde(deserialize_with = "duration")]
     pub slow_allowance: Duration,
     pub unique_tapes: bool,
+    /// The fewest inputs in a tape that two players will not both play by chance.
+    pub unique_from: u32,
     /// Besides the current one. Left out, the release before it.
     pub accepted_versions: Option<Vec<u32>>,
     pub offline: bool,
@@ -100,6 +102,7 @@ impl Default for Settings {
             slow_factor: 2.0,
             slow_allowance: Duration::from_secs(5 * 60),
             unique_tapes: true,
+            unique_from: 1,
             accepted_versions: None,
             offline: false,
             grace_days: 1,

@@ -30,6 +30,8 @@ pub struct NewRun<'a> {
     pub seconds: f64,
     pub flags: Vec<Flag>,
     pub tape_sha256: String,
+    /// How many changes of input were played.
+    pub inputs: usize,
     pub ghost: Json,
     pub judgement: &'a Judgement,
     pub payload: &'a [u8],
@@ -184,7 +186,8 @@ fn remember_refusal(
 
 fn insert(db: &Connection, attempt: &Attempt<'_>, mut run: NewRun<'_>) -> rusqlite::Result<i64> {
     let Attempt { board, player, .. } = *attempt;
-    if board.settings.unique_tapes && is_copy(db, attempt, &run)? {
+    let is_telling = run.inputs >= board.settings.unique_from as usize;
+    if board.settings.unique_tapes && is_telling && is_copy(db, attempt, &run)? {
         run.flags.push(Flag::CopiedTape);
     }
     if !run.flags.iter().any(Flag::unranks) && takes_top_place(db, attempt, &run)? {

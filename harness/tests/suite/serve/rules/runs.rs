@@ -154,6 +154,31 @@ fn rule_3_a_slow_run_is_on_the_record_and_not_on_the_board() {
 }
 
 #[test]
+fn rule_3_a_tape_that_is_too_short_to_tell_is_no_copy() {
+    for (settings, tape, flags) in [
+        ("", json!([]), json!([])),
+        ("unique_from = 2", json!([[0, 5, null]]), json!([])),
+        ("unique_from = 2", json!([[0, 2, null], [9, 3, null]]), json!(["copied_tape"])),
+    ] {
+        let referee = Referee::new(settings);
+        let score = if tape == json!([]) { 0 } else { 5 };
+        let [_, second] = ["ann", "bob"].map(|id| {
+            let player = referee.player(id, "daily");
+            player.submit(&with(&player.play(score), json!({ "tape": tape }))).is(201)
+        });
+        assert_eq!(second["flags"], flags, "{tape}");
+    }
+}
+
+#[test]
+fn a_name_can_be_checked_before_play() {
+    let referee = Referee::new("");
+    let ann = referee.player("ann", "daily");
+    ann.ask_token(json!({ "version": 1, "name": "admin" })).refuses(422, "bad_name");
+    ann.ask_token(json!({ "version": 1, "name": "Ann" })).is(200);
+}
+
+#[test]
 fn rule_3_a_copied_tape_is_on_the_record_and_not_on_the_board() {
     let referee = Referee::new("");
     let (ann, bob) = (referee.player("ann", "daily"), referee.player("bob", "daily"));
