@@ -6,7 +6,7 @@ use super::{CommonFlags, Status, print_error};
 use crate::error::{Error, Result};
 use crate::event::{Asked, Event, Listener, Outcome, Shard, Verdict};
 use crate::project::Project;
-use crate::report::{Terminal, Whereabouts, documents, print};
+use crate::report::{Terminal, Whereabouts, context, documents, print};
 
 /// Whether an outcome goes to `reports/` too.
 #[derive(Clone, Copy)]
@@ -27,18 +27,30 @@ pub fn run(
     asked: Option<Asked>,
     work: impl FnOnce(&Project, Listener<'_>) -> Result<()>,
 ) -> Result<Status> {
-    let project = common.playable_project()?;
+    let started = Some(context::started());
+    let shard = if let Storing::Reports(shard) = filing { shard } else { None };
+    let project = common.playable_project().inspect_err(|error| {
+        // Otherwise the last run's reports would stand for this one.
+        if let (Storing::Reports(_), Some(project)) =
+            (filing, Project::unread(common.config.as_deref()))
+        {
+            let outcome = Outcome::new(Vec::new(), Vec::new(), Some(error.to_string()));
+            let outcome = Outcome { started: started.clone(), shard, ..outcome };
+            documents::write(&project, &outcome).unwrap_or_else(|failure| print_error(&failure));
+        }
+    })?;
     if common.timings {
         samerun_model::timings::enable();
     }
     let terminal = terminal(common, &project);
     let finished = Mutex::new((Vec::new(), Vec::new()));
     let result = work(&project, &|event| {
-        terminal.show(&event);
-        if let (Event::GameFinished { game, findings }, Ok(mut finished)) = (event, finished.lock())
-        {
-            finished.0.push(game.clone());
-            finished.1.extend_from_slice(findings);
+        let Event::GameFinished { game, findings } = event else { return terminal.show(&event) };
+        let game = context::game(&project, asked.as_ref(), game);
+        terminal.show(&Event::GameFinished { game: &game, findings });
+        if let Ok(mut finished) = finished.lock() {
+            finished.0.push(game);
+            finished.1.extend(findings.iter().map(|found| context::finding(&project, found)));
         }
     });
     let (games, findings) = finished.into_inner().unwrap_or_default();
@@ -48,11 +60,9 @@ pub fn run(
         terminal.show(&Event::Warning("interrupted, so there may be more findings than these"));
         error = None;
     }
-    let shard = if let Storing::Reports(shard) = filing { shard } else { None };
-    // Where nothing ran, the outcome is the error alone.
     let asked = asked.filter(|_| !games.is_empty());
-    let mut outcome =
-        Outcome::new(games, findings, error.as_ref().map(Error::to_string)).of(asked, shard);
+    let outcome = Outcome::new(games, findings, error.as_ref().map(Error::to_string));
+    let mut outcome = Outcome { started, ..outcome.of(asked, shard) };
     if let Storing::Reports(_) = filing
         && let (Err(failure), None) = (documents::write(&project, &outcome), &error)
     {
@@ -61,6 +71,8 @@ pub fn run(
     }
     terminal.conclude(&outcome);
     if common.json {
+        // Where nothing ran, what is printed is the error alone.
+        outcome.started.take_if(|_| outcome.games.is_empty());
         print(serde_json::json!(outcome));
     }
     error.iter().for_each(print_error);

@@ -184,7 +184,7 @@ fn describe(cause: &Cause) -> String {
 }
 
 /// A word that a POSIX shell reads back unchanged.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if word.chars().all(|c| c.is_alphanumeric() || "/._-%".contains(c)) {
         word.into()
     } else {

@@ -1,5 +1,6 @@
 //! Turns a run's events and outcome into output for people and programs.
 
+pub mod context;
 pub mod documents;
 mod finding;
 mod progress;
@@ -26,6 +27,14 @@ pub fn printable(text: &str) -> String {
 /// The same for a name, which must not start a line that reads as samerun's own.
 fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n")
+}
+
+/// At most `most` characters of a text.
+fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
 }
 
 /// Line numbers in order, with each run of them as one range.

@@ -29,6 +29,7 @@ pub fn rows(game: &GameSummary) -> Vec<(&'static str, String)> {
             )
         }));
     }
+    rows.extend(game.weakened.iter().map(|how| ("weakened", how.clone())));
     rows.extend(
         game.timings.chunk_by(|a, b| a.phase == b.phase).map(|phase| ("time", phase_time(phase))),
     );

@@ -1,6 +1,7 @@
 //! What a run tells the world: a stream of events, and the outcome that `--json` prints.
 
 mod class;
+mod context;
 mod evidence;
 mod rank;
 mod work;
@@ -8,6 +9,7 @@ mod work;
 use std::fmt;
 
 pub use class::Class;
+pub use context::{DeclaredInput, Excerpt, Started};
 pub use evidence::{Attempt, EvidenceReport};
 pub use rank::rank;
 use serde::{Deserialize, Serialize};
@@ -97,6 +99,8 @@ pub struct Outcome {
     /// What was asked for, which shards must have in common.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<Asked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<Started>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +129,16 @@ impl Outcome {
             None if findings.iter().any(|finding| !finding.allowed) => Verdict::Fail,
             None => Verdict::Pass,
         };
-        Self { format: OUTCOME_FORMAT, verdict, games, findings, error, shard: None, asked: None }
+        Self {
+            format: OUTCOME_FORMAT,
+            verdict,
+            games,
+            findings,
+            error,
+            shard: None,
+            asked: None,
+            started: None,
+        }
     }
 
     /// The same outcome as that of a command, which may take warnings for failures.
@@ -190,6 +203,9 @@ pub struct GameSummary {
     pub builds: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+    /// The settings and flags by which less was compared than could have been.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub weakened: Vec<String>,
     pub skipped: Vec<Skipped>,
     pub conditions: Vec<ConditionSummary>,
     /// What ended the search.
@@ -396,6 +412,11 @@ pub struct Detail {
     pub shrink_seconds: f64,
     /// The repro, as its file has it.
     pub case: Json,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<DeclaredInput>,
+    /// The source at each cause, as it was.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excerpts: Vec<Excerpt>,
     /// The `draw` hook's pictures of the ticks around the fault.
     pub frames: Vec<Frame>,
     /// What a real browser shows of a page at the fault.

@@ -35,15 +35,30 @@ pub struct Project {
     pub config: Option<String>,
 }
 
+fn file_at(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(FILE_NAME) } else { path.into() }
+}
+
+fn folder_of(file: &Path) -> Result<PathBuf> {
+    let folder =
+        file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    folder.canonicalize().map_err(Error::file(folder))
+}
+
+/// From the working folder.
+fn nearest_file() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let levels = here.ancestors().position(|folder| folder.join(FILE_NAME).exists())?;
+    Some(("../".repeat(levels) + FILE_NAME).into())
+}
+
 impl Project {
     /// Reads a `samerun.toml`, given the file or its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let file = if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
+        let file = file_at(path);
         let text = files::read_text(&file, MAX_FILE_BYTES)?;
-        let folder =
-            file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let root = folder.canonicalize().map_err(Error::file(folder))?;
+        let root = folder_of(&file)?;
         let config = file
             .file_name()
             .filter(|name| *name != FILE_NAME)
@@ -76,10 +91,14 @@ impl Project {
     #[doc(hidden)]
     pub fn discover_or_empty() -> Result<Self> {
         let here = std::env::current_dir().map_err(Error::file(Path::new(".")))?;
-        match here.ancestors().position(|folder| folder.join(FILE_NAME).exists()) {
-            Some(levels) => Self::load(PathBuf::from("../".repeat(levels) + FILE_NAME)),
-            None => Ok(Self { root: here, games: Vec::new(), config: None }),
-        }
+        nearest_file().map_or(Ok(Self { root: here, games: Vec::new(), config: None }), Self::load)
+    }
+
+    /// A project of no games in the folder of the named or the nearest file, which is not read.
+    #[doc(hidden)]
+    pub fn unread(path: Option<&Path>) -> Option<Self> {
+        let file = path.map(file_at).or_else(nearest_file).filter(|file| file.is_file())?;
+        Some(Self { root: folder_of(&file).ok()?, games: Vec::new(), config: None })
     }
 
     #[doc(hidden)]

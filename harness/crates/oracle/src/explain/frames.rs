@@ -8,7 +8,7 @@ use crate::case::Case;
 use crate::error::Result;
 use crate::event::Frame;
 use crate::oracle::{Experiment, Oracle, Symptom};
-use crate::runtime::{Report, Watch};
+use crate::runtime::{How, Report, Watch};
 use crate::state::{Rules, Value};
 
 const TICKS_EACH_WAY: u32 = 30;
@@ -23,8 +23,14 @@ pub fn frames(
     sides: &[String],
 ) -> Result<Vec<Frame>> {
     let first = symptom.tick.saturating_sub(TICKS_EACH_WAY);
-    let last =
-        (symptom.tick + TICKS_EACH_WAY).min(oracle.lineup.game.schema.ticks.max(symptom.tick));
+    let last = match symptom.failure() {
+        // A hang or a memory bomb is too costly to meet again.
+        Some(failure) if failure.how != How::Crash => symptom.tick.checked_sub(1),
+        _ => Some(
+            (symptom.tick + TICKS_EACH_WAY).min(oracle.lineup.game.schema.ticks.max(symptom.tick)),
+        ),
+    };
+    let Some(last) = last else { return Ok(Vec::new()) };
     let case = Case { ticks: last, ..experiment.case.cut(last) };
     let blank = |tick| Frame { tick, sides: vec![Json::Null; sides.len()] };
     let mut frames: Vec<Frame> = (first..=last).map(blank).collect();

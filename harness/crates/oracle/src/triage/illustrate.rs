@@ -33,6 +33,9 @@ pub fn illustrate(oracle: &Oracle<'_>, sighting: &Sighting) -> Result<Illustrati
                 illustration.screenshots =
                     explain::screenshots(oracle, experiment, symptom.tick, &groups)?;
             }
+            let shown: Vec<String> =
+                groups.iter().map(|group| symptom.fastest_of(group, oracle.lineup)).collect();
+            illustration.frames = explain::frames(oracle, experiment, symptom, &shown)?;
             illustration.who_fails = Some(groups);
         }
         Evidence::States { sides, differences, .. } if !differences.is_empty() => {

@@ -17,6 +17,8 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
         .iter()
         .filter_map(|part| part.outcome.asked.clone())
         .max_by_key(|asked| asked.deny_warnings);
+    let starts = parts.iter().filter_map(|part| part.outcome.started.clone());
+    let started = starts.min_by(|a, b| a.at.cmp(&b.at));
     let is_alone = parts.len() == 1;
     let is_sharded = parts.iter().any(|part| part.outcome.shard.is_some());
     let (mut games, mut findings) = (Vec::<GameSummary>::new(), Vec::new());
@@ -39,7 +41,8 @@ pub fn join(mut parts: Vec<Part>) -> Outcome {
     if errors.is_empty() && findings.is_empty() && games.iter().all(compared_nothing) {
         errors.push("these outcomes compared nothing".into());
     }
-    Outcome::new(games, findings, (!errors.is_empty()).then(|| errors.join("\n"))).of(asked, None)
+    let error = (!errors.is_empty()).then(|| errors.join("\n"));
+    Outcome { started, ..Outcome::new(games, findings, error).of(asked, None) }
 }
 
 fn compared_nothing(game: &GameSummary) -> bool {
@@ -238,6 +241,7 @@ fn add_game(game: &mut GameSummary, other: GameSummary) {
     merge(&mut game.archive, other.archive, |release| release.version, add_release);
     unite(&mut game.skipped, other.skipped);
     unite(&mut game.notes, other.notes);
+    unite(&mut game.weakened, other.weakened);
 }
 
 /// Shards do not say which lines they reached, so the larger count stands: a lower bound.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{clipped, headline, plain_text};
-use crate::event::{Bump, GameSummary, Outcome, ReleaseSummary};
+use crate::event::{Bump, GameSummary, Outcome, ReleaseSummary, Started};
 use crate::{count, grouped, printable};
 
 /// With the next, this keeps a summary below the 1 MiB past which GitHub drops it.
@@ -11,10 +11,11 @@ const FINDINGS_SHOWN: usize = 30;
 const LONGEST_BLOCK: usize = 4000;
 const MOVES_SHOWN: usize = 10;
 
-pub fn render(outcome: &Outcome) -> String {
+pub fn render(outcome: &Outcome, started: &Started) -> String {
     let shard = outcome.shard.map(|shard| format!(", shard {}/{}", shard.index, shard.count));
     let mut blocks =
         vec![format!("## samerun{}: {}", shard.unwrap_or_default(), headline(outcome))];
+    blocks.push(format!("{}, at {}", inline(&started.command), inline(&started.at)));
     blocks.extend(outcome.error.as_deref().map(preformatted));
     if !outcome.games.is_empty() {
         let head =

@@ -14,8 +14,8 @@ pub use stored::read;
 
 use crate::error::Result;
 use crate::event::{Finding, Outcome, Verdict};
-use crate::files;
 use crate::project::Project;
+use crate::{clipped, context, files};
 
 /// Writes every report of a run's outcome.
 pub fn write(project: &Project, outcome: &Outcome) -> Result<()> {
@@ -35,11 +35,12 @@ pub fn write_into(
             .map(|ending| format!("shard-{}-of-{}.{ending}", shard.index, shard.count)),
     };
     let save = |name: &str, text: &str| files::write_output(&folder.join(name), text.as_bytes());
-    let markdown = markdown::render(outcome);
+    let started = outcome.started.clone().unwrap_or_else(context::started);
+    let markdown = markdown::render(outcome, &started);
     save(&json, &stored::render(outcome, is_joined))?;
     save(&xml, &junit::render(outcome)?)?;
     save(&summary, &markdown)?;
-    save(&html, &page::render(project, outcome)?)?;
+    save(&html, &page::render(project, outcome, &started)?)?;
     github::publish(project, outcome, &markdown);
     Ok(folder.join(html))
 }
@@ -59,12 +60,4 @@ fn headline(outcome: &Outcome) -> String {
 fn plain_text(finding: &Finding) -> String {
     anstream::adapter::strip_str(&super::finding::render(finding, &crate::Whereabouts::default()))
         .to_string()
-}
-
-/// At most `most` characters of a text.
-fn clipped(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }

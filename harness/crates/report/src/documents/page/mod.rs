@@ -1,8 +1,10 @@
-//! One web page that needs no other file. Only the tick slider needs scripts.
+//! One web page that needs no other file. Only its buttons and its slider need scripts.
 
 mod chart;
-mod excerpt;
+mod overview;
 mod timeline;
+
+use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::{Environment, Value, context};
@@ -10,16 +12,18 @@ use sha2::{Digest, Sha256};
 
 use super::{clipped, headline, plain_text};
 use crate::error::{Error, Result};
-use crate::event::{Cause, FieldDifference, Finding, GameSummary, Group, Outcome, Unreached};
+use crate::event::{
+    Cause, FieldDifference, Finding, GameSummary, Group, Outcome, Started, Unreached,
+};
 use crate::project::Project;
 use crate::{count, grouped, line_ranges, printable};
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const MODULES: [&str; 2] = [include_str!("pictures.js"), include_str!("page.js")];
 const LONGEST_VALUE: usize = 600;
 
-pub fn render(project: &Project, outcome: &Outcome) -> Result<String> {
+pub fn render(project: &Project, outcome: &Outcome, started: &Started) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);
@@ -33,13 +37,23 @@ pub fn render(project: &Project, outcome: &Outcome) -> Result<String> {
         }
         _ => minijinja::escape_formatter(out, state, value),
     });
-    let runtimes = runtime_names(outcome);
+    let runtimes = outcome.games.iter().flat_map(|game| &game.runtimes);
+    let runtimes: HashSet<&str> = runtimes.map(|runtime| runtime.name.as_str()).collect();
+    // An outcome of an older samerun holds nothing of its project, so today's files stand in.
+    let is_old = outcome.started.is_none();
+    let findings = outcome.findings.iter().map(|found| match is_old {
+        true => finding(&crate::context::finding(project, found)),
+        false => finding(found),
+    });
     let total =
         |of: fn(&GameSummary) -> u64| outcome.games.iter().map(of).fold(0, u64::saturating_add);
+    // In one script the modules share a scope, and need no imports.
+    let lines = MODULES.iter().flat_map(|module| module.lines());
+    let script = lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n");
     let page = context! {
         style => Value::from_safe_string(STYLE.into()),
-        script => Value::from_safe_string(SCRIPT.into()),
-        script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(SCRIPT))),
+        script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),
+        script => Value::from_safe_string(script),
         version => env!("CARGO_PKG_VERSION"),
         verdict => outcome.verdict,
         headline => headline(outcome),
@@ -47,9 +61,12 @@ pub fn render(project: &Project, outcome: &Outcome) -> Result<String> {
         shard => outcome.shard,
         cases => total(|game| game.cases),
         ticks => total(|game| game.ticks),
-        games => Value::from_iter(outcome.games.iter().map(|g| game(g, &runtimes, &outcome.findings))),
-        findings => Value::from_iter(outcome.findings.iter().map(|found| finding(project, found))),
-        runtimes,
+        overview => overview::rows(outcome),
+        games => Value::from_iter(outcome.games.iter().map(game)),
+        findings => Value::from_iter(findings),
+        runtimes => runtimes.len(),
+        started,
+        is_old,
     };
     // The name's ending is what turns escaping on.
     environment
@@ -57,54 +74,24 @@ pub fn render(project: &Project, outcome: &Outcome) -> Result<String> {
         .map_err(|error| Error::Storage(format!("cannot write the HTML report: {error}")))
 }
 
-fn runtime_names(outcome: &Outcome) -> Vec<&str> {
-    let ran = outcome.games.iter().flat_map(|game| &game.runtimes).map(|runtime| &runtime.name);
-    let skipped = outcome.games.iter().flat_map(|game| &game.skipped).map(|skipped| &skipped.name);
-    let mut names = Vec::new();
-    for name in ran.chain(skipped) {
-        if !names.contains(&name.as_str()) {
-            names.push(name.as_str());
-        }
-    }
-    names
-}
-
-fn game(game: &GameSummary, runtimes: &[&str], findings: &[Finding]) -> Value {
-    let cell = |name: &&str| {
-        let takes_part = |finding: &Finding| {
-            let mut sides = finding.groups.iter().flat_map(|group| &group.runtimes);
-            let is_this = |side: &String| {
-                side.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('+'))
-            };
-            finding.game == game.name && (finding.groups.is_empty() || sides.any(is_this))
-        };
-        let links = findings.iter().zip(1..).filter(|(finding, _)| takes_part(finding));
-        context! {
-            runtime => game.runtimes.iter().find(|runtime| runtime.name == *name),
-            skipped => game.skipped.iter().find(|skipped| skipped.name == *name),
-            findings => Value::from_iter(links.map(|(finding, number): (_, u32)| {
-                context! { number, kind => finding.kind, allowed => finding.allowed }
-            })),
-        }
-    };
+fn game(game: &GameSummary) -> Value {
+    let unreached = game.unreached.iter().map(|Unreached { file, lines }| {
+        context! { file, lines => line_ranges(lines, '–').join(", ") }
+    });
     context! {
-            cells => Value::from_iter(runtimes.iter().map(cell)),
-            worth => crate::worth::rows(game),
-    charts => chart::coverage(&game.coverage),
-            unreached => Value::from_iter(game.unreached.iter().map(|Unreached { file, lines }| {
-                context! { file, lines => line_ranges(lines, '–').join(", ") }
-            })),
-            ..Value::from_serialize(game)
-        }
+        worth => crate::worth::rows(game),
+        charts => chart::coverage(&game.coverage),
+        unreached => Value::from_iter(unreached),
+        ..Value::from_serialize(game)
+    }
 }
 
-fn finding(project: &Project, finding: &Finding) -> Value {
+fn finding(finding: &Finding) -> Value {
     let detail = &finding.detail;
     let cause = |cause: &Cause| {
-        let own = cause.file.as_deref().zip(cause.line);
-        let caller = cause.caller.as_ref().map(|caller| (caller.file.as_str(), caller.line));
-        let excerpts = own.into_iter().chain(caller);
-        let excerpts = excerpts.filter_map(|(file, line)| excerpt::around(project, file, line));
+        let excerpts = crate::context::places(cause).filter_map(|(file, line)| {
+            detail.excerpts.iter().find(|own| own.file == file && own.line == line)
+        });
         context! { excerpts => excerpts.collect::<Vec<_>>(), ..Value::from_serialize(cause) }
     };
     let first = FieldDifference {
@@ -117,34 +104,34 @@ fn finding(project: &Project, finding: &Finding) -> Value {
     let text = plain_text(finding);
     let command = finding.repro.as_ref().and_then(|_| text.rfind(" samerun replay "));
     context! {
-            game => finding.game,
-            kind => finding.kind,
-            tick => finding.tick,
-            path => finding.path,
-            allowed => finding.allowed,
-            message => clipped(&finding.message, LONGEST_VALUE),
-            changes => finding.changes,
-            command => command.map(|start| text[start..].trim()),
-            sides => Value::from_iter(finding.groups.iter().map(|group| group.runtimes.join(", "))),
-            causes => Value::from_iter(finding.causes.iter().map(cause)),
-            fields => Value::from_iter([&first].into_iter().chain(others).map(|f| field(f, &finding.groups))),
-            remark => detail.remark,
-            help => detail.help,
-            reason => detail.reason,
-            condition => detail.condition,
-            shrunk_from => detail.shrunk_from,
-            hits => detail.hits,
-    spreads_to => detail.spreads_to,
-    unfinished => detail.unfinished,
-            growth => detail.growth.as_ref().map(|growth| context! {
-                summary => growth.summary,
-                reaches_score => growth.reaches_score,
-                chart => chart::divergence(&growth.points),
-            }),
-            screenshots => Value::from_serialize(&detail.screenshots),
-            timeline => timeline::of(project, finding),
-            frames => (!detail.frames.is_empty()).then(|| Value::from_safe_string(frames)),
-        }
+        game => finding.game,
+        kind => finding.kind,
+        tick => finding.tick,
+        path => finding.path,
+        allowed => finding.allowed,
+        message => clipped(&finding.message, LONGEST_VALUE),
+        changes => finding.changes,
+        command => command.map(|start| text[start..].trim()),
+        sides => Value::from_iter(finding.groups.iter().map(|group| group.runtimes.join(", "))),
+        causes => Value::from_iter(finding.causes.iter().map(cause)),
+        fields => Value::from_iter([&first].into_iter().chain(others).map(|f| field(f, &finding.groups))),
+        remark => detail.remark,
+        help => detail.help,
+        reason => detail.reason,
+        condition => detail.condition,
+        shrunk_from => detail.shrunk_from,
+        hits => detail.hits,
+        spreads_to => detail.spreads_to,
+        unfinished => detail.unfinished,
+        growth => detail.growth.as_ref().map(|growth| context! {
+            summary => growth.summary,
+            reaches_score => growth.reaches_score,
+            chart => chart::divergence(&growth.points),
+        }),
+        screenshots => Value::from_serialize(&detail.screenshots),
+        timeline => timeline::of(finding),
+        frames => (!detail.frames.is_empty()).then(|| Value::from_safe_string(frames)),
+    }
 }
 
 /// A row of the diff: for each side its values, split where they stop being alike. A side has

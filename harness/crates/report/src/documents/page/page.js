@@ -1,11 +1,7 @@
-// The theme button, and the tick slider that draws each side of a finding.
+// The buttons, and the tick slider of each finding.
 
-/** @typedef {Record<string, any>} Shape */
-/** @typedef {{ tick: number, sides: (Shape[] | null)[] }} Frame */
-/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+import { boundsOf, drawFrame, viewOf } from "./pictures.js";
 
-const CANVAS_WIDTH = 640;
-const MARGIN = 12;
 const FRAME_MS = 80;
 
 /**
@@ -15,110 +11,16 @@ const FRAME_MS = 80;
  */
 const find = (parent, selector) => parent.querySelector(selector);
 
-/**
- * @param {Shape} shape
- * @returns {Box | null} null for what is no shape, or is nowhere
- */
-function boxOf(shape) {
-  const { kind, x, y, w, h, r, x2, y2, size, text } = shape ?? {};
-  const corners = new Map([
-    ["rect", [x, y, x + w, y + h]],
-    ["circle", [x - r, y - r, x + r, y + r]],
-    ["line", [x, y, x2, y2]],
-    ["text", [x, y, x + String(text).length * size * 0.6, y + size]],
-  ]).get(kind);
-  if (!corners || ![x, y, ...corners].every(Number.isFinite)) return null;
-  const [xs, ys] = [[corners[0], corners[2]], [corners[1], corners[3]]];
-  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
-}
-
-/**
- * One box for every frame, so that the picture holds still.
- * @param {Frame[]} frames
- * @returns {Box}
- */
-function boundsOf(frames) {
-  const all = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-  for (const box of frames.flatMap((frame) => frame.sides.flat()).map((shape) => shape && boxOf(shape))) {
-    if (!box) continue;
-    all.left = Math.min(all.left, box.left);
-    all.top = Math.min(all.top, box.top);
-    all.right = Math.max(all.right, box.right);
-    all.bottom = Math.max(all.bottom, box.bottom);
-  }
-  return all.left <= all.right ? all : { left: 0, top: 0, right: 1, bottom: 1 };
-}
-
-/**
- * Engines list a shape's keys in their own order.
- * @param {Shape} shape
- */
-const identity = (shape) => JSON.stringify(shape, Object.keys(shape ?? {}).sort());
-
-/**
- * @param {HTMLCanvasElement} canvas
- * @param {Box} bounds
- * @param {Frame} frame
- * @param {number} side
- */
-function paint(canvas, bounds, frame, side) {
-  const [width, height] = [bounds.right - bounds.left || 1, bounds.bottom - bounds.top || 1];
-  canvas.width = CANVAS_WIDTH;
-  canvas.height = CANVAS_WIDTH * Math.min(Math.max(height / width, 0.4), 1.2);
-  const pen = canvas.getContext("2d");
-  if (!pen) return;
-  const shapes = frame.sides[side];
-  if (!Array.isArray(shapes)) {
-    Object.assign(pen, { fillStyle: "#c9cfdb", font: "28px system-ui, sans-serif", textAlign: "center" });
-    pen.fillText("no picture at this tick", canvas.width / 2, canvas.height / 2);
-    return;
-  }
-  const scale = Math.min((canvas.width - 2 * MARGIN) / width, (canvas.height - 2 * MARGIN) / height);
-  /** @param {number} x */
-  const toX = (x) => canvas.width / 2 + (x - bounds.left - width / 2) * scale;
-  /** @param {number} y */
-  const toY = (y) => canvas.height / 2 + (y - bounds.top - height / 2) * scale;
-  const others = frame.sides.filter((other) => Array.isArray(other)).map((other) => new Set(other.map(identity)));
-  const rings = new Path2D();
-  Object.assign(pen, { lineWidth: 2, textBaseline: "top" });
-  for (const shape of shapes) {
-    const box = boxOf(shape);
-    if (!box) continue;
-    const [x, y] = [toX(shape.x), toY(shape.y)];
-    // A canvas ignores a colour that it cannot read, and would keep the last shape's.
-    pen.fillStyle = pen.strokeStyle = "#c9cfdb";
-    pen.fillStyle = pen.strokeStyle = shape.color;
-    pen.beginPath();
-    if (shape.kind === "rect") pen.rect(x, y, shape.w * scale, shape.h * scale);
-    if (shape.kind === "circle") pen.arc(x, y, Math.abs(shape.r) * scale, 0, 2 * Math.PI);
-    pen.fill();
-    if (shape.kind === "line") {
-      pen.moveTo(x, y);
-      pen.lineTo(toX(shape.x2), toY(shape.y2));
-      pen.stroke();
-    } else if (shape.kind === "text") {
-      pen.font = `${shape.size * scale}px monospace`;
-      pen.fillText(String(shape.text), x, y);
-    }
-    if (others.some((other) => !other.has(identity(shape)))) {
-      const size = [(box.right - box.left) * scale + 20, (box.bottom - box.top) * scale + 20];
-      rings.roundRect(toX(box.left) - 10, toY(box.top) - 10, size[0], size[1], 18);
-    }
-  }
-  Object.assign(pen, { strokeStyle: "#ff5d73", lineWidth: 4 });
-  pen.stroke(rings);
-}
-
 /** @param {HTMLElement} finding */
 function startPlayer(finding) {
   const player = find(finding, ".player");
   if (!player) return;
-  /** @type {Frame[]} */
+  /** @type {import("./pictures.js").Frame[]} */
   const frames = JSON.parse(find(player, "script").textContent);
   const [slider, readout, button, likeness] = ["input", "output", "button", ".likeness"].map((name) => find(player, name));
   const [timeline, cursor] = [find(finding, ".timeline"), find(finding, ".cursor")];
   const faultTick = Number(finding.dataset.tick);
-  const bounds = boundsOf(frames);
+  const view = viewOf(boundsOf(frames));
   const last = frames.length - 1;
   let timer = 0;
 
@@ -129,12 +31,10 @@ function startPlayer(finding) {
     slider.setAttribute("aria-valuetext", `tick ${frame.tick}`);
     readout.textContent = `tick ${frame.tick}`;
     readout.classList.toggle("diverged", frame.tick >= faultTick);
-    [...player.querySelectorAll("canvas")].forEach((canvas, side) => paint(canvas, bounds, frame, side));
-    const pictures = new Set(frame.sides.map((shapes) => (Array.isArray(shapes) ? shapes.map(identity).join() : null)));
-    likeness.textContent = pictures.size > 1 ? "rings mark the shapes that differ" : "drawn alike at this tick";
+    likeness.textContent = drawFrame([...player.querySelectorAll("canvas")], view, frame);
     if (!timeline) return;
-    const share = frame.tick / Number(timeline.dataset.span);
-    cursor.hidden = share > 1;
+    const share = (frame.tick - timeline.dataset.first) / (timeline.dataset.last - timeline.dataset.first);
+    cursor.hidden = share < 0 || share > 1;
     cursor.style.left = `${share * 100}%`;
   }
 
@@ -156,8 +56,28 @@ function startPlayer(finding) {
   });
   slider.max = last;
   player.hidden = false;
+  // Where every side fails, the last picture is that of the tick before.
   const atFault = frames.findIndex((frame) => frame.tick >= faultTick);
-  show(atFault < 0 ? last : atFault);
+  const start = atFault < 0 ? last : atFault;
+  find(player, ".fault").style.setProperty("--share", last > 0 ? start / last : 0);
+  show(start);
+}
+
+/** @param {Element} command */
+function startCopyButton(command) {
+  const [text, button] = [find(command, "pre"), find(command, "button")];
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served without TLS, or within a sandbox, has no clipboard.
+      getSelection()?.selectAllChildren(text);
+      button.textContent = "Selected";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  button.hidden = false;
 }
 
 function startThemeButton() {
@@ -174,3 +94,4 @@ function startThemeButton() {
 
 startThemeButton();
 document.querySelectorAll("article").forEach(startPlayer);
+document.querySelectorAll(".command").forEach(startCopyButton);

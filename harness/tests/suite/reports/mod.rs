@@ -1,11 +1,13 @@
 //! The files in `reports/`, and `samerun report`.
 
+mod truth;
+
 use std::process::Command;
 
 use crate::common::{Project, Ran};
 use serde_json::{Value as Json, json};
 
-const OUTCOME: &str = include_str!("../fixtures/formats/outcome-1.json");
+const OUTCOME: &str = include_str!("../../fixtures/formats/outcome-1.json");
 const GAME: &str = "export const init = () => ({ ship: { x: 0 } });
 export function step(game, { dir }) {
   game.ship.x += Math.sin(dir * 0.49);
@@ -123,7 +125,7 @@ fn what_is_no_outcome_is_refused() {
     let project = holding(&json!({ "format": 2, "verdict": "pass" }));
     project.run("report").exits(2).says("run `samerun check` first");
     project.run("report outcome.json").exits(2).says("not format 2");
-    project.write("case.json", include_str!("../fixtures/formats/case-1.json"));
+    project.write("case.json", include_str!("../../fixtures/formats/case-1.json"));
     project.run("report case.json").exits(2).says("no `verdict`");
     project.write("cut.json", &OUTCOME[..900]);
     project.run("report cut.json").exits(2).says("cut.json:");
@@ -412,9 +414,13 @@ fn the_page_works_offline_and_by_keyboard_in_chromium() {
     for outcome in [outcome(), hostile_outcome()] {
         let project = holding(&outcome);
         project.run("report outcome.json").exits(1);
-        let script = crate::common::repository().join("harness/tests/suite/report-page.js");
-        let ran =
-            Ran::of(Command::new("node").arg(script).arg(project.path("reports/report.html")));
-        assert_eq!(ran.status, 0, "this test needs node, `npm ci` and chromium\n{}", ran.stderr);
+        in_chromium("keyboard.js", &project);
     }
+}
+
+#[track_caller]
+fn in_chromium(script: &str, project: &Project) {
+    let script = crate::common::repository().join("harness/tests/suite/reports").join(script);
+    let ran = Ran::of(Command::new("node").arg(script).arg(project.path("reports/report.html")));
+    assert_eq!(ran.status, 0, "this test needs node, `npm ci` and chromium\n{}", ran.stderr);
 }
