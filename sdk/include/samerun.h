@@ -548,6 +548,8 @@ static inline const uint8_t *samerun_call_(samerun_session_ *session, uint32_t o
 #endif
 #ifdef __wasm__
 #define SAMERUN_VISIBLE_(name) __attribute__((export_name(#name)))
+#elif defined(_WIN32)
+#define SAMERUN_VISIBLE_(name) __declspec(dllexport)
 #else
 #define SAMERUN_VISIBLE_(name) __attribute__((visibility("default")))
 #endif

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{CommonFlags, Status};
 use crate::error::Result;
 use crate::event::OUTCOME_FORMAT;
-use crate::report::{print, printable};
+use crate::report::{own_command, print, printable};
 use crate::scaffold::{self, Template, Written};
 
 #[derive(clap::Args)]
@@ -50,7 +50,8 @@ pub(super) fn run(args: Args, common: &CommonFlags) -> Result<Status> {
     if !to_ignore.is_empty() {
         print(format!("left .gitignore as it is; add {} to it", to_ignore.join(", ")));
     }
-    let check = format!("run `samerun check`{}", if is_here { "" } else { " in that folder" });
+    let check =
+        format!("run `{} check`{}", own_command(), if is_here { "" } else { " in that folder" });
     if plan.steps.is_empty() {
         print(format!("next, {check}"));
     } else {

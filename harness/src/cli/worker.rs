@@ -11,7 +11,7 @@ pub struct Args {
     /// The version of the samerun that asks
     caller: String,
     /// The handle of the memory that it shares
-    handle: usize,
+    handle: u64,
     library: PathBuf,
 }
 

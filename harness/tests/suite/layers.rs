@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Within a row, too, each may use only those before it, so there can be no cycle.
 const ORDER: &str = "
-    error interrupt files sys event timings parallel state case project
+    error interrupt sys files event timings parallel state case project
     syntax build instrument corpus lint outline
     runtime
     oracle shrink explain triage evidence

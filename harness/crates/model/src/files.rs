@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
+use crate::sys;
 
 pub const MIB: u64 = 1 << 20;
 
@@ -30,6 +31,16 @@ pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
         text.remove(0);
     }
     Ok(text)
+}
+
+/// The absolute path with no links in it. On Windows it lacks the `\\?\` that compilers and globs cannot read.
+pub fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// A path as samerun shows and stores it, with `/` on every system.
+pub fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The same path without `.` and `..`, whatever links are in it.
@@ -104,7 +115,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 pub fn lock(path: &Path) -> Result<File> {
     let open = || {
         fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        File::options().create(true).append(true).open(path)
+        File::options().create(true).read(true).append(true).open(path)
     };
     let file = open().map_err(Error::file(path))?;
     loop {
@@ -123,11 +134,12 @@ pub fn cached<E: From<Error>>(
     make: impl FnOnce() -> Result<Vec<u8>, E>,
 ) -> Result<(), E> {
     const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
-    if let Ok(file) = File::open(path) {
+    if let Ok(file) = sys::open_to_touch(path) {
         let _ = file.set_modified(SystemTime::now());
         return Ok(());
     }
-    write_atomic(path, &make()?)?;
+    // Another thread may have made it meanwhile, and Windows replaces no library that is loaded.
+    write_atomic(path, &make()?).or_else(|error| path.is_file().then_some(()).ok_or(error))?;
     for entry in path.parent().into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let age = entry
             .metadata()

@@ -80,8 +80,12 @@ pub fn time_left() -> Option<Duration> {
 
 /// Makes the first Ctrl-C or SIGTERM ask for a stop, and a second end the process.
 pub fn listen() -> Result<()> {
-    ctrlc::set_handler(|| {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
+    // One Ctrl-C comes from the terminal, and again from each launcher that passes it on.
+    const SAME_PRESS: Duration = Duration::from_millis(300);
+    let mut first = None;
+    ctrlc::set_handler(move || {
+        REQUESTED.store(true, Ordering::Relaxed);
+        if first.get_or_insert_with(Instant::now).elapsed() > SAME_PRESS {
             std::process::exit(2);
         }
     })

@@ -3,8 +3,8 @@
 use std::time::SystemTime;
 
 use crate::event::{Asked, Cause, DeclaredInput, Excerpt, Finding, GameSummary, Started};
-use crate::finding::quoted;
 use crate::project::{Game, Project};
+use crate::sys::quoted;
 use crate::{clipped, syntax};
 
 const LINES_AROUND: u32 = 2;
@@ -15,7 +15,11 @@ pub fn started() -> Started {
     let words = std::env::args_os().skip(1).map(|word| quoted(&word.to_string_lossy()));
     Started {
         at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-        command: ["samerun".into()].into_iter().chain(words).collect::<Vec<_>>().join(" "),
+        command: [crate::own_command().into()]
+            .into_iter()
+            .chain(words)
+            .collect::<Vec<_>>()
+            .join(" "),
     }
 }
 
@@ -67,7 +71,7 @@ pub(crate) fn places(cause: &Cause) -> impl Iterator<Item = (&str, u32)> {
 
 /// A report gets passed around, so it quotes nothing that lies outside the project, even by a link.
 fn excerpt(project: &Project, file: &str, line: u32) -> Option<Excerpt> {
-    let path = project.root.join(file).canonicalize().ok()?;
+    let path = crate::files::canonical(project.root.join(file)).ok()?;
     if !path.starts_with(&project.root) || !path.is_file() {
         return None;
     }

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{count, one_line, printable};
+use super::{count, one_line, own_command, printable};
 use crate::event::{Attempt, Cause, Finding, Kind};
 use crate::project::{FILE_NAME, Project};
+use crate::sys::quoted;
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const ACCEPTED: Style = AnsiColor::Yellow.on_default().bold();
@@ -42,16 +43,20 @@ impl Whereabouts {
     }
 
     pub fn from_anywhere(project: &Project) -> Self {
-        Self { folder: format!("{}/", project.root.display()), is_elsewhere: true }
+        Self { folder: format!("{}/", crate::files::portable(&project.root)), is_elsewhere: true }
     }
 
     /// `config` is the project's file, where it has not the usual name.
     pub fn replay_command(&self, repro: &str, config: Option<&str>) -> String {
         let folder = &self.folder;
-        let path = if repro.starts_with('/') { repro.into() } else { format!("{folder}{repro}") };
+        let path = if std::path::Path::new(repro).has_root() {
+            repro.into()
+        } else {
+            format!("{folder}{repro}")
+        };
         let config = config.or(self.is_elsewhere.then_some(FILE_NAME));
         let flag = config.map(|name| format!(" --config {}", quoted(&format!("{folder}{name}"))));
-        format!("samerun replay {}{}", quoted(&path), flag.unwrap_or_default())
+        format!("{} replay {}{}", own_command(), quoted(&path), flag.unwrap_or_default())
     }
 }
 
@@ -181,13 +186,4 @@ fn describe(cause: &Cause) -> String {
     let caller =
         cause.caller.as_ref().map(|caller| format!(", called from {caller}")).unwrap_or_default();
     format!("{}{place}{caller}", cause.message)
-}
-
-/// A word that a POSIX shell reads back unchanged.
-pub fn quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_alphanumeric() || "/._-%".contains(c)) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

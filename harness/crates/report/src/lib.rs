@@ -8,10 +8,15 @@ mod terminal;
 mod worth;
 
 use samerun_build::syntax;
-use samerun_model::{case, error, event, files, project};
+use samerun_model::{case, error, event, files, project, sys};
 
 pub use finding::{Whereabouts, render};
 pub use terminal::Terminal;
+
+/// How the user starts samerun. The npm package's launcher says when that is through npx.
+pub fn own_command() -> &'static str {
+    if std::env::var_os("SAMERUN_FROM_NPM").is_some() { "npx samerun" } else { "samerun" }
+}
 
 /// Users' text with its control characters spelled out, so that it cannot steer a terminal.
 pub fn printable(text: &str) -> String {

@@ -183,7 +183,7 @@ fn script_names(game: &Game, engine: &str) -> Vec<String> {
         let mut unique = stems.filter(|stem| {
             files.iter().filter(|other| other.with_extension("").ends_with(stem)).count() == 1
         });
-        format!("{engine}:{}", unique.next().unwrap_or_else(|| tail(1)).display())
+        format!("{engine}:{}", crate::files::portable(&unique.next().unwrap_or_else(|| tail(1))))
     };
     if files.len() == 1 {
         vec![engine.into()]

@@ -27,7 +27,7 @@ const DOUBTFUL_PAGE_FOLDERS: [&str; 4] = ["docs", "site", "dist", "build"];
 
 /// `None` if the folder holds no project that is known here.
 pub fn survey(folder: &Path) -> Result<Option<Plan>> {
-    let Ok(folder) = &folder.canonicalize() else { return Ok(None) };
+    let Ok(folder) = &crate::files::canonical(&folder) else { return Ok(None) };
     // A compiled game often has a page too, which only loads it.
     let kinds: [&dyn Fn() -> Result<Option<Plan>>; 7] = [
         &|| page::plan(folder, &[""]),

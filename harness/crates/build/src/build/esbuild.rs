@@ -131,6 +131,11 @@ fn advise(error: Error) -> Error {
 
 /// The esbuild that is installed in the first of these folders to have one, or else on PATH.
 pub fn find<'a>(mut folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
-    let installed = |folder: &Path| which::which(folder.join("node_modules/.bin/esbuild")).ok();
+    // On Windows the one in `.bin` is a batch file, whose arguments pass through cmd.
+    let places = ["@esbuild/win32-x64/esbuild.exe", ".bin/esbuild"];
+    let installed = |folder: &Path| {
+        let mut usable = places.iter().filter(|place| cfg!(windows) || !place.ends_with(".exe"));
+        usable.find_map(|place| which::which(folder.join("node_modules").join(place)).ok())
+    };
     folders.find_map(installed).or_else(|| which::which("esbuild").ok())
 }

@@ -121,7 +121,7 @@ impl<'a> Builder<'a> {
         let (project, sources) = (self.project, &game.sources);
         Ok(Some(if let Some(path) = &sources.native {
             Library {
-                path: path.canonicalize().map_err(Error::file(path))?,
+                path: files::canonical(&path).map_err(Error::file(path))?,
                 compiler: None,
                 sanitizer: None,
             }
@@ -225,8 +225,12 @@ fn keep_text(project: &Project, name: &str, text: &str) -> Result<PathBuf> {
 
 /// The prerequisites in a rule for make, in which a backslash keeps a space within a name.
 fn listed_files(rule: &str) -> Option<Vec<String>> {
-    let rule =
-        rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let rule = rule
+        .replace("\r\n", "\n")
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0")
+        .replace("\\#", "#")
+        .replace("$$", "$");
     Some(rule.split_once(": ")?.1.split_whitespace().map(|name| name.replace('\0', " ")).collect())
 }
 

@@ -112,7 +112,8 @@ fn sources(project: &Project, folder: &Path, map: &SourceMap<'_>) -> Vec<Option<
         let source = percent_encoding::percent_decode_str(source).decode_utf8_lossy();
         // Such as `webpack://game/./src/a.js`, which counts from the package's folder.
         let candidates: Vec<PathBuf> = match source.split_once("://") {
-            Some(("file", path)) => vec![path.into()],
+            // On Windows, a drive follows the slash.
+            Some(("file", path)) => vec![path.into(), path.trim_start_matches('/').into()],
             Some((_, named)) => {
                 let path = named.split_once('/').map_or(named, |(_, path)| path);
                 folder.ancestors().map(|above| above.join(path)).collect()

@@ -53,7 +53,9 @@ pub fn survey(folder: &Path) -> Vec<Tool> {
         tool("wasi-libc", "the C library in wasm", libc.map(described), c::GET_WASI_LIBC),
         tool("wasi-libc++", "the C++ library in wasm", libcxx.map(described), c::GET_WASI_LIBCXX),
     ];
-    for platform in PLATFORMS.iter().filter(|own| !own.is_this_machine()) {
+    for platform in
+        PLATFORMS.iter().filter(|own| cfg!(target_os = "linux") && !own.is_this_machine())
+    {
         let has_rust =
             toolchain::target_library(folder, platform.triple).is_ok_and(|path| path.is_dir());
         let more = if has_rust {

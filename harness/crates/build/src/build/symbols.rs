@@ -144,11 +144,7 @@ impl<'a> Symbols<'a> {
         if let Some(known) = self.owners.borrow().get(file) {
             return known.clone();
         }
-        let owner = self
-            .project
-            .root
-            .join(file)
-            .canonicalize()
+        let owner = crate::files::canonical(self.project.root.join(file))
             .map_or(Owner::Library, |path| self.owner_of(&path));
         self.owners.borrow_mut().insert(file.into(), owner.clone());
         owner

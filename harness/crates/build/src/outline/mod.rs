@@ -31,7 +31,8 @@ pub struct Outline {
 pub fn outline(folder: &Path, scripts: Vec<(PathBuf, String)>) -> Outline {
     let mut outline = Outline::default();
     let (mut values, mut keys) = (values::Values::default(), keys::Keys::default());
-    let mut seen: HashSet<PathBuf> = scripts.iter().flat_map(|it| it.0.canonicalize()).collect();
+    let mut seen: HashSet<PathBuf> =
+        scripts.iter().flat_map(|it| crate::files::canonical(&it.0)).collect();
     let mut pending = VecDeque::from(scripts);
     while let Some((path, text)) = pending.pop_front() {
         if syntax::looks_like_library(path.strip_prefix(folder).unwrap_or(&path), &text) {
@@ -56,7 +57,7 @@ pub fn outline(folder: &Path, scripts: Vec<(PathBuf, String)>) -> Outline {
             continue;
         };
         for import in imports.into_iter().filter(|it| SourceType::from_path(it).is_ok()) {
-            if import.canonicalize().is_ok_and(|file| seen.insert(file)) {
+            if crate::files::canonical(&import).is_ok_and(|file| seen.insert(file)) {
                 match syntax::read(&import) {
                     Ok(text) => pending.push_back((import, text)),
                     Err(_) => outline.unread.push(import),

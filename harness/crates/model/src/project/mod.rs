@@ -42,7 +42,7 @@ fn file_at(path: &Path) -> PathBuf {
 fn folder_of(file: &Path) -> Result<PathBuf> {
     let folder =
         file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    folder.canonicalize().map_err(Error::file(folder))
+    files::canonical(&folder).map_err(Error::file(folder))
 }
 
 /// From the working folder.
@@ -138,7 +138,7 @@ impl Project {
     /// The project's folder as seen from another, ending in a slash, or nothing.
     #[doc(hidden)]
     pub fn folder_from(&self, other: &Path) -> String {
-        let root = other.canonicalize().unwrap_or_default();
+        let root = files::canonical(&other).unwrap_or_default();
         let folder = Self { root, games: Vec::new(), config: None }.relative(&self.root);
         if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
     }
@@ -146,7 +146,7 @@ impl Project {
     /// Whether a command in the working folder finds this project's folder with no `--config`.
     #[doc(hidden)]
     pub fn is_nearest(&self) -> bool {
-        let here = Path::new(".").canonicalize().unwrap_or_default();
+        let here = files::canonical(".").unwrap_or_default();
         here.ancestors()
             .find(|folder| folder.join(FILE_NAME).exists())
             .is_none_or(|folder| folder == self.root)
@@ -160,6 +160,6 @@ impl Project {
         let relative = shared.and_then(|(levels, folder)| {
             Some(Path::new(&"../".repeat(levels)).join(path.strip_prefix(folder).ok()?))
         });
-        relative.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+        files::portable(relative.as_deref().unwrap_or(path))
     }
 }

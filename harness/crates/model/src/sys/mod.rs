@@ -1,23 +1,21 @@
-//! Everything that differs between operating systems. A port supplies the names that `unix` does.
+//! Everything that differs between operating systems. `windows` supplies the names that `unix` documents.
 
 mod tool;
 #[cfg(unix)]
 mod unix;
-
-use std::time::Duration;
+mod usage;
+#[cfg(windows)]
+mod windows;
 
 pub use tool::{output, output_within};
 #[cfg(unix)]
 pub use unix::*;
+pub use usage::{ProcessGroup, Usage};
+#[cfg(windows)]
+pub use windows::*;
 
-/// What a process or a [`ProcessGroup`] has used.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
-    pub cpu: Duration,
-    pub resident_bytes: u64,
-    /// Whether it is running, or waiting for a core or a disk.
-    pub is_busy: bool,
-}
+/// A native game's stack: what a program's first thread usually gets on Linux.
+const GAME_STACK_BYTES: usize = 8 << 20;
 
 /// Which limit a confined process had passed when it died. Zero is none.
 pub mod fault {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::{clipped, plain_text};
 use crate::event::{Finding, GameSummary, Outcome, Place};
-use crate::files::is_library;
+use crate::files::{self, is_library};
 use crate::project::Project;
 use crate::{print_aside, printable};
 
@@ -25,8 +25,7 @@ pub fn publish(project: &Project, outcome: &Outcome, summary: &str) {
     }
     if variable("GITHUB_ACTIONS").is_some_and(|value| value != "false") {
         // An annotation's path starts at the repository, in which the project may be a folder.
-        let workspace =
-            variable("GITHUB_WORKSPACE").and_then(|w| Path::new(&w).canonicalize().ok());
+        let workspace = variable("GITHUB_WORKSPACE").and_then(|w| files::canonical(w).ok());
         let folder = workspace.and_then(|workspace| project.root.strip_prefix(workspace).ok());
         for finding in &outcome.findings {
             print_aside(annotation(finding, folder.unwrap_or(Path::new(""))));
@@ -34,7 +33,7 @@ pub fn publish(project: &Project, outcome: &Outcome, summary: &str) {
         for warning in outcome.games.iter().flat_map(GameSummary::all_warnings) {
             let place = warning.place.map(|Place { file, line }| {
                 let file = folder.unwrap_or(Path::new("")).join(file);
-                format!("file={},line={line},", property(&file.to_string_lossy()))
+                format!("file={},line={line},", property(&files::portable(&file)))
             });
             let (title, text) = (property(&warning.kind), message(&warning.message));
             print_aside(format!("::warning {}title={title}::{text}", place.unwrap_or_default()));
@@ -53,7 +52,7 @@ fn annotation(finding: &Finding, folder: &Path) -> String {
     });
     let mut properties = String::new();
     if let Some((file, line)) = own_place {
-        properties += &format!("file={},", property(&folder.join(file).to_string_lossy()));
+        properties += &format!("file={},", property(&files::portable(&folder.join(file))));
         properties.extend(line.map(|line| format!("line={line},")));
     }
     let text = plain_text(finding);

@@ -114,11 +114,12 @@ impl Program {
     fn start(&self) -> Result<(CommandWorker, Hello)> {
         let refuse = |reason: String| Error::runtime(&self.about.name, reason);
         let program = &self.arguments[0];
-        let mut command = Command::new(if program.contains('/') {
-            self.folder.join(program)
-        } else {
-            program.into()
-        });
+        // On Windows, `Command` alone finds no `npx.cmd`.
+        let found = which::which_in(program, std::env::var_os("PATH"), &self.folder);
+        let mut command = Command::new(found.unwrap_or_else(|_| match program.contains('/') {
+            true => self.folder.join(program),
+            false => program.into(),
+        }));
         command.args(&self.arguments[1..]).current_dir(&self.folder).envs(self.environment.clone());
         let mut process = Process::spawn(command)
             .map_err(|error| refuse(format!("cannot run `{program}`: {error}")))?;

@@ -113,6 +113,8 @@ pub fn spawn(
         Browser::Firefox => {
             fs::write(profile.path().join("user.js"), FIREFOX_PREFERENCES)?;
             command.arg("--profile").arg(profile.path()).env("HOME", profile.path());
+            // On Windows the first process only launches another.
+            command.args(cfg!(windows).then_some("--wait-for-browser"));
             command.env("MOZ_CRASHREPORTER_DISABLE", "1");
         }
     }
@@ -203,7 +205,7 @@ impl Site {
                 io::copy(request.as_reader(), &mut &self.output)?;
                 ("text/plain", Vec::new())
             }
-            _ if path.starts_with('/') || path.contains("..") => {
+            _ if path.starts_with('/') || path.contains(['\\', ':']) || path.contains("..") => {
                 return request.respond(Response::empty(404));
             }
             _ => ("text/javascript", fs::read(self.folder.join(path))?),

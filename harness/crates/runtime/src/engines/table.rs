@@ -99,6 +99,8 @@ pub const KINDS: &[EngineKind] = &[
             "google-chrome",
             "google-chrome-stable",
             "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+            "C:/Program Files/Google/Chrome/Application/chrome.exe",
+            "C:/Program Files (x86)/Microsoft/Edge/Application/msedge.exe",
         ],
         arguments: &[
             "--headless",
@@ -118,12 +120,17 @@ pub const KINDS: &[EngineKind] = &[
         host: include_str!("../../js/hosts/browser.js"),
         browser: Some(Browser::Chromium),
         drops_tail_calls: false,
-        version: |program| Some(asked_version(program)?.split(" built on").next()?.into()),
+        version: chromium_version,
         how_to_get: "`apt install chromium`, or install Google Chrome",
     },
     EngineKind {
         name: "firefox",
-        programs: &["firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"],
+        programs: &[
+            "firefox",
+            "firefox-esr",
+            "/Applications/Firefox.app/Contents/MacOS/firefox",
+            "C:/Program Files/Mozilla Firefox/firefox.exe",
+        ],
         arguments: &["--headless", "--no-remote"],
         host: include_str!("../../js/hosts/browser.js"),
         browser: Some(Browser::Firefox),
@@ -145,6 +152,8 @@ impl EngineKind {
             None if *program == "js" => {
                 which::which(program).ok().filter(|found| spidermonkey_version(found).is_some())
             }
+            // On Windows, `jsc` is .NET's compiler of JScript.
+            None if *program == "jsc" && cfg!(windows) => None,
             None => which::which(program).ok(),
         })
     }
@@ -166,6 +175,21 @@ fn highest_numbered(stem: &str) -> Option<PathBuf> {
     VERSIONS.iter().find_map(|version| which::which(format!("{stem}{version}")).ok())
 }
 
+fn chromium_version(program: &Path) -> Option<String> {
+    if !cfg!(windows) {
+        return Some(asked_version(program)?.split(" built on").next()?.into());
+    }
+    // There `--version` opens a window, and a folder beside the program has the version as its name.
+    let names = program.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+    let numbers =
+        |name: &String| name.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
+    let newest = names
+        .flat_map(|name| name.into_string())
+        .filter(|name| numbers(name).is_some())
+        .max_by_key(numbers)?;
+    Some(format!("{} {newest}", program.file_stem()?.display()))
+}
+
 fn spidermonkey_version(program: &Path) -> Option<String> {
     Some(format!("SpiderMonkey {}", asked_version(program)?.strip_prefix("JavaScript-C")?))
 }
@@ -176,7 +200,7 @@ fn asked_version(program: &Path) -> Option<String> {
 
 /// `jsc` cannot say its version, so the system that installed it is asked.
 fn packaged_version(program: &Path) -> Option<String> {
-    let program = program.canonicalize().ok()?;
+    let program = crate::files::canonical(&program).ok()?;
     let program = program.to_str()?;
     let ask = |tool: &str, arguments: &[&str]| first_line(Command::new(tool), arguments);
     if program.starts_with("/System/") {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Lost, Usage, Watchdog};
 use crate::interrupt;
 use crate::state::MAX_STATE_BYTES;
-use crate::sys::{self, Pipe, ProcessGroup, Supervised};
+use crate::sys::{self, ProcessGroup, Reader, Supervised, Writer};
 
 /// Starts each line that is meant for samerun. All else that a worker prints is the game's.
 pub const MARKER: &str = "@samerun ";
@@ -21,9 +21,9 @@ pub struct Process {
     supervised: Supervised,
     group: ProcessGroup,
     /// Each is `None` once the worker has closed it.
-    input: Option<Pipe>,
-    output: Option<Pipe>,
-    errors: Option<Pipe>,
+    input: Option<Writer>,
+    output: Option<Reader>,
+    errors: Option<Reader>,
     unsent: Queue,
     received: Queue,
     /// How much of what is received is known to hold no line's end.
@@ -73,12 +73,12 @@ impl Process {
     ) -> io::Result<Self> {
         command.stderr(Stdio::piped());
         let mut supervised = Supervised::spawn(command)?;
-        let errors = supervised.child.stderr.take().map(sys::unblocked).transpose()?;
+        let errors = supervised.child.stderr.take().map(Reader::new).transpose()?;
         Ok(Self {
-            group: ProcessGroup::led_by(supervised.child.id()),
+            group: ProcessGroup::default(),
             supervised,
-            input: Some(sys::unblocked(input)?),
-            output: Some(sys::unblocked(output)?),
+            input: Some(Writer::new(input)?),
+            output: Some(Reader::new(output)?),
             errors,
             unsent: Queue::default(),
             received: Queue::default(),
@@ -144,7 +144,7 @@ impl Process {
         let writer = self.input.as_ref().filter(|_| !self.unsent.rest().is_empty());
         // With its output closed, the worker is about to end.
         let most = if self.output.is_some() { most } else { Duration::ZERO };
-        let readers = [self.output.as_ref(), self.errors.as_ref()];
+        let readers = [self.output.as_mut(), self.errors.as_mut()];
         let [has_output, has_errors] = sys::wait_for_pipes(readers, writer, most);
         if has_errors {
             self.read_errors();
@@ -153,8 +153,8 @@ impl Process {
             return Ok(());
         }
         match self.supervised.child.try_wait() {
-            Ok(Some(status)) if !self.read_output() => {
-                self.read_errors();
+            Ok(Some(status)) if !self.read_last_output() => {
+                self.read_last_errors();
                 Err(Lost::Ended(status))
             }
             _ => Ok(()),
@@ -164,11 +164,11 @@ impl Process {
     /// Kills the worker, and receives what it had already sent.
     pub fn stop(&mut self) {
         self.supervised.kill();
-        while self.read_output() {}
+        while self.read_last_output() {}
     }
 
     pub fn usage(&mut self) -> Option<Usage> {
-        self.group.usage()
+        self.group.usage(&self.supervised)
     }
 
     /// The end of what the worker has printed on its standard error.
@@ -205,13 +205,31 @@ impl Process {
         !bytes.is_empty()
     }
 
-    fn read_errors(&mut self) {
-        self.last_errors.extend_from_slice(read(&mut self.errors, &mut self.chunk));
+    fn read_errors(&mut self) -> bool {
+        let bytes = read(&mut self.errors, &mut self.chunk);
+        self.last_errors.extend_from_slice(bytes);
         self.last_errors.drain(..self.last_errors.len().saturating_sub(KEPT_ERROR_BYTES));
+        !bytes.is_empty()
+    }
+
+    fn read_last_output(&mut self) -> bool {
+        self.output.iter_mut().for_each(Reader::catch_up);
+        self.read_output()
+    }
+
+    fn read_last_errors(&mut self) {
+        // What the worker started may go on printing.
+        self.supervised.kill();
+        loop {
+            self.errors.iter_mut().for_each(Reader::catch_up);
+            if !self.read_errors() {
+                break;
+            }
+        }
     }
 }
 
-fn read<'a>(pipe: &mut Option<Pipe>, chunk: &'a mut [u8]) -> &'a [u8] {
+fn read<'a>(pipe: &mut Option<Reader>, chunk: &'a mut [u8]) -> &'a [u8] {
     match pipe.as_mut().map(|pipe| pipe.read(chunk)) {
         Some(Ok(count @ 1..)) => return &chunk[..count],
         Some(Err(error)) if is_passing(&error) => {}

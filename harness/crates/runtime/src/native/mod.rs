@@ -29,6 +29,7 @@ use super::{
 use crate::build::{Library, Shim};
 use crate::error::{Error, Result};
 use crate::event::Place;
+use crate::files::MIB;
 use crate::project::{Game, Limits, Project};
 use crate::sys::{self, Shared, Usage, fault};
 use crate::{Interposition, Source};
@@ -39,6 +40,8 @@ pub const WORKER_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Ticks so slow that a leap takes longer gain nothing from leaping.
 const MOST_LEAP_TIME: Duration = Duration::from_millis(250);
 const SLEEP_ALLOWANCE: Duration = Duration::from_millis(100);
+/// What a worker holds with no game in it, at most.
+const WORKER_BYTES: u64 = 64 * MIB;
 
 /// Names the shim to a worker that has it.
 const SHIM_VARIABLE: &str = "SAMERUN_SHIM";
@@ -223,7 +226,9 @@ impl Runtime for Native {
             let worker = idle.map_or_else(|| self.start(), Ok)?;
             attempt = worker.attempt(job, &mut super::skipping(seen, observer));
         }
-        if let Some(worker) = attempt.survivor {
+        // Where a worker serves only one game, the next is started before it is needed.
+        let next = || (!sys::CAN_FORK && attempt.run.is_ok()).then(|| self.start().ok())?;
+        if let Some(worker) = attempt.survivor.or_else(next) {
             pool.put(worker);
         }
         attempt.run.iter_mut().for_each(|run| self.read_report(run, &attempt.last_words));
@@ -250,7 +255,8 @@ impl NativeWorker {
                 let run = ending
                     .map(|ended| Run { tick: ended.tick, stop: ended.stop, ..run })
                     .map_err(|reason| Error::runtime(NAME, reason));
-                let survivor = run.is_ok().then_some(self);
+                let lives_on = sys::CAN_FORK || self.warmed_under.is_some();
+                let survivor = (run.is_ok() && lives_on).then_some(self);
                 RequestResult {
                     run,
                     is_doubtful: failed_in_leap || was_warm && !is_sound,
@@ -281,14 +287,18 @@ impl NativeWorker {
         let time = job.limits.time;
         progress.clear();
         process.forget_errors();
-        process.send(&job.encode());
+        let message = job.encode();
+        process.send(&message);
         process.write();
         let earlier = progress.asked.fetch_add(1, Relaxed);
         if job.spins {
             spin::wait(spin::FOR_ANSWER, || progress.answered.load(Relaxed) > earlier);
         }
-        // The system holds the game to its memory.
-        let mut watchdog = Watchdog::new(time, SLEEP_ALLOWANCE, u64::MAX);
+        let most_bytes = match sys::LIMITS_MEMORY {
+            true => u64::MAX,
+            false => WORKER_BYTES + job.most_memory_bytes(message.len()),
+        };
+        let mut watchdog = Watchdog::new(time, SLEEP_ALLOWANCE, most_bytes);
         let mut calls = progress.calls.load(Relaxed);
         loop {
             process.wait(watchdog.rest())?;
@@ -327,7 +337,8 @@ impl NativeWorker {
             status => Lost::Ended(sys::exit_status(status)),
         };
         let is_doubtful = lost.is_from_outside() || activity != activity::CALLING;
-        let has_passed_memory = self.progress.fault.load(Relaxed) == fault::MEMORY;
+        let has_passed_memory =
+            self.progress.fault.load(Relaxed) == fault::MEMORY || lost == Lost::Overgrown;
         if activity == activity::STARTING || activity == activity::REPORTING && !has_passed_memory {
             let when = if activity == activity::STARTING { "loading" } else { "reading" };
             let who = format!("while {when} the game, the worker");

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::case::{Case, Schema};
+use crate::files::MIB;
 use crate::project::{Game, Limits};
 use crate::state::Rules;
 use crate::{Operation, Request, Start, Stop, Watch};
@@ -69,6 +70,14 @@ impl<'a> NativeRequest<'a> {
     }
 
     /// The whole message.
+    /// What the game and this request may take, when its message is so long.
+    pub fn most_memory_bytes(&self, message_bytes: usize) -> u64 {
+        // A change takes far more room in a tape than in a message.
+        let changes: usize = self.cases.iter().map(|case| case.tape.len()).sum();
+        let for_the_shim = if self.shim.is_some() { 128 * MIB } else { 0 };
+        4 * (message_bytes + 16 * changes) as u64 + MIB + self.limits.memory_bytes + for_the_shim
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let mut message = Vec::new();
         write(&mut message, kind::JOB, &[&postcard::to_stdvec(self).expect("it is plain data")]);

@@ -2,7 +2,7 @@
 //!
 //! It forks so that a game meets fresh statics and fresh hash seeds. The fork loads the library and
 //! answers jobs, until one is not warm or does not end well. If it ends any other way, so does the
-//! worker.
+//! worker. Where there is no fork, the worker does that part itself, once.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -19,7 +19,6 @@ use super::wire::{self, Ended, Ending, NativeRequest, kind};
 use crate::abi::{AbiInstance, Exports};
 use crate::drive::unreadable_state;
 use crate::error::Error;
-use crate::files::MIB;
 use crate::sys::{self, Shared};
 use crate::{Call, Hook, Refusal, Report, Request, Snapshot, drive};
 
@@ -36,7 +35,7 @@ struct Worker {
 /// # Safety
 ///
 /// This must be a process of one thread that samerun started as a worker, with these arguments.
-pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
+pub unsafe fn serve(library: &Path, handle: u64) -> io::Result<()> {
     // SAFETY: samerun made the handle for this.
     let progress: &'static Heartbeat =
         Box::leak(Box::new(unsafe { Shared::<Heartbeat>::inherit(handle) }?));
@@ -45,7 +44,7 @@ pub unsafe fn serve(library: &Path, handle: usize) -> io::Result<()> {
     let mut worker = Worker { progress, jobs, replies, own_bytes: sys::data_bytes() };
     loop {
         // SAFETY: this process has one thread.
-        let status = unsafe { sys::run_in_fork(|| worker.answer_jobs(library)) }?;
+        let status = unsafe { sys::run_isolated(|| worker.answer_jobs(library)) }?;
         if progress.has_retired.swap(0, Relaxed) == 0 {
             progress.status.store(status, Relaxed);
             return Ok(());
@@ -74,15 +73,7 @@ impl Worker {
         let mut body = vec![0; wire::length(&header).unwrap_or_default() - header.len()];
         self.jobs.read_exact(&mut body)?;
         let mut job: NativeRequest<'_> = postcard::from_bytes(&body).map_err(io::Error::other)?;
-        // A change takes far more room in a tape than in a message.
-        let changes: usize = job.cases.iter().map(|case| case.tape.len()).sum();
-        let for_the_job = 4 * (body.len() + 16 * changes) as u64 + MIB;
-        sys::limit_memory(
-            self.own_bytes
-                + for_the_job
-                + job.limits.memory_bytes
-                + if job.shim.is_some() { 128 * MIB } else { 0 },
-        );
+        sys::limit_memory(self.own_bytes + job.most_memory_bytes(body.len()));
         let (is_warm, spins) = (job.is_warm, job.spins);
         let exports = exports.unwrap_or_else(|| {
             let settings = job.shim.take().ok_or("the job has no settings for the shim")?;

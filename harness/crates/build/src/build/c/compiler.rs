@@ -9,7 +9,7 @@ use crate::build::variant::CompilerChoice;
 use crate::build::{run_tool, tool_version};
 use crate::error::{Error, Result};
 
-pub const GET_CC: &str = "install gcc or clang (Debian: `apt install gcc`), or name one in CC";
+pub const GET_CC: &str = "install gcc or clang (Debian: `apt install gcc`; macOS: `xcode-select --install`; Windows: MinGW-w64 or LLVM), or name one in CC";
 pub const GET_CLANG: &str =
     "install clang and lld (Debian: `apt install clang lld`), or name a wasi-sdk in WASI_SDK_PATH";
 pub const GET_WASI_LIBC: &str = "install wasi-libc (Debian: `apt install wasi-libc libclang-rt-dev-wasm32`), or name a wasi-sdk in WASI_SDK_PATH";
@@ -43,22 +43,39 @@ impl Compiler {
     pub fn native() -> Result<Self> {
         let named = std::env::var("CC").unwrap_or_default();
         let mut words = named.split_whitespace();
-        let mut compiler = Self::for_this_machine(words.next().unwrap_or("cc"), GET_CC)?;
+        let installed =
+            || ["cc", "gcc", "clang"].into_iter().find(|name| which::which(name).is_ok());
+        let mut compiler =
+            Self::for_this_machine(words.next().or_else(installed).unwrap_or("cc"), GET_CC)?;
         compiler.flags.splice(..0, words.map(Into::into));
         Ok(compiler)
     }
 
     fn for_this_machine(name: &str, how_to_get: &str) -> Result<Self> {
         let (program, version) = identify(Path::new(name), how_to_get)?;
-        // Were its symbols visible, a game's own `step` or `index` would lose to the C library's.
-        let flags = ["-fPIC", "-fvisibility=hidden"].map(Into::into).into();
-        Ok(Self {
+        let mut compiler = Self {
             program,
             version,
-            flags,
-            link_flags: vec!["-shared", "-lm"],
+            flags: Vec::new(),
+            link_flags: vec!["-shared"],
             platform: Platform::Native,
-        })
+        };
+        if !cfg!(windows) {
+            // Were its symbols visible, a game's own `step` or `index` would lose to the C library's.
+            compiler.flags.extend(["-fPIC", "-fvisibility=hidden"].map(Into::into));
+            compiler.link_flags.push("-lm");
+        } else if !compiler.has_microsofts_library() {
+            // The worker would not find MinGW's own libraries.
+            compiler.link_flags.push("-static");
+        }
+        Ok(compiler)
+    }
+
+    /// Whether it links Microsoft's C and C++ library unasked, as LLVM's own clang for Windows does.
+    pub(super) fn has_microsofts_library(&self) -> bool {
+        let mut command = self.command();
+        command.arg("-dumpmachine");
+        cfg!(windows) && remembered(command).is_ok_and(|triple| triple.contains("msvc"))
     }
 
     pub fn chosen(choice: CompilerChoice) -> Result<Self> {

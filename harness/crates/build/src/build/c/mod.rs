@@ -209,7 +209,9 @@ impl Job<'_> {
                     project.relative(&keep_text(project, "include/throwing.txt", THROWING)?);
                 add(&["-lc++", "-lc++abi", &format!("-Wl,--allow-undefined-file={throwing}")]);
             }
-            false if has_cpp => add(&[if uses_libcxx { "-lc++" } else { "-lstdc++" }]),
+            false if has_cpp && !compiler.has_microsofts_library() => {
+                add(&[if uses_libcxx { "-lc++" } else { "-lstdc++" }])
+            }
             _ => {}
         }
         add(&compiler.link_flags);

@@ -108,7 +108,8 @@ impl Graph {
             return Ok(Loaded::NeedsBundler("`bundle` is declared".into()));
         }
         // A module is known by its file, and by any query or fragment of its URL.
-        let mut paths = vec![(entry.canonicalize().map_err(Error::file(entry))?, String::new())];
+        let mut paths =
+            vec![(crate::files::canonical(&entry).map_err(Error::file(entry))?, String::new())];
         let mut numbers = HashMap::from([(paths[0].clone(), 0)]);
         let mut graph = Self::default();
         while let Some((path, suffix)) = paths.get(graph.modules.len()).cloned() {
@@ -251,11 +252,13 @@ fn named_file(
     if specifier.ends_with("?url") || specifier.ends_with("?raw") {
         return Ok(None);
     } else if !syntax::is_relative(specifier) {
-        return Ok(loading.aliased(specifier).and_then(|named| named.canonicalize().ok()));
+        return Ok(loading
+            .aliased(specifier)
+            .and_then(|named| crate::files::canonical(&named).ok()));
     }
     let named = path.with_file_name(&*syntax::split_url(specifier).0);
     if named.is_file() {
-        named.canonicalize().map(Some).map_err(Error::file(&named))
+        crate::files::canonical(&named).map(Some).map_err(Error::file(&named))
     } else if named.is_dir() || syntax::resolve(path, specifier).is_some() {
         Ok(None)
     } else {

@@ -66,7 +66,7 @@ impl Declaration {
             engine: engine.kind.clone(),
             path: engine.program.as_ref().map(|program| {
                 match program.strip_prefix(&project.root) {
-                    Ok(inside) => format!("./{}", inside.display()),
+                    Ok(inside) => format!("./{}", crate::files::portable(inside)),
                     Err(_) => program.display().to_string(),
                 }
             }),

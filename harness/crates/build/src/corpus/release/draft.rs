@@ -1,7 +1,7 @@
 //! Writing a release. The caller holds [`lock_for_writing`](super::lock_for_writing).
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{self, Hash, ReplayFile};
@@ -178,7 +178,6 @@ fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(Error::file(to))
 }
 
-/// Puts a folder's entries on the disk, so that a power cut keeps the order of the renames.
 fn sync(folder: &Path) -> Result<()> {
-    File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::file(folder))
+    crate::sys::sync_folder(folder).map_err(Error::file(folder))
 }

@@ -51,7 +51,7 @@ impl TableReader<'_> {
         let is_built_later = table.build.is_some();
         let file = |path: &Text| {
             let absolute = self.root.join(path.get_ref());
-            match absolute.canonicalize() {
+            match crate::files::canonical(&absolute) {
                 Ok(found) if found.is_dir() => {
                     Err(self.refuse(path, "this is a folder; name a file"))
                 }
@@ -83,10 +83,10 @@ impl TableReader<'_> {
                 }
             };
             let manifest = Path::new(&rust.path).join("Cargo.toml");
-            file(&Spanned::new(span, manifest.to_string_lossy().into_owned()))?;
+            file(&Spanned::new(span, crate::files::portable(&manifest)))?;
             let folder = self.root.join(rust.path);
             sources.rust = Some(RustCrate {
-                folder: folder.canonicalize().unwrap_or(folder),
+                folder: crate::files::canonical(&folder).unwrap_or(folder),
                 features: rust.features,
                 default_features: rust.default_features.unwrap_or(true),
                 wasm_target: rust.wasm_target.unwrap_or_else(|| "wasm32-unknown-unknown".into()),

@@ -3,15 +3,13 @@
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::{fs, io, mem, ptr};
+use std::{io, mem, ptr};
 
 use nix::libc;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-use crate::sys::fault;
+use crate::sys::{GAME_STACK_BYTES, fault};
 
-/// What a program's first thread usually gets.
-const STACK_BYTES: usize = 8 << 20;
 /// How far past the stack's end one large frame may reach.
 const STACK_OVERSHOOT_BYTES: usize = 64 << 20;
 const HANDLER_STACK_BYTES: usize = 64 << 10;
@@ -24,7 +22,7 @@ pub fn confine(noted: &'static AtomicU8) {
     let on_stack = 0u8;
     WATCHED.get_or_init(|| (noted, ptr::from_ref(&on_stack) as usize));
     lower(Resource::RLIMIT_CORE, 0);
-    lower(Resource::RLIMIT_STACK, STACK_BYTES as u64);
+    lower(Resource::RLIMIT_STACK, GAME_STACK_BYTES as u64);
     let handler_stack = libc::stack_t {
         ss_sp: vec![0u8; HANDLER_STACK_BYTES].leak().as_mut_ptr().cast(),
         ss_size: HANDLER_STACK_BYTES,
@@ -42,18 +40,7 @@ pub fn confine(noted: &'static AtomicU8) {
     }
 }
 
-/// The memory that this process has asked for so far, where the system tells.
-pub fn data_bytes() -> u64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kib = status.lines().find_map(|line| line.strip_prefix("VmData:")?.strip_suffix("kB"));
-    kib.and_then(|kib| kib.trim().parse::<u64>().ok()).unwrap_or_default() << 10
-}
-
-pub fn limit_memory(bytes: u64) {
-    lower(Resource::RLIMIT_DATA, bytes);
-}
-
-fn lower(resource: Resource, most: u64) {
+pub(super) fn lower(resource: Resource, most: u64) {
     let _ =
         getrlimit(resource).and_then(|(_, hard)| setrlimit(resource, hard.min(most as _), hard));
 }
@@ -64,7 +51,8 @@ extern "C" fn note_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_vo
     if let Some(&(noted, stack_top)) = WATCHED.get() {
         // SAFETY: with `SA_SIGINFO`, the system passes a valid `siginfo_t`.
         let depth = stack_top.wrapping_sub(unsafe { (*info).si_addr() } as usize);
-        let is_past_stack = signal != libc::SIGABRT && depth < STACK_BYTES + STACK_OVERSHOOT_BYTES;
+        let is_past_stack =
+            signal != libc::SIGABRT && depth < GAME_STACK_BYTES + STACK_OVERSHOOT_BYTES;
         let fault = match (is_past_stack, was_refused_memory) {
             (true, _) => fault::STACK,
             (_, true) => fault::MEMORY,

@@ -1,32 +1,38 @@
-//! Linux, and as far as they can, the other Unixes.
+//! Linux and macOS.
 
 mod confine;
 mod pipe;
 mod process;
 mod shared;
 mod thread;
+#[cfg_attr(target_os = "macos", path = "usage_macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "usage_linux.rs")]
 mod usage;
 
+use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
 
-pub use confine::{confine, data_bytes, limit_memory};
-pub use pipe::{Pipe, take_standard_streams, unblocked, wait_for_pipes};
+pub use confine::confine;
+pub use pipe::{Reader, Writer, take_standard_streams, wait_for_pipes};
 pub use process::{
-    Supervised, describe_exit, exit_status, fix_addresses, has_aborted, run_in_fork, was_killed,
+    Supervised, describe_exit, exit_status, fix_addresses, has_aborted, run_isolated, was_killed,
 };
 pub use shared::Shared;
 use signal_hook::consts::{SIGINT, SIGTERM};
 pub use thread::Thread;
-pub use usage::ProcessGroup;
+pub use usage::{data_bytes, limit_memory};
 
 /// The variable that names a program's folder for temporary files.
 pub const TEMP_VARIABLE: &str = "TMPDIR";
 /// Whether the shim that stands in for parts of the C library can be built and loaded.
 pub const HAS_SHIM: bool =
     cfg!(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64"));
+pub const CAN_FORK: bool = true;
+/// Whether [`limit_memory`] has any effect.
+pub const LIMITS_MEMORY: bool = cfg!(target_os = "linux");
 /// What makes a linker refuse a library with undefined symbols.
 pub const NO_UNDEFINED: Option<&str> =
     if cfg!(target_os = "linux") { Some("-Wl,--no-undefined") } else { None };
@@ -35,6 +41,15 @@ pub fn shell(command_line: &str) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", command_line]);
     shell
+}
+
+/// A word that the user's shell reads back unchanged.
+pub fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "/._-%".contains(c)) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// A folder for temporary files, short enough for the sockets that a program makes below it.
@@ -56,6 +71,16 @@ pub fn is_root() -> bool {
 /// Makes a folder that only its owner can enter.
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Opens a file so that its times can be set.
+pub fn open_to_touch(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// Puts a folder's entries on the disk, so that a power cut keeps the order of renames.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
 }
 
 /// Calls `handler` at each Ctrl-C or SIGTERM. It leaves a hangup alone, so that `nohup` works.

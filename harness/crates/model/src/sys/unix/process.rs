@@ -93,11 +93,12 @@ fn die_with_parent() -> io::Result<()> {
 }
 
 /// Runs `work` in a copy of this process, and gives a number for [`exit_status`] when that ends.
+/// Without [`CAN_FORK`](super::CAN_FORK), this process ends with it.
 ///
 /// # Safety
 ///
 /// This process must have only one thread.
-pub unsafe fn run_in_fork(work: impl FnOnce() -> io::Result<()>) -> io::Result<i32> {
+pub unsafe fn run_isolated(work: impl FnOnce() -> io::Result<()> + Send) -> io::Result<i32> {
     let mut status = 0;
     // SAFETY: the fork of one thread may do anything. `_exit` keeps a game's destructors from
     // running outside any call.

@@ -38,7 +38,7 @@ impl<T: Shareable> Shared<T> {
     /// # Safety
     ///
     /// `handle` must be the argument that [`with`](Self::with) gave this process, used only once.
-    pub unsafe fn inherit(handle: usize) -> io::Result<Self> {
+    pub unsafe fn inherit(handle: u64) -> io::Result<Self> {
         // SAFETY: the descriptor is then open, and has no other owner.
         Self::map(&unsafe { File::from_raw_fd(handle as _) })
     }

@@ -102,7 +102,10 @@ fn finding(finding: &Finding) -> Value {
     // `<` is all that could end the element that holds the frames.
     let frames = serde_json::to_string(&detail.frames).unwrap_or_default().replace('<', "\\u003c");
     let text = plain_text(finding);
-    let command = finding.repro.as_ref().and_then(|_| text.rfind(" samerun replay "));
+    let command = finding
+        .repro
+        .as_ref()
+        .and_then(|_| text.rfind(&format!(" {} replay ", crate::own_command())));
     context! {
         game => finding.game,
         kind => finding.kind,
