@@ -17,17 +17,19 @@ jobs:
   build:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
       - id: cache
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ${{ runner.temp }}/bin
           key: samerun-${{ runner.arch }}-${{ hashFiles(format('{0}/Cargo.lock', env.SAMERUN_SOURCE), format('{0}/harness/**', env.SAMERUN_SOURCE), format('{0}/sdk/**', env.SAMERUN_SOURCE)) }}
+      # Inside the checkout, the game's cargo settings would apply, and a web game's default target is often wasm.
       - if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --path "$SAMERUN_SOURCE/harness" --root "$RUNNER_TEMP"
-      - uses: actions/upload-artifact@v4
+        working-directory: ${{ runner.temp }}
+        run: cargo install --locked --path "$GITHUB_WORKSPACE/$SAMERUN_SOURCE/harness" --root . --target "$(rustc --print host-tuple)"
+      - uses: actions/upload-artifact@v7
         with:
           name: samerun
           path: ${{ runner.temp }}/bin/samerun
@@ -40,10 +42,10 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: samerun
           path: ${{ runner.temp }}/bin
@@ -56,7 +58,7 @@ jobs:
           chmod +x "$RUNNER_TEMP/bin/samerun"
           env -u GITHUB_ACTIONS -u GITHUB_STEP_SUMMARY "$RUNNER_TEMP/bin/samerun" gate --cases 2000 --shard "$SHARD"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           overwrite: true
@@ -71,12 +73,12 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: samerun
           path: ${{ runner.temp }}/bin
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: ${{ runner.temp }}/shards
@@ -86,7 +88,7 @@ jobs:
           "$RUNNER_TEMP/bin/samerun" corpus merge "$RUNNER_TEMP"/shards/*
           "$RUNNER_TEMP/bin/samerun" report "$RUNNER_TEMP/shards"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           overwrite: true

@@ -20,16 +20,18 @@ jobs:
   reference:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - run: cargo install --locked --path "$SAMERUN_SOURCE/harness" --root "$RUNNER_TEMP"
+      # Inside the checkout, the game's cargo settings would apply, and a web game's default target is often wasm.
+      - working-directory: ${{ runner.temp }}
+        run: cargo install --locked --path "$GITHUB_WORKSPACE/$SAMERUN_SOURCE/harness" --root . --target "$(rustc --print host-tuple)"
       - run: $RUNNER_TEMP/bin/samerun trace --output reference.jsonl
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: samerun
           path: ${{ runner.temp }}/bin/samerun
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: trace-reference
           path: reference.jsonl
@@ -42,14 +44,14 @@ jobs:
         os: [windows-latest, macos-latest, ubuntu-24.04-arm]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: trace-reference
       - run: cargo run --release --bin program -- trace reference.jsonl ${{ matrix.os }}.jsonl
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: trace-${{ matrix.os }}
           path: ${{ matrix.os }}.jsonl
@@ -58,13 +60,13 @@ jobs:
     needs: machine
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: chmod +x samerun
       - run: ./samerun compare reference.jsonl windows-latest.jsonl macos-latest.jsonl ubuntu-24.04-arm.jsonl
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: cases-that-differ
           path: reports/compared/

@@ -1,62 +1,82 @@
 #!/usr/bin/env bash
-# Proves that an installed samerun needs no checkout. It installs the last commit twice, from a git
-# URL and from the crates that `cargo package` makes, deletes every copy of the sources, and runs
-# `init` and `check` for each template with each binary.
+# Installs the packages that scripts/package.js made into an empty folder, and runs the main job with
+# no Rust on PATH. It works on Linux, macOS and, in Git's bash, Windows.
 #
-# It starts from a copy of the dependencies that a release build left in target/, or in
-# CARGO_TARGET_DIR, and compiles samerun itself without optimization: speed is not what it proves.
+#   scripts/prove-install.sh [DIST]
+#
+# Without DIST it makes the packages first. It takes esbuild and tsc from the repository's `npm ci`.
 set -euo pipefail
 
 repository=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-built=${CARGO_TARGET_DIR:-$repository/target}/release
-unset CARGO_TARGET_DIR
-mkdir -p "$scratch/target/release"
-[ ! -d "$built/deps" ] || cp -a "$built"/{.fingerprint,build,deps} "$scratch/target/release"
+trap 'cd / && rm -rf "$scratch"' EXIT
+[ $# -gt 0 ] || node "$repository/scripts/package.js" --out "$scratch/dist" >/dev/null
+dist=$(cd "${1:-$scratch/dist}" && pwd)
 
-install() {
-  # Cargo takes any earlier build of a git source for fresh, even one of an older SDK.
-  rm -rf "$scratch"/target/release/.fingerprint/samerun-*
-  cargo install --locked --target-dir "$scratch/target" \
-    --config=profile.release.package.samerun{,-{build,model,oracle,referee,report,runtime,search,verify}}.opt-level=0 "$@"
-}
+fail() { echo "error: $1" >&2 && exit 1; }
 
-cd "$scratch"
-
-mkdir sources
-checkout=proof-of-samerun-$$
-git clone --quiet "$repository" "sources/$checkout"
-
-echo "== installing from a git URL"
-install --git "file://$scratch/sources/$checkout" --root from-git samerun
-
-echo "== installing from the packaged crates"
-(cd "sources/$checkout" && cargo package --no-verify --workspace --exclude samerun-sim --exclude samerun-fuzz --target-dir ../packaged)
-for crate in sources/packaged/package/*.crate; do tar -xzmf "$crate" -C sources; done
-# Until the crates are in a registry, their own packages stand in for them. That changes their lines
-# in the lock file, so `cargo metadata` brings those up to date first.
-patches=()
-for folder in sources/samerun-[a-z]*; do
-  name=$(basename "${folder%-[0-9]*}")
-  patches+=(--config "patch.crates-io.$name.path='$scratch/$folder'")
+# A folder with cargo in it may hold node too, so stand-ins that fail hide the toolchain.
+mkdir "$scratch/no-rust"
+for tool in cargo rustc rustup; do
+  printf '#!/bin/sh\nexit 127\n' >"$scratch/no-rust/$tool"
+  chmod +x "$scratch/no-rust/$tool"
 done
-harness=(sources/samerun-[0-9]*)
-cargo metadata "${patches[@]}" --manifest-path "${harness[0]}/Cargo.toml" --format-version 1 >/dev/null
-install "${patches[@]}" --path "${harness[0]}" --root from-crates
+PATH=$scratch/no-rust:$PATH:$repository/node_modules/.bin
 
-# Cargo keeps its own clone of a git URL, under the URL's last part.
-rm -rf sources target "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$checkout"-*
+echo "== the npm packages"
+mkdir "$scratch/my game" && cd "$scratch/my game"
+platform=$(node --print 'process.platform + "-" + process.arch')
+echo '{ "private": true, "type": "module" }' >package.json
+npm install --offline --no-audit --no-fund --save-dev "$dist"/samerun-{,sdk-,"$platform"-}[0-9]*.tgz
+npx --no samerun init --template js
+npx --no samerun check
 
-for root in from-git from-crates; do
-  for template in js rust c; do
-    echo "== $root: $template"
-    mkdir "$root-$template"
-    (
-      cd "$root-$template"
-      "../$root/bin/samerun" init --template "$template"
-      SAMERUN_TARGET_DIR=$scratch/games "../$root/bin/samerun" check --cases 5
-    )
-  done
-done
-echo "both installs pass all three templates"
+echo "== a planted fault"
+cp game.js sound.js
+sed 's/game.score += 1;/game.score += Math.random();/' sound.js >game.js
+status=0
+npx --no samerun check >printed || status=$?
+cat printed
+[ "$status" -eq 1 ] || fail "a game that calls Math.random gave status $status"
+grep -q 'game.js:37' printed || fail "the finding does not name the line"
+replay=$(grep -o -m 1 'npx samerun replay .*' printed)
+cp sound.js game.js
+eval "$replay"
+
+echo "== the SDK"
+cat >game.js <<'JS'
+import { sin } from "@samerun/sdk/math";
+
+/** @typedef {import("@samerun/sdk").Adapter<{ score: number }, { seed: number }, { dx: number }>} Adapter */
+
+/** @type {Adapter["init"]} */
+export const init = ({ seed }) => ({ score: seed % 7 });
+/** @type {Adapter["step"]} */
+export const step = (game, { dx }) => void (game.score = sin(game.score + dx));
+JS
+cat >record.js <<'JS'
+import { Recorder } from "@samerun/sdk";
+
+const recorder = new Recorder({ name: "coins", input: { dx: { min: -1, max: 1 } } }, { seed: 1 });
+recorder.tick({ dx: 1 });
+console.log(JSON.stringify(recorder.receipt()));
+JS
+check_types() { tsc --noEmit --allowJs --checkJs --strict --target es2022 --module nodenext "$@"; }
+check_types game.js record.js
+sed 's/game.score + dx/game.lives + dx/' game.js >mistyped.js
+! check_types mistyped.js >/dev/null || fail "the adapter's types let a wrong field pass"
+node record.js >run.json
+npx --no samerun replay run.json
+
+echo "== the archive"
+mkdir "$scratch/unpacked" && cd "$scratch/unpacked"
+cpu=${platform#*-} && cpu=${cpu/x64/x86_64} && cpu=${cpu/arm64/aarch64}
+case $platform in
+  win32-*) unzip -q "$dist"/samerun-*-"$cpu"-pc-windows-gnu.zip ;;
+  *) tar -xzf "$dist"/samerun-*-"$cpu"-*-"${platform%-*}"*.tar.gz ;;
+esac
+samerun=$(echo "$PWD"/samerun-*)/samerun
+"$samerun" init game --template c
+"$samerun" check --config game --runtime native --cases 20
+
+echo "the packages for $platform work"
