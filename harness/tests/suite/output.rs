@@ -7,7 +7,11 @@ use crate::common::walker::{WALK, WALKER, ports};
 
 /// Holds a text to its snapshot, apart from what depends on the machine's speed.
 fn expect(name: &str, text: &str) {
-    let filters = vec![(r"\d+\.\d+ s\b", "[time]"), (r"(?m)^\[\d+ s\] .*\n", "")];
+    let filters = vec![
+        (r"\d+\.\d+ s\b", "[time]"),
+        (r"(?m)^\[\d+ s\] .*\n", ""),
+        (r"\d{4}-\d\d-\d\dT[\d:]+Z", "[date]"),
+    ];
     insta::with_settings!({ filters => filters, omit_expression => true }, { assert_snapshot!(name, text) });
 }
 

@@ -54,7 +54,7 @@ function towardsFood(game) {
 
 /** Waits for `idleTicks`, eats some meals, then runs into a wall. Gives the score. */
 async function play(page, { button = "form button", opening = "Starting", idleTicks = 0, meals = 0, onTick = () => {} } = {}) {
-  const token = page.waitForResponse((response) => response.url().endsWith("/tokens") && response.request().method() === "POST");
+  const token = page.waitForResponse((response) => response.url().endsWith("/tokens") && response.request().method() === "POST" && response.ok());
   await page.click(button);
   const game = snake.init((await (await token).json()).setup);
   for (const count of [3, 2, 1]) {
@@ -76,7 +76,10 @@ async function play(page, { button = "form button", opening = "Starting", idleTi
 
 function ghostPixels(page) {
   return page.$eval("canvas", (canvas) => {
-    const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+    // The browser warns of a canvas that is read again and again.
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const pixels = new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
     return pixels.filter((pixel) => pixel === 0xff8b7464).length;
   });
 }

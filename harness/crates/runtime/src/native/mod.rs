@@ -369,14 +369,24 @@ impl NativeWorker {
             (_, Some(start)) if has_aborted => {
                 abi::crash(&errors[start..].lines().take(2).collect::<Vec<_>>().join(" "))
             }
-            _ => match errors.lines().next_back() {
-                Some(line) if has_aborted && line.to_lowercase().contains("assertion") => {
-                    Refusal::failed(How::Crash, line.trim_start_matches("samerun: "))
+            _ => match failed_assertion(&errors).filter(|_| has_aborted) {
+                Some(message) => {
+                    Refusal::failed(How::Crash, message.trim_start_matches("samerun: "))
                 }
-                _ => lost.refusal(limits),
+                None => lost.refusal(limits),
             },
         }
     }
+}
+
+/// What `assert` printed last. MinGW's takes several lines.
+fn failed_assertion(errors: &str) -> Option<String> {
+    const MOST_LINES: usize = 4;
+    let lines: Vec<&str> = errors.lines().filter(|line| !line.is_empty()).collect();
+    let last = &lines[lines.len().saturating_sub(MOST_LINES)..];
+    let start = last.iter().rposition(|line| line.to_lowercase().contains("assertion"))?;
+    let said = last[start..].iter().filter(|line| !line.starts_with("Program: "));
+    Some(said.copied().collect::<Vec<_>>().join(" "))
 }
 
 fn whole_message(bytes: &[u8]) -> Option<usize> {

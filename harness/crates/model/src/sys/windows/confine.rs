@@ -2,12 +2,13 @@
 
 use std::ffi::{c_char, c_int};
 use std::fs::File;
+use std::mem::ManuallyDrop;
 use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::{io, thread};
 
-use libloading::os::windows::Library;
+use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
 use windows_sys::Win32::Foundation::{
     HANDLE_FLAG_PROTECT_FROM_CLOSE, STATUS_STACK_OVERFLOW, SetHandleInformation,
 };
@@ -20,6 +21,8 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess}
 
 use crate::sys::{GAME_STACK_BYTES, fault};
 
+const TO_STANDARD_ERROR: c_int = 1;
+
 static NOTED: OnceLock<&'static AtomicU8> = OnceLock::new();
 
 pub fn confine(noted: &'static AtomicU8) {
@@ -29,6 +32,18 @@ pub fn confine(noted: &'static AtomicU8) {
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
         SetUnhandledExceptionFilter(Some(note_fault));
     }
+    for c in c_libraries() {
+        // SAFETY: that is the function's type. Without it, a failed `assert` may open a dialog too.
+        let _ = unsafe { c.get::<extern "C" fn(c_int) -> c_int>(c"_set_error_mode") }
+            .map(|set| set(TO_STANDARD_ERROR));
+    }
+}
+
+/// The two that a game may be linked to. They are never unloaded, so that they keep their settings.
+fn c_libraries() -> impl Iterator<Item = ManuallyDrop<Library>> {
+    // SAFETY: they are the system's own.
+    let load = |name| unsafe { Library::load_with_flags(name, LOAD_LIBRARY_SEARCH_SYSTEM32) };
+    ["msvcrt.dll", "ucrtbase.dll"].into_iter().flat_map(load).map(ManuallyDrop::new)
 }
 
 unsafe extern "system" fn note_fault(exception: *const EXCEPTION_POINTERS) -> i32 {
@@ -83,8 +98,8 @@ pub fn take_standard_streams() -> io::Result<(File, File)> {
                 HANDLE_FLAG_PROTECT_FROM_CLOSE,
             );
         }
-        // A C library takes its streams when it is loaded, so one that is loaded has the old ones.
-        for c in ["msvcrt.dll", "ucrtbase.dll"].into_iter().flat_map(Library::open_already_loaded) {
+        // A C library takes its streams when it is loaded, which may have been before this.
+        for c in c_libraries() {
             let open = c.get::<Open>(c"_open").map_err(io::Error::other)?;
             let redirect = c.get::<Redirect>(c"_dup2").map_err(io::Error::other)?;
             let descriptor = open(c"NUL".as_ptr(), READ_AND_WRITE);
