@@ -113,7 +113,7 @@ fn open(
             game.version
         )));
     }
-    let path = crate::files::canonical(&path).unwrap_or_else(|_| path.into());
+    let path = crate::files::canonical(path).unwrap_or_else(|_| path.into());
     let (lineup, disagreement) = match gate::lineup_for_drift(project, &lineup, &file, listener)? {
         Some(pair) => (pair, Kind::Drift),
         None => (lineup, Kind::Mismatch),

@@ -289,6 +289,23 @@ fn a_bundled_library_is_named_with_the_line_that_calls_it() {
 }
 
 #[test]
+fn a_call_in_a_vendored_script_names_its_caller() {
+    let project = Project::new(&[
+        ("samerun.toml", "[game.g]\njs = 'game.js'\nticks = 5\nengines = ['quickjs']"),
+        ("vendor/dice.js", "export const roll = () => 1 + Math.random();"),
+        (
+            "game.js",
+            "import { roll } from './vendor/dice.js';
+            export const init = () => ({ x: 0 });
+            export function step(game) { game.x += roll(); }",
+        ),
+    ]);
+    let cause = &project.run("check --cases 5 --json").only_finding()["causes"][0];
+    assert_eq!(cause["file"], "vendor/dice.js");
+    assert_eq!(cause["caller"], serde_json::json!({ "file": "game.js", "line": 3 }));
+}
+
+#[test]
 fn what_outlives_a_run_is_named() {
     finding_in(
         "let harmless = 0;

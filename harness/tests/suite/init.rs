@@ -98,9 +98,40 @@ fn keys_are_found_however_a_script_names_them() {
             "const k = e.key; if (['r', 'Enter'].includes(k) && name === 'q') go();",
             &["KeyR", "Enter"],
         ),
+        (
+            "Game = { KEY: { LEFT: 37, A: 65, Z: 90 }, binds: [{ on: [Game.KEY.LEFT, Game.KEY.A] }] }; Object.keys.length;",
+            &["ArrowLeft", "KeyA"],
+        ),
     ] {
         assert_eq!(keys(&page_with(script)), expected, "{script}");
     }
+}
+
+#[test]
+fn a_button_that_listens_for_a_press_is_an_input() {
+    let game = page_with("$('#start').on('mousedown', begin);");
+    assert_eq!(game["input"]["start"]["click"].as_str(), Some("#start"));
+}
+
+#[test]
+fn a_page_that_is_not_built_yields_to_its_package_and_is_otherwise_an_error() {
+    let page = ("app/index.html", r#"<script src="main.js"></script>"#);
+    Project::new(&[page]).run("init").exits(2).says("there is no file `main.js`");
+    let project = Project::new(&[page, ("package.json", "{}"), ("src/index.js", "")]);
+    project.run("init").exits(0).says("found a package").says("since there is no file `main.js`");
+}
+
+#[test]
+fn a_pinned_toolchain_that_is_missing_gets_advice() {
+    let pin = ("rust-toolchain.toml", "[toolchain]\nchannel = '1.40.0'");
+    let project = Project::new(&[("Cargo.toml", "[workspace]"), pin]);
+    let mut init = project.command("init");
+    let output =
+        init.env_remove("RUSTUP_TOOLCHAIN").env("RUSTUP_AUTO_INSTALL", "0").output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("set RUSTUP_TOOLCHAIN=stable"),
+        "{output:?}"
+    );
 }
 
 #[test]

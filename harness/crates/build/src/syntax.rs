@@ -219,6 +219,7 @@ pub fn resolve(importer: &Path, specifier: &str) -> Option<PathBuf> {
 }
 
 /// Whether a script is someone else's, by its path within the project and by its look.
+/// An empty `text` leaves it to the path.
 pub fn looks_like_library(path: &Path, text: &str) -> bool {
     const FOLDERS: [&str; 5] =
         ["node_modules", "bower_components", "vendor", "third_party", "third-party"];

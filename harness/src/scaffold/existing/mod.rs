@@ -27,18 +27,39 @@ const DOUBTFUL_PAGE_FOLDERS: [&str; 4] = ["docs", "site", "dist", "build"];
 
 /// `None` if the folder holds no project that is known here.
 pub fn survey(folder: &Path) -> Result<Option<Plan>> {
-    let Ok(folder) = &crate::files::canonical(&folder) else { return Ok(None) };
+    let Ok(folder) = &crate::files::canonical(folder) else { return Ok(None) };
     // A compiled game often has a page too, which only loads it.
-    let kinds: [&dyn Fn() -> Result<Option<Plan>>; 7] = [
-        &|| page::plan(folder, &[""]),
-        &|| rust::plan(folder),
+    let page = |subfolders: &[&str]| page::plan(folder, subfolders).map_err(Unfit::Page);
+    let package = |entry| package::plan(folder, entry).map_err(Unfit::Project);
+    let kinds: [&dyn Fn() -> Result<Option<Plan>, Unfit>; 7] = [
+        &|| page(&[""]),
+        &|| rust::plan(folder).map_err(Unfit::Project),
         &|| Ok(c::plan(folder)),
-        &|| page::plan(folder, &PAGE_FOLDERS),
-        &|| package::plan(folder, package::Entry::Required),
-        &|| page::plan(folder, &DOUBTFUL_PAGE_FOLDERS),
-        &|| package::plan(folder, package::Entry::Optional),
+        &|| page(&PAGE_FOLDERS),
+        &|| package(package::Entry::Required),
+        &|| page(&DOUBTFUL_PAGE_FOLDERS),
+        &|| package(package::Entry::Optional),
     ];
-    kinds.iter().find_map(|kind| kind().transpose()).transpose()
+    // A page that cannot be read often waits for a build, and then another kind may fit its sources.
+    let mut unread = None;
+    for kind in kinds {
+        match kind() {
+            Ok(None) => {}
+            Ok(Some(mut plan)) => {
+                plan.steps.splice(..0, unread.as_ref().map(page::step_for_unread));
+                return Ok(Some(plan));
+            }
+            Err(Unfit::Page(error)) => drop(unread.get_or_insert(error)),
+            Err(Unfit::Project(error)) => return Err(error),
+        }
+    }
+    unread.map_or(Ok(None), Err)
+}
+
+/// Why a kind that the folder seems to be gave no plan.
+enum Unfit {
+    Page(Error),
+    Project(Error),
 }
 
 fn name_of_folder(folder: &Path) -> String {

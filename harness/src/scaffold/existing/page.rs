@@ -7,7 +7,7 @@ use samerun_build::build::{CodeKind, Element, PageContents};
 use samerun_build::outline::{self, Outline};
 
 use super::{CONFIGURATION, name_of_folder, relative};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scaffold::text::{plain_name, quoted};
 use crate::scaffold::{Found, Plan, Template};
 
@@ -44,6 +44,14 @@ pub fn plan(folder: &Path, subfolders: &[&str]) -> Result<Option<Plan>> {
         }));
     }
     Ok(None)
+}
+
+pub fn step_for_unread(error: &Error) -> String {
+    let said = error.to_string();
+    format!(
+        "a page was passed over, since {}; to check it instead, build it, delete what was written and run `init` again",
+        said.lines().next().unwrap_or_default()
+    )
 }
 
 fn steps(folder: &Path, outline: &Outline, remote: &[String]) -> Vec<String> {
@@ -110,7 +118,8 @@ fn state(members: &[String]) -> [String; 2] {
         ];
     }
     let advice = "# A guess: the top-level variables that hold data and change. This expression is what must match,\n\
-                  # so take out what is only drawn, and add what is missing.";
+                  # so take out what is only drawn, and add what is missing. If a function keeps the game to itself,\n\
+                  # give it a name there, as in `window.game = game`.";
     let line = format!("state = {}", quoted(&format!("({{ {} }})", members.join(", "))));
     // The members are made of identifiers, which cannot end a literal string.
     let lines = || format!("state = '''({{\n  {},\n}})'''", members.join(",\n  "));

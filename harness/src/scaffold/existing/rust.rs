@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use samerun_build::build::advice_on_pin;
 use samerun_model::sys;
 use samerun_sdk::sources;
 use serde::Deserialize;
@@ -123,7 +124,12 @@ fn metadata(folder: &Path) -> Result<Metadata> {
     let output = sys::output(cargo)?;
     serde_json::from_slice(&output.stdout).map_err(|_| {
         let said = String::from_utf8_lossy(&output.stderr);
-        Error::Build(format!("cargo cannot read Cargo.toml\n{}", said.trim_end()))
+        let help = advice_on_pin(&said).map(|advice| format!("\nhelp: {advice}"));
+        Error::Build(format!(
+            "cargo cannot read Cargo.toml\n{}{}",
+            said.trim_end(),
+            help.unwrap_or_default()
+        ))
     })
 }
 

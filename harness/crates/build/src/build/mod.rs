@@ -34,6 +34,7 @@ pub use page::{CodeKind, Element, PageCode, PageContents};
 pub use shim::Shim;
 pub use survey::survey;
 pub use symbols::{Frame, Symbols};
+pub use toolchain::advice_on_pin;
 pub use variant::{CompilerChoice, Detail, Hooks, Variant, approximate_functions};
 
 use crate::error::{Error, Result};
@@ -121,7 +122,7 @@ impl<'a> Builder<'a> {
         let (project, sources) = (self.project, &game.sources);
         Ok(Some(if let Some(path) = &sources.native {
             Library {
-                path: files::canonical(&path).map_err(Error::file(path))?,
+                path: files::canonical(path).map_err(Error::file(path))?,
                 compiler: None,
                 sanitizer: None,
             }

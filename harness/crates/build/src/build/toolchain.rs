@@ -10,6 +10,17 @@ use crate::files;
 
 pub const GET_RUST: &str = "install Rust from https://rustup.rs";
 
+/// What to do where cargo printed that the crate's pinned toolchain will not serve.
+pub fn advice_on_pin(printed: &str) -> Option<&'static str> {
+    let is_missing = printed.contains("toolchain '") && printed.contains("is not installed");
+    let is_old = ["edition2024", "`2024` edition", "requires rustc"]
+        .iter()
+        .any(|sign| printed.contains(sign));
+    (is_missing || is_old).then_some(
+        "samerun's SDK needs Rust 1.85 or later; to pass over a `rust-toolchain` file, set RUSTUP_TOOLCHAIN=stable",
+    )
+}
+
 /// Tools run in the crate's folder, where its `rust-toolchain.toml` applies.
 pub fn rustc_command(folder: &Path) -> Result<Command> {
     let name = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
@@ -22,7 +33,12 @@ pub fn rustc_command(folder: &Path) -> Result<Command> {
 fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut rustc = rustc_command(folder)?;
     rustc.args(arguments);
-    Ok(run_tool(rustc, "rustc does not run")?.trim().into())
+    match run_tool(rustc, "rustc does not run") {
+        Err(Error::Build(said)) if let Some(advice) = advice_on_pin(&said) => {
+            Err(Error::Build(format!("{said}\nhelp: {advice}")))
+        }
+        printed => Ok(printed?.trim().into()),
+    }
 }
 
 pub fn rustc_version(folder: &Path) -> Result<String> {

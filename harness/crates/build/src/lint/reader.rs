@@ -50,7 +50,7 @@ impl<'r> Reader<'r> {
 
     /// Adds a module, which `finish` reads.
     pub fn file(&mut self, path: &Path) -> Result<ModuleId> {
-        let path = files::canonical(&path).map_err(Error::file(path))?;
+        let path = files::canonical(path).map_err(Error::file(path))?;
         if let Some(module) = self.files.get(&path) {
             return Ok(*module);
         }

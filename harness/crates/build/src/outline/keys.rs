@@ -10,6 +10,7 @@ use crate::lint::code::{LintedFile, MOST_HOPS, argument, id};
 
 /// The properties of an event that say which key it is.
 const KEY_PROPERTIES: [&str; 5] = ["key", "code", "keyCode", "which", "charCode"];
+const KEY_TABLES: [&str; 6] = ["KEY", "KEYS", "KEY_CODES", "Key", "Keys", "KeyCode"];
 /// Each key's `code`, its `keyCode`, and its other names.
 const NAMED_KEYS: [(&str, u32, &[&str]); 11] = [
     ("ArrowLeft", 37, &["left", "left_arrow"]),
@@ -71,6 +72,10 @@ impl Keys {
                     // A game engine's own list of keys.
                     if table.is_some_and(|table| table == "KeyCodes") {
                         self.compared.push(Mention::Text(key.into()));
+                    }
+                    // The page's own list, as in `Game.KEY.LEFT`, however the event gets there.
+                    if table.is_some_and(|table| KEY_TABLES.contains(&table)) {
+                        self.compared.push(Mention::Constant(key.into()));
                     }
                     self.entries
                         .extend(table.map(|table| (table.into(), Mention::Text(key.into()))));

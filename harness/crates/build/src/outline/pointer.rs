@@ -19,7 +19,7 @@ pub struct Pointer {
     reads: [bool; 2],
     /// The width and the height that a script gives a canvas.
     pub canvas_size: [Option<u32>; 2],
-    /// The selectors of the elements that listen for a click.
+    /// The selectors of the elements that listen for a click or a press.
     pub clicked: Vec<String>,
     /// The selector behind each variable that holds an element.
     elements: HashMap<String, String>,
@@ -91,7 +91,7 @@ impl Pointer {
     fn listen(&mut self, code: &LintedFile<'_, '_>, target: NodeId, event: &str) {
         self.moves |= MOVES.contains(&event);
         self.presses |= PRESSES.contains(&event);
-        if event != "click" {
+        if !["click", "mousedown", "pointerdown"].contains(&event) {
             return;
         }
         let text = code.text(target);

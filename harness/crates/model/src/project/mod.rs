@@ -42,7 +42,7 @@ fn file_at(path: &Path) -> PathBuf {
 fn folder_of(file: &Path) -> Result<PathBuf> {
     let folder =
         file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    files::canonical(&folder).map_err(Error::file(folder))
+    files::canonical(folder).map_err(Error::file(folder))
 }
 
 /// From the working folder.
@@ -138,7 +138,7 @@ impl Project {
     /// The project's folder as seen from another, ending in a slash, or nothing.
     #[doc(hidden)]
     pub fn folder_from(&self, other: &Path) -> String {
-        let root = files::canonical(&other).unwrap_or_default();
+        let root = files::canonical(other).unwrap_or_default();
         let folder = Self { root, games: Vec::new(), config: None }.relative(&self.root);
         if folder.is_empty() || folder.ends_with('/') { folder } else { folder + "/" }
     }

@@ -145,10 +145,13 @@ pub fn frames(side: Side<'_>, stack: &str) -> Vec<Place> {
 
 /// A confirmed cause at a place. `frames` are those of the call that got there.
 pub fn cause(class: Class, message: String, place: Option<Place>, frames: &[Place]) -> Cause {
-    let caller = frames.iter().find(|frame| !frame.is_library());
+    let is_library = |place: &Place| {
+        place.is_library() || samerun_build::syntax::looks_like_library(place.file.as_ref(), "")
+    };
+    let caller = frames.iter().find(|frame| !is_library(frame));
     Cause {
         class,
-        caller: caller.filter(|_| place.as_ref().is_some_and(Place::is_library)).cloned(),
+        caller: caller.filter(|_| place.as_ref().is_some_and(is_library)).cloned(),
         line: place.as_ref().map(|place| place.line),
         file: place.map(|place| place.file),
         message,

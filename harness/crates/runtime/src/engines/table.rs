@@ -200,7 +200,7 @@ fn asked_version(program: &Path) -> Option<String> {
 
 /// `jsc` cannot say its version, so the system that installed it is asked.
 fn packaged_version(program: &Path) -> Option<String> {
-    let program = crate::files::canonical(&program).ok()?;
+    let program = crate::files::canonical(program).ok()?;
     let program = program.to_str()?;
     let ask = |tool: &str, arguments: &[&str]| first_line(Command::new(tool), arguments);
     if program.starts_with("/System/") {

@@ -53,7 +53,7 @@ pub fn merge(
 }
 
 fn corpus_in(project: &Project, folder: &Path, listener: Listener<'_>) -> Result<PathBuf> {
-    let folder = files::canonical(&folder).map_err(Error::file(folder))?;
+    let folder = files::canonical(folder).map_err(Error::file(folder))?;
     let has_game = |corpus: &Path| {
         project.games.iter().any(|game| corpus.join(files::safe_name(&game.name)).is_dir())
     };

@@ -86,7 +86,9 @@ impl Tally {
             )))
         } else if is_known && !self.state_changes && !audit.effects.ends_elsewhere() {
             let suspects = match game.sources.page {
-                Some(_) => "`start` or an input begins the game, that `state` has what changes",
+                Some(_) => {
+                    "`start` or an input begins the game, that `state` has what changes (a game that a function keeps to itself needs `window.game = game` there)"
+                }
                 None => "`step` changes the game in place, that `state()` returns what changes",
             };
             Err(Error::Refused(format!(

@@ -128,7 +128,9 @@ impl Recipe {
 
     /// A last line for what cargo printed, where the cure is in samerun's terms.
     fn advice(&self, printed: &str) -> Option<String> {
-        let advice = if printed.contains("virtual manifest") {
+        let advice = if let Some(advice) = toolchain::advice_on_pin(printed) {
+            advice
+        } else if printed.contains("virtual manifest") {
             "this is the root of a workspace; give `rust` the folder of the member that holds the game"
         } else if printed.contains("no library targets") {
             "samerun builds a crate's library; put the rules and `samerun_sdk::export!` in src/lib.rs"

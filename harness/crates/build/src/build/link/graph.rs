@@ -109,7 +109,7 @@ impl Graph {
         }
         // A module is known by its file, and by any query or fragment of its URL.
         let mut paths =
-            vec![(crate::files::canonical(&entry).map_err(Error::file(entry))?, String::new())];
+            vec![(crate::files::canonical(entry).map_err(Error::file(entry))?, String::new())];
         let mut numbers = HashMap::from([(paths[0].clone(), 0)]);
         let mut graph = Self::default();
         while let Some((path, suffix)) = paths.get(graph.modules.len()).cloned() {

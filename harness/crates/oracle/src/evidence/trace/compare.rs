@@ -25,7 +25,7 @@ pub fn compare(paths: &[PathBuf], folder: &Path) -> Result<Vec<(GameSummary, Vec
     let names: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into()).collect();
     let places = paths
         .iter()
-        .map(|path| files::canonical(&path).map_err(Error::file(path)))
+        .map(|path| files::canonical(path).map_err(Error::file(path)))
         .collect::<Result<Vec<_>>>()?;
     if let Some(twice) = (1..places.len()).find(|&at| places[..at].contains(&places[at])) {
         return Err(Error::Refused(format!(
