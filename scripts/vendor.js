@@ -40,6 +40,8 @@ for (const [name, contents] of Object.entries(LIBRARIES)) {
     stdin: { contents, resolveDir: "." },
     bundle: true, minify: true, write: false, metafile: true, legalComments: "none", lineLimit: 400,
     format: "iife", globalName: "library", target: "es2022", plugins: [leaveOut],
+    // A library loads on first use, and only in engines that need it, so a draw would shift the game's stream.
+    define: { "Math.random": "fixedDraw" }, banner: { js: "const fixedDraw = () => 0.5;" },
   });
   const used = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, input]) => input.bytesInOutput > 0);
   for (const [path] of used) for (const folder of /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.slice(0, 1) ?? []) packages.add(folder);

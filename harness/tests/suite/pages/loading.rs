@@ -177,3 +177,21 @@ fn an_adapter_gets_a_document_frames_and_a_seeded_generator() {
     let unseeded = Project::js(declared, game).run("check --cases 8 --json").only_finding();
     assert_eq!((&unseeded["kind"], &unseeded["causes"][0]["line"]), (&json!("ambient"), &json!(3)));
 }
+
+#[test]
+fn what_samerun_loads_for_a_page_draws_nothing_from_its_generator() {
+    let first_draw = |before: &str| {
+        let script = format!("{before}; const x = Math.random();");
+        let project = super::page("state = '({ x })'\nseed_random = 'seed'", &script);
+        project.write(
+            "case.json",
+            r#"{"format":1,"game":"g","setup":{"seed":1},"ticks":1,"tape":[]}"#,
+        );
+        let outcome = project.run("replay case.json --at 0 --json").exits(0).json();
+        outcome["games"][0]["states"][0]["state"]["x"].as_f64().unwrap()
+    };
+    assert_eq!(
+        first_draw(""),
+        first_draw("new URL('a', location.href); document.body.innerHTML = '<p>'")
+    );
+}

@@ -100,7 +100,8 @@ fn the_page_tells_the_truth_after_an_edit_and_with_no_checkout_in_chromium() {
     let mut outcome = project.run("check --cases 60 --json").exits(1).json();
     // Shrinking leaves no long tape, so one is made, with its fault far past the 500th entry.
     let mut long = outcome["findings"][0].clone();
-    let entry = |tick: u32| json!({ "tick": tick, "input": { "dir": u32::from(tick.is_multiple_of(3)) } });
+    let entry =
+        |tick: u32| json!({ "tick": tick, "input": { "dir": u32::from(tick.is_multiple_of(3)) } });
     (long["id"], long["tick"], long["case"]["ticks"]) = (json!("long"), json!(1501), json!(2000));
     (long["case"]["tape"], long["frames"]) = ((0..2000).map(entry).collect(), json!([]));
     outcome["findings"].as_array_mut().unwrap().push(long);

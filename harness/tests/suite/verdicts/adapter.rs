@@ -82,6 +82,22 @@ fn inputs_that_are_not_declared_or_change_nothing_are_named() {
 }
 
 #[test]
+fn inputs_of_a_heavy_game_that_matter_late_get_no_warning() {
+    let inputs: String = (0..40).map(|n| format!("input.k{n} = 'bool'\n")).collect();
+    let game = "export const init = () => ({ t: 0, x: 0, sum: 0, held: 0 });
+        export const state = ({ t, x }) => ({ t, x });
+        export function step(game, input) {
+          for (let i = 0; i < 20000; i++) game.sum = (game.sum + i) % 7;
+          for (const key in input) game.held += input[key];
+          if (++game.t > 90) game.x = game.held;
+        }";
+    let project = Project::js(&format!("ticks = 100\n{inputs}"), game);
+    let command = "check --cases 8 --strategy random --no-conditions --json";
+    let outcome = project.run(command).exits(0).json();
+    assert!(!outcome.to_string().contains("idle-input"), "{outcome}");
+}
+
+#[test]
 fn fields_that_never_hold_a_value_are_named() {
     let project = with("", "game.units[0].hp -= 1; game.goal = game.taregt;", "");
     assert_eq!(warnings(&project), ["always-undefined goal", "always-nan units[*].hp"]);
