@@ -14,8 +14,8 @@ use windows_sys::Win32::Foundation::{
 };
 use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
 use windows_sys::Win32::System::Diagnostics::Debug::{
-    EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
-    SetUnhandledExceptionFilter,
+    AddVectoredExceptionHandler, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS,
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode, SetUnhandledExceptionFilter,
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
@@ -27,10 +27,11 @@ static NOTED: OnceLock<&'static AtomicU8> = OnceLock::new();
 
 pub fn confine(noted: &'static AtomicU8) {
     NOTED.get_or_init(|| noted);
-    // SAFETY: the filter has the type that the system calls. With these, a crash opens no dialog.
+    // SAFETY: the handlers have the types that the system calls. With these, a crash opens no dialog.
     unsafe {
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
-        SetUnhandledExceptionFilter(Some(note_fault));
+        SetUnhandledExceptionFilter(Some(end_unhandled));
+        AddVectoredExceptionHandler(1, Some(note_overflow));
     }
     for c in c_libraries() {
         // SAFETY: that is the function's type. Without it, a failed `assert` may open a dialog too.
@@ -46,13 +47,20 @@ fn c_libraries() -> impl Iterator<Item = ManuallyDrop<Library>> {
     ["msvcrt.dll", "ucrtbase.dll"].into_iter().flat_map(load).map(ManuallyDrop::new)
 }
 
-unsafe extern "system" fn note_fault(exception: *const EXCEPTION_POINTERS) -> i32 {
+/// It comes before the search for a handler, which would walk the whole stack.
+unsafe extern "system" fn note_overflow(exception: *mut EXCEPTION_POINTERS) -> i32 {
     // SAFETY: the system passes a valid record.
     let code = unsafe { (*(*exception).ExceptionRecord).ExceptionCode };
     if let (STATUS_STACK_OVERFLOW, Some(noted)) = (code, NOTED.get()) {
         noted.store(fault::STACK, Ordering::Relaxed);
+        end_at_once(code as _);
     }
-    end_at_once(code as _)
+    EXCEPTION_CONTINUE_SEARCH
+}
+
+unsafe extern "system" fn end_unhandled(exception: *const EXCEPTION_POINTERS) -> i32 {
+    // SAFETY: the system passes a valid record.
+    end_at_once(unsafe { (*(*exception).ExceptionRecord).ExceptionCode } as _)
 }
 
 /// A game's destructors must not run outside any call.
