@@ -79,7 +79,7 @@ function warm(binary) {
   const own = (1000 * (long.seconds - short.seconds)) / (long.ticks - short.ticks);
   const plays = Array.from({ length: 2 * WARM_CASES }, (_, seed) => ({
     setup: { seed },
-    inputs: Array.from({ length: 120 }, (_, tick) => [7, 5].map((stride) => ({ choice: (seed + tick * stride) % 13 }))),
+    picks: Array.from({ length: 120 }, (_, tick) => [7, 5].map((stride) => seed + tick * stride)),
   }));
   fs.writeFileSync(path.join(folder, "plays.json"), JSON.stringify(plays));
   const script = path.join(ROOT, "bench/plain-script.js");

@@ -7,18 +7,22 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 
-/** @typedef {{ setup: object, inputs: unknown[] }} Play */
+/** @typedef {{ setup: object, picks: number[][] }} Play For each tick and player, which of the legal moves to make as `choice`. */
 
 const game = await import(pathToFileURL(process.argv[2]).href);
 /** @type {Play[]} */
 const plays = JSON.parse(fs.readFileSync(process.argv[3], "utf8"));
 
 /** @param {Play} play @returns {number} the ticks played */
-function run({ setup, inputs }) {
+function run({ setup, picks }) {
   const played = game.init(setup);
   let ticks = 0;
-  while (ticks < inputs.length && !game.over?.(played)) {
-    game.step(played, inputs[ticks++]);
+  while (ticks < picks.length && !game.over?.(played)) {
+    const inputs = picks[ticks++].map((pick, player) => {
+      const moves = game.moves(played, player);
+      return { choice: moves[pick % moves.length] ?? null };
+    });
+    game.step(played, inputs);
     game.state(played);
   }
   return ticks;
