@@ -401,6 +401,6 @@ fn a_wrong_page_is_caught() {
             "{line}"
         );
     }
-    let links = "# Here\n[a](absent.md) [b](guide.md#absent) [c](guide.md#the-hooks) [d](#here)";
+    let links = "# Here\n[a](absent.md) [b](guide.md#absent) [c](hooks.md#shapes) [d](#here)";
     assert_eq!(page(links).broken_links().len(), 2);
 }
