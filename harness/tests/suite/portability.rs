@@ -5,8 +5,18 @@ use std::fs;
 use crate::common::repository;
 use crate::layers::sources;
 
-const SIGNS: [&str; 7] =
-    ["libc::", "nix::", "std::os::", "/proc", "\"/dev/", "target_os", "cfg(unix)"];
+const SIGNS: [&str; 10] = [
+    "libc::",
+    "nix::",
+    "std::os::",
+    "/proc",
+    "\"/dev/",
+    "target_os",
+    "(unix)",
+    "(windows)",
+    "windows_sys",
+    "consts::FAMILY",
+];
 
 #[test]
 fn only_sys_names_an_operating_system() {

@@ -1,5 +1,6 @@
 //! Turns TypeScript, packages and CommonJS into one ES module, with the user's own esbuild.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -132,10 +133,9 @@ fn advise(error: Error) -> Error {
 /// The esbuild that is installed in the first of these folders to have one, or else on PATH.
 pub fn find<'a>(mut folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
     // On Windows the one in `.bin` is a batch file, whose arguments pass through cmd.
-    let places = ["@esbuild/win32-x64/esbuild.exe", ".bin/esbuild"];
+    let places = [&format!("@esbuild/win32-x64/esbuild{EXE_SUFFIX}"), ".bin/esbuild"];
     let installed = |folder: &Path| {
-        let mut usable = places.iter().filter(|place| cfg!(windows) || !place.ends_with(".exe"));
-        usable.find_map(|place| which::which(folder.join("node_modules").join(place)).ok())
+        places.iter().find_map(|place| which::which(folder.join("node_modules").join(place)).ok())
     };
     folders.find_map(installed).or_else(|| which::which("esbuild").ok())
 }

@@ -54,7 +54,7 @@ pub fn survey(folder: &Path) -> Vec<Tool> {
         tool("wasi-libc++", "the C++ library in wasm", libcxx.map(described), c::GET_WASI_LIBCXX),
     ];
     for platform in
-        PLATFORMS.iter().filter(|own| cfg!(target_os = "linux") && !own.is_this_machine())
+        PLATFORMS.iter().filter(|own| crate::sys::HAS_EMULATORS && !own.is_this_machine())
     {
         let has_rust =
             toolchain::target_library(folder, platform.triple).is_ok_and(|path| path.is_dir());

@@ -113,8 +113,7 @@ pub fn spawn(
         Browser::Firefox => {
             fs::write(profile.path().join("user.js"), FIREFOX_PREFERENCES)?;
             command.arg("--profile").arg(profile.path()).env("HOME", profile.path());
-            // On Windows the first process only launches another.
-            command.args(cfg!(windows).then_some("--wait-for-browser"));
+            command.args(sys::BROWSERS_DETACH.then_some("--wait-for-browser"));
             command.env("MOZ_CRASHREPORTER_DISABLE", "1");
         }
     }

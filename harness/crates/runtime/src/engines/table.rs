@@ -152,8 +152,7 @@ impl EngineKind {
             None if *program == "js" => {
                 which::which(program).ok().filter(|found| spidermonkey_version(found).is_some())
             }
-            // On Windows, `jsc` is .NET's compiler of JScript.
-            None if *program == "jsc" && cfg!(windows) => None,
+            None if sys::NOT_ENGINES.contains(program) => None,
             None => which::which(program).ok(),
         })
     }
@@ -176,10 +175,10 @@ fn highest_numbered(stem: &str) -> Option<PathBuf> {
 }
 
 fn chromium_version(program: &Path) -> Option<String> {
-    if !cfg!(windows) {
+    if !sys::BROWSERS_DETACH {
         return Some(asked_version(program)?.split(" built on").next()?.into());
     }
-    // There `--version` opens a window, and a folder beside the program has the version as its name.
+    // `--version` would open a window, and a folder beside the program has the version as its name.
     let names = program.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());
     let numbers =
         |name: &String| name.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();

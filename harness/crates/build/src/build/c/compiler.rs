@@ -8,6 +8,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use crate::build::variant::CompilerChoice;
 use crate::build::{run_tool, tool_version};
 use crate::error::{Error, Result};
+use crate::sys;
 
 pub const GET_CC: &str = "install gcc or clang (Debian: `apt install gcc`; macOS: `xcode-select --install`; Windows: MinGW-w64 or LLVM), or name one in CC";
 pub const GET_CLANG: &str =
@@ -56,17 +57,12 @@ impl Compiler {
         let mut compiler = Self {
             program,
             version,
-            flags: Vec::new(),
+            flags: sys::LIBRARY_FLAGS.iter().map(|&flag| flag.into()).collect(),
             link_flags: vec!["-shared"],
             platform: Platform::Native,
         };
-        if !cfg!(windows) {
-            // Were its symbols visible, a game's own `step` or `index` would lose to the C library's.
-            compiler.flags.extend(["-fPIC", "-fvisibility=hidden"].map(Into::into));
-            compiler.link_flags.push("-lm");
-        } else if !compiler.has_microsofts_library() {
-            // The worker would not find MinGW's own libraries.
-            compiler.link_flags.push("-static");
+        if !compiler.has_microsofts_library() {
+            compiler.link_flags.extend(sys::LIBRARY_LINK_FLAGS);
         }
         Ok(compiler)
     }
@@ -75,7 +71,7 @@ impl Compiler {
     pub(super) fn has_microsofts_library(&self) -> bool {
         let mut command = self.command();
         command.arg("-dumpmachine");
-        cfg!(windows) && remembered(command).is_ok_and(|triple| triple.contains("msvc"))
+        self.is_clang() && remembered(command).is_ok_and(|triple| triple.contains("msvc"))
     }
 
     pub fn chosen(choice: CompilerChoice) -> Result<Self> {

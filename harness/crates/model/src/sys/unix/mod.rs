@@ -33,6 +33,16 @@ pub const HAS_SHIM: bool =
 pub const CAN_FORK: bool = true;
 /// Whether [`limit_memory`] has any effect.
 pub const LIMITS_MEMORY: bool = cfg!(target_os = "linux");
+/// Whether Debian's cross compilers and emulators can be had.
+pub const HAS_EMULATORS: bool = cfg!(target_os = "linux");
+/// Whether a browser's program is only a launcher, which ends at once and prints no version.
+pub const BROWSERS_DETACH: bool = false;
+/// Programs that have an engine's name and are something else.
+pub const NOT_ENGINES: &[&str] = &[];
+/// For compiling a game's library. Were its symbols visible, its own `step` or `index` would lose to the C library's.
+pub const LIBRARY_FLAGS: &[&str] = &["-fPIC", "-fvisibility=hidden"];
+/// For linking it, after `-shared`.
+pub const LIBRARY_LINK_FLAGS: &[&str] = &["-lm"];
 /// What makes a linker refuse a library with undefined symbols.
 pub const NO_UNDEFINED: Option<&str> =
     if cfg!(target_os = "linux") { Some("-Wl,--no-undefined") } else { None };

@@ -27,6 +27,13 @@ pub const TEMP_VARIABLE: &str = "TMP";
 pub const HAS_SHIM: bool = false;
 pub const CAN_FORK: bool = false;
 pub const LIMITS_MEMORY: bool = false;
+pub const HAS_EMULATORS: bool = false;
+pub const BROWSERS_DETACH: bool = true;
+/// .NET's compiler of JScript.
+pub const NOT_ENGINES: &[&str] = &["jsc"];
+pub const LIBRARY_FLAGS: &[&str] = &[];
+/// The worker would not find MinGW's own libraries.
+pub const LIBRARY_LINK_FLAGS: &[&str] = &["-static"];
 pub const NO_UNDEFINED: Option<&str> = None;
 
 pub fn shell(command_line: &str) -> Command {
