@@ -40,7 +40,7 @@ const ARENA = readToml(path.join(ROOT, "samerun.toml")).game.arena;
 const { values: options } = parseArgs({
   options: {
     binary: { type: "string", default: DEFAULT_BINARY },
-    /** A build of harness/benches/overhead.rs, in place of `cargo bench`. */
+    /** A build of bench/overhead.rs, in place of `cargo bench`. */
     overhead: { type: "string" },
     receipts: { type: "string", default: "100000" },
     time: { type: "string", default: "30s" },

@@ -3,11 +3,11 @@
 //! ```no_run
 //! use proptest::prelude::*;
 //! use samerun::testing::Harness;
-//! # use samerun_sim::snake::Snake as MyGame;
+//! # fn test<MyGame: samerun_sdk::Sim + 'static>() -> Result<(), samerun::Error> {
 //!
 //! let harness = Harness::linked::<MyGame>("samerun.toml", "my-game")?;
 //! proptest!(|(case in harness.cases())| harness.assert_same(&case));
-//! # Ok::<(), samerun::Error>(())
+//! # Ok(()) }
 //! ```
 
 mod sketch;

@@ -1,6 +1,6 @@
 //! What samerun adds to a bare step loop in each engine, on the recorded full runs of arena.
 
-#[path = "../../sim/examples/bare_arena/run.rs"]
+#[path = "../sim/examples/bare_arena/run.rs"]
 mod run;
 
 use std::path::Path;
