@@ -7,4 +7,4 @@ pub mod lint;
 pub mod outline;
 pub mod syntax;
 
-use samerun_model::{case, error, event, files, interrupt, parallel, project, state, sys};
+use samerun_model::{case, error, event, files, parallel, project, state, sys};

@@ -113,13 +113,22 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// Waits until this process alone holds the lock file at `path`. Dropping the file frees it.
 pub fn lock(path: &Path) -> Result<File> {
+    wait_for_lock(path, File::try_lock)
+}
+
+/// The same for a lock that many may hold at once, while nobody holds it alone.
+pub fn lock_shared(path: &Path) -> Result<File> {
+    wait_for_lock(path, File::try_lock_shared)
+}
+
+fn wait_for_lock(path: &Path, try_lock: fn(&File) -> Result<(), fs::TryLockError>) -> Result<File> {
     let open = || {
         fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
         File::options().create(true).read(true).append(true).open(path)
     };
     let file = open().map_err(Error::file(path))?;
     loop {
-        match file.try_lock() {
+        match try_lock(&file) {
             Ok(()) => return Ok(file),
             Err(fs::TryLockError::Error(error)) => return Err(Error::file(path)(error)),
             Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),

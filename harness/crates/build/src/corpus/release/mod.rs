@@ -97,20 +97,7 @@ pub fn lock_for_writing(project: &Project, game: &str) -> Result<File> {
 
 /// Waits until nobody writes a game's releases. Many may read at once.
 pub fn lock_for_reading(project: &Project, game: &str) -> Result<File> {
-    let path = lock_path(project, game);
-    let file = path
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| File::options().create(true).read(true).append(true).open(&path));
-    let file = file.map_err(Error::file(&path))?;
-    loop {
-        match file.try_lock_shared() {
-            Ok(()) => return Ok(file),
-            Err(fs::TryLockError::Error(error)) => return Err(Error::file(&path)(error)),
-            Err(fs::TryLockError::WouldBlock) => crate::interrupt::check()?,
-        }
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
+    files::lock_shared(&lock_path(project, game))
 }
 
 fn lock_path(project: &Project, game: &str) -> PathBuf {
