@@ -113,7 +113,11 @@ fn sources(project: &Project, folder: &Path, map: &SourceMap<'_>) -> Vec<Option<
         // Such as `webpack://game/./src/a.js`, which counts from the package's folder.
         let candidates: Vec<PathBuf> = match source.split_once("://") {
             // On Windows, a drive follows the slash.
-            Some(("file", path)) => vec![path.into(), path.trim_start_matches('/').into()],
+            Some(("file", path)) => {
+                let from_drive =
+                    Some(path.trim_start_matches('/')).filter(|own| Path::new(own).is_absolute());
+                vec![from_drive.unwrap_or(path).into()]
+            }
             Some((_, named)) => {
                 let path = named.split_once('/').map_or(named, |(_, path)| path);
                 folder.ancestors().map(|above| above.join(path)).collect()
