@@ -69,7 +69,6 @@ impl<'a> NativeRequest<'a> {
         }
     }
 
-    /// The whole message.
     /// What the game and this request may take, when its message is so long.
     pub fn most_memory_bytes(&self, message_bytes: usize) -> u64 {
         // A change takes far more room in a tape than in a message.
@@ -78,6 +77,7 @@ impl<'a> NativeRequest<'a> {
         4 * (message_bytes + 16 * changes) as u64 + MIB + self.limits.memory_bytes + for_the_shim
     }
 
+    /// The whole message.
     pub fn encode(&self) -> Vec<u8> {
         let mut message = Vec::new();
         write(&mut message, kind::JOB, &[&postcard::to_stdvec(self).expect("it is plain data")]);
