@@ -82,7 +82,7 @@ fn inputs_that_are_not_declared_or_change_nothing_are_named() {
 }
 
 #[test]
-fn inputs_of_a_heavy_game_that_matter_late_get_no_warning() {
+fn inputs_of_a_heavy_game_get_a_warning_if_they_are_idle_and_none_if_they_matter_late() {
     let inputs: String = (0..40).map(|n| format!("input.k{n} = 'bool'\n")).collect();
     let game = "export const init = () => ({ t: 0, x: 0, sum: 0, held: 0 });
         export const state = ({ t, x }) => ({ t, x });
@@ -95,6 +95,9 @@ fn inputs_of_a_heavy_game_that_matter_late_get_no_warning() {
     let command = "check --cases 8 --strategy random --no-conditions --json";
     let outcome = project.run(command).exits(0).json();
     assert!(!outcome.to_string().contains("idle-input"), "{outcome}");
+    project.edit("game.js", "game.x = game.held", "game.x = 1");
+    let outcome = project.run(command).exits(0).json();
+    assert!(outcome.to_string().contains("idle-input"), "{outcome}");
 }
 
 #[test]
