@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that scripts/package.js made into an empty folder, and runs the main job with
-# no Rust on PATH. It works on Linux, macOS and, in Git's bash, Windows.
+# no Rust on PATH. The release workflow also starts it on macOS and, in Git's bash, on Windows.
 #
 #   scripts/prove-install.sh [DIST]
 #
