@@ -12,17 +12,26 @@ pub const JS_DIGEST: &str = include_str!("../js/digest.js");
 
 macro_rules! files {
     ($($name:literal),+ $(,)?) => {
-        &[$((concat!("samerun-sdk/", $name), include_str!(concat!("../", $name)))),+]
+        &[$(($name, include_str!(concat!("../", $name)))),+]
     };
 }
 
 /// A copy of this crate in the folder `samerun-sdk`: each file's path and text.
-pub const CRATE: &[(&str, &str)] = files![
-    "Cargo.toml",
+pub fn crate_files() -> impl Iterator<Item = (String, String)> {
+    // `cargo package` rewrites a manifest, and drops the paths of its dependencies.
+    const PACKAGED: &str = "[dependencies.samerun-derive]";
+    let manifest =
+        include_str!("../Cargo.toml").replace(PACKAGED, &format!("{PACKAGED}\npath = \"derive\""));
+    let within = |folder: &'static str, files: &'static [(&str, &str)]| {
+        files.iter().map(move |(name, text)| (format!("{folder}/{name}"), (*text).into()))
+    };
+    std::iter::once(("samerun-sdk/Cargo.toml".into(), manifest))
+        .chain(within("samerun-sdk", OWN_FILES))
+        .chain(within("samerun-sdk/derive", samerun_derive::own_files!()))
+}
+
+const OWN_FILES: &[(&str, &str)] = files![
     "LICENSE",
-    "derive/Cargo.toml",
-    "derive/LICENSE",
-    "derive/src/lib.rs",
     "src/abi.rs",
     "src/digest.rs",
     "src/digest/fields.rs",

@@ -28,7 +28,8 @@ macro_rules! embed {
 impl Template {
     pub fn plan(self) -> Plan {
         let files = self.files().into_iter().map(|(name, text)| (name.into(), text.into()));
-        Plan { files: files.collect(), gitignore: self.gitignore(), ..Plan::default() }
+        let sdk = matches!(self, Self::Rust).then(sources::crate_files).into_iter().flatten();
+        Plan { files: files.chain(sdk).collect(), gitignore: self.gitignore(), ..Plan::default() }
     }
 
     fn files(self) -> Vec<(&'static str, &'static str)> {
@@ -38,12 +39,9 @@ impl Template {
                 &[("portable-math.js", sources::PORTABLE_MATH)],
             ]
             .concat(),
-            Self::Rust => [
-                embed!("templates/rust/":
-                    "samerun.toml", "Cargo.toml" = "manifest.toml", "clippy.toml", "src/lib.rs"),
-                sources::CRATE,
-            ]
-            .concat(),
+            Self::Rust => embed!("templates/rust/":
+                "samerun.toml", "Cargo.toml" = "manifest.toml", "clippy.toml", "src/lib.rs")
+            .into(),
             Self::C => embed!("templates/c/": "samerun.toml", "game.c", "compile_flags.txt").into(),
         }
     }

@@ -38,7 +38,9 @@ fn the_rust_template_carries_the_whole_sdk() {
             }
         }
     }
-    compare(&repository().join("sdk/src"), &Project::template("rust").path("samerun-sdk/src"));
+    let project = Project::template("rust");
+    compare(&repository().join("sdk/src"), &project.path("samerun-sdk/src"));
+    compare(&repository().join("sdk/derive/src"), &project.path("samerun-sdk/derive/src"));
 }
 
 #[test]

@@ -17,6 +17,16 @@ pub fn derive_input(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     implementation(&item).unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// This crate's files, each as its path and text. `cargo package` leaves them out of the SDK's crate.
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn own_files(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let (manifest, license, library) =
+        (include_str!("../Cargo.toml"), include_str!("../LICENSE"), include_str!("lib.rs"));
+    quote!(&[("Cargo.toml", #manifest), ("LICENSE", #license), ("src/lib.rs", #library)]).into()
+}
+
 fn implementation(item: &DeriveInput) -> Result<TokenStream> {
     let context = Ctxt::new();
     let container = Container::from_ast(&context, item, Derive::Deserialize, &format_ident!("__"));

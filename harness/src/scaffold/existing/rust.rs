@@ -87,7 +87,7 @@ pub fn plan(folder: &Path) -> Result<Option<Plan>> {
             filled(include_str!("../../../templates/adapters/adapter.rs"), &game, &[import]),
         ),
     ];
-    files.extend(sources::CRATE.iter().map(|(name, text)| within(name, (*text).into())));
+    files.extend(sources::crate_files().map(|(name, text)| within(&name, text)));
     // So that the game is checked with the versions that it ships with.
     files.extend(
         read_lossily(&workspace_root.join("Cargo.lock")).map(|lock| within("Cargo.lock", lock)),
